@@ -1,0 +1,100 @@
+"""The arguments and the output that subcommands share."""
+
+import argparse
+import sys
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from boardgame_envs.core import registry
+from boardgame_envs.core.errors import OptionError, brief
+from boardgame_envs.core.options import one_of, parse_typed
+
+if TYPE_CHECKING:
+    from tqdm import tqdm
+
+    from boardgame_envs.core.game import Game
+
+INTERRUPTED = 130
+
+
+class Report(NamedTuple):
+    """What a subcommand prints: `text` for people, and `document` with `--json`."""
+
+    text: str
+    document: Any = None
+    status: int = 0
+
+
+def add_game(parser: argparse.ArgumentParser, name: str = "GAME", also: str = "") -> None:
+    parser.add_argument("game", metavar=name, help=" or ".join(registry.GAMES) + also)
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="a game option; may be repeated (see boardgame list)",
+    )
+
+
+def add_players(
+    parser: argparse.ArgumentParser,
+    *,
+    required: bool = True,
+    text: str = "one for each team, or for each seat, in seat order",
+) -> None:
+    parser.add_argument("--players", nargs="+", required=required, metavar="PLAYER", help=text)
+    parser.add_argument("--seed", type=int, default=0 if required else None, help="for the dice")
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON document")
+
+
+def split_setting(game: str, setting: str, flag: str) -> tuple[str, str, Any]:
+    """The option that `KEY=VALUE` names, the text of its value, and its default."""
+    key, equals, text = setting.partition("=")
+    if not equals:
+        raise OptionError(f"{flag} takes KEY=VALUE, not {brief(setting)}")
+    defaults = registry.find(game).rulebook_type().defaults()
+    name = one_of("option", key.strip().lower().replace("-", "_"), defaults)
+    return name, text, defaults[name]
+
+
+def read_options(args: argparse.Namespace) -> dict[str, Any]:
+    settings = (split_setting(args.game, setting, "--set") for setting in args.set)
+    return {name: parse_typed(name, text, default) for name, text, default in settings}
+
+
+def read_game(args: argparse.Namespace) -> "Game":
+    """The game, with a seat for each of `--players` where the number of players is free."""
+    from boardgame_envs.core.game import Game
+
+    return Game(args.game, **with_seats(args.game, read_options(args), args.players))
+
+
+def with_seats(game: str, options: dict[str, Any], players: Sequence[str] | None) -> dict[str, Any]:
+    if (
+        players
+        and len(players) > 2
+        and "num_players" in registry.find(game).rulebook_type().defaults()
+    ):
+        return {"num_players": len(players), **options}
+    return options
+
+
+def progress_bar(total: int | None, unit: str) -> "tqdm[Any]":
+    from tqdm import tqdm
+
+    interval = 0.2 if sys.stderr.isatty() else 5
+    return tqdm(total=total, unit=f" {unit}", mininterval=interval, delay=0.5, leave=False)
+
+
+def table(rows: Iterable[Sequence[object]]) -> str:
+    cells = [[str(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    lines = ("  ".join(c.ljust(w) for c, w in zip(row, widths, strict=True)) for row in cells)
+    return "\n".join(line.rstrip() for line in lines)
+
+
+def percent_interval(interval: Sequence[float]) -> str:
+    return f"{interval[0]:.1%} to {interval[1]:.1%}"

@@ -1,0 +1,49 @@
+"""Train an agent by self-play. The run's folder is then a player."""
+
+import argparse
+import dataclasses
+
+import boardgame_training
+from boardgame_envs.cli import common
+from boardgame_training.settings import DEFAULT_MINUTES, Settings
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    common.add_game(parser)
+    parser.add_argument("--out", required=True, metavar="DIR", help="the run's folder")
+    budget = parser.add_mutually_exclusive_group()
+    budget.add_argument("--minutes", type=float, help=f"default: {DEFAULT_MINUTES:g}")
+    budget.add_argument("--steps", type=int, help="with a seed, this gives the same weights")
+    existing = parser.add_mutually_exclusive_group()
+    existing.add_argument("--resume", action="store_true", help="the budget is additional")
+    existing.add_argument("--overwrite", action="store_true", help="replace the run in DIR")
+    common.add_json(parser)
+    group = parser.add_argument_group("settings")
+    for setting in dataclasses.fields(Settings):
+        name, default = f"--{setting.name.replace('_', '-')}", setting.default
+        text = setting.metadata["help"] + (f" (default: {default})" if default != "" else "")
+        if isinstance(default, bool):
+            group.add_argument(name, action=argparse.BooleanOptionalAction, help=text)
+        else:
+            group.add_argument(name, type=type(default), metavar="X", help=text)
+
+
+def run(args: argparse.Namespace) -> common.Report:
+    given = {setting.name: getattr(args, setting.name) for setting in dataclasses.fields(Settings)}
+    options = common.read_options(args)
+    result = boardgame_training.train(
+        args.game,
+        args.out,
+        options=options,
+        minutes=args.minutes,
+        steps=args.steps,
+        resume=args.resume,
+        overwrite=args.overwrite,
+        **{name: value for name, value in given.items() if value is not None},
+    )
+    rows = [("side", "against", "win rate")]
+    rows += [(*key.partition("_vs_")[::2], f"{rate:.1%}") for key, rate in result.win_rates.items()]
+    verb = "Interrupted and saved at" if result.interrupted else "Trained to"
+    text = f"{verb} {result.steps:,} steps, in {result.seconds:.0f} s. The player is {args.out}"
+    status = common.INTERRUPTED if result.interrupted else 0
+    return common.Report(f"{text}\n{common.table(rows)}", dataclasses.asdict(result), status)

@@ -1,0 +1,1 @@
+"""What all games share: positions, batches, replays and errors. It knows no game."""

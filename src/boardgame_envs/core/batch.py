@@ -1,0 +1,168 @@
+"""Many games of one kind, stepped together in compiled code."""
+
+import functools
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from boardgame_envs.core.compiled.layout import GAME_OVER, Array
+from boardgame_envs.core.game import OBSERVATIONS, Game
+from boardgame_envs.core.options import check_seed, flag, one_of, whole_number
+from boardgame_envs.core.state import State
+from boardgame_envs.core.tables import Tables, as_actions, raw
+
+MAX_GAMES = 10_000_000
+MAX_THREADS = 256
+_BLOCK = 2048
+"""Games are stepped and observed a block at a time, while their states are still in the cache."""
+
+
+class Step(NamedTuple):
+    """One row for each game. Where a game has just ended, the first three are of the next one."""
+
+    observations: Array
+    """As seen by `current_player`."""
+    masks: Array
+    current_player: Array
+    rewards: Array
+    """Of shape (games, seats)."""
+    terminated: Array
+    truncated: Array
+
+
+class Batch:
+    """`num_games` games that each take one action a step, and restart when they end.
+
+    Game i's dice depend only on `seed` and i. With `copy=False`, each step overwrites the arrays
+    that the last one returned.
+    """
+
+    def __init__(
+        self,
+        game: Game,
+        num_games: int = 1024,
+        seed: int | None = None,
+        observation: str = "vector",
+        threads: int = 1,
+        copy: bool = True,
+    ) -> None:
+        self.game = game
+        self.num_games = whole_number("num_games", num_games, 1, MAX_GAMES)
+        self._observation = one_of("observation", observation, OBSERVATIONS)
+        self._threads = min(whole_number("threads", threads, 1, MAX_THREADS), self.num_games)
+        self._copy = flag("copy", copy)
+        self._tables = Tables([game], self.num_games, check_seed(seed))
+        self._finals: dict[int, tuple[Array, Array]] = {}
+        """For each block, the games that ended in the last step, and their states' bytes."""
+        self._reused: Step | None = None
+        self._started = False
+
+    def reset(self, seed: int | None = None) -> Step:
+        """Start every game anew. The dice carry on, unless a seed is given."""
+        if seed is not None:
+            self._tables.reseed(check_seed(seed))
+        self._tables.restart(self._tables.rows)
+        self._started = True
+        return self._finish_step(None)
+
+    def step(self, actions: Any) -> Step:
+        """Apply one action in each game. An illegal one raises, and no game changes."""
+        tables = self._live_tables()
+        actions = as_actions(actions, self.num_games)
+        tables.require_legal(tables.rows, actions)
+        return self._finish_step(actions)
+
+    def random_actions(self) -> Array:
+        """A uniformly random legal action for each game. The games' dice are not touched."""
+        tables = self._live_tables()
+        return tables.random_actions(tables.rows)
+
+    def state(self, index: int) -> State:
+        """A copy of one game's position."""
+        return self._live_tables().state(whole_number("index", index, 0, self.num_games - 1))
+
+    def observe(self, seat: int) -> Array:
+        """Every game as `seat` sees it."""
+        tables = self._live_tables()
+        return tables.observe(self._observation, tables.rows, self._seats(seat, self.num_games))
+
+    def final_observations(self, seat: int) -> Array:
+        """Like `observe`, but a game that ended in the last step is shown as it ended."""
+        observations = self.observe(seat)
+        states = np.zeros(self.num_games, self._tables.states.dtype)
+        for rows, finals in self._finals.values():
+            raw(states)[rows] = finals
+            seats = self._seats(seat, len(rows))
+            observations[rows] = self._tables.observe(self._observation, rows, seats, states=states)
+        return observations
+
+    def _seats(self, seat: int, count: int) -> Array:
+        return np.full(count, whole_number("seat", seat, 0, len(self.game.agents) - 1))
+
+    def _live_tables(self) -> Tables:
+        if not self._started:
+            raise RuntimeError("call reset() before anything else")
+        return self._tables
+
+    def _finish_step(self, actions: Array | None) -> Step:
+        step = self._reused or self._blank_step()
+        if not self._copy:
+            self._reused = step
+        self._finals.clear()
+        self._share_out(functools.partial(self._step_block, actions, step))
+        return step
+
+    def _blank_step(self) -> Step:
+        count = self.num_games
+        return Step(
+            observations=self._tables.blank_observations(self._observation, count),
+            masks=np.empty((count, self.game.num_actions), np.int8),
+            current_player=np.empty(count, np.int64),
+            rewards=np.empty((count, len(self.game.agents)), np.float32),
+            terminated=np.empty(count, np.bool_),
+            truncated=np.empty(count, np.bool_),
+        )
+
+    def _step_block(self, actions: Array | None, step: Step, block: slice) -> None:
+        tables, rows = self._tables, self._tables.rows[block]
+        if actions is not None:
+            tables.step(rows, actions[block])
+        ended = tables.to_act[block] == GAME_OVER
+        step.rewards[block] = tables.rewards[block]
+        step.truncated[block] = tables.truncated[block]
+        np.not_equal(ended, step.truncated[block], out=step.terminated[block])
+        finished = rows[ended]
+        if len(finished):
+            self._finals[block.start] = finished, raw(tables.states)[finished]
+            tables.restart(finished)
+        seats = tables.to_act[block]
+        step.current_player[block] = seats
+        tables.masks(rows, step.masks[block])
+        tables.observe(self._observation, rows, seats, step.observations[block])
+
+    def _share_out(self, work: Callable[[slice], None]) -> None:
+        def run_share(thread: int) -> None:
+            start = self.num_games * thread // self._threads
+            stop = self.num_games * (thread + 1) // self._threads
+            for first in range(start, stop, _BLOCK):
+                work(slice(first, min(first + _BLOCK, stop)))
+
+        if self._threads == 1:
+            return run_share(0)
+        pool = _thread_pool(os.getpid(), self._threads - 1)
+        shares = [pool.submit(run_share, thread) for thread in range(1, self._threads)]
+        try:
+            run_share(0)
+        finally:
+            wait(shares)
+        for share in shares:
+            share.result()
+
+
+@functools.cache
+def _thread_pool(process_id: int, threads: int) -> ThreadPoolExecutor:
+    """One pool for each process id, since a forked child inherits no running threads."""
+    return ThreadPoolExecutor(threads, thread_name_prefix=f"boardgame-{process_id}")

@@ -1,0 +1,1 @@
+"""Numba code that serves every game. An edit in this folder recompiles everything."""

@@ -1,0 +1,63 @@
+"""The errors that a user's mistake can raise. Each message is one line that names the cause."""
+
+import difflib
+import reprlib
+from collections.abc import Iterable
+
+
+class BoardgameError(ValueError):
+    """A mistake in what the user gave us. The command prints these without a traceback."""
+
+
+class OptionError(BoardgameError):
+    """An option, or the name of a game, that cannot be used."""
+
+
+class BoardError(BoardgameError):
+    """A board that cannot be read or played."""
+
+
+class IllegalActionError(BoardgameError):
+    """An action or chance outcome that the position does not allow."""
+
+
+class FormatError(BoardgameError):
+    """A replay, position, agent or run folder that is damaged or too new."""
+
+
+class PlayerError(BoardgameError):
+    """A player that cannot be found, or does not fit the game."""
+
+
+class MissingExtraError(ImportError):
+    """An optional part of the package is not installed."""
+
+    @classmethod
+    def of(cls, extra: str, purpose: str) -> "MissingExtraError":
+        return cls(f"{purpose} needs the [{extra}] extra: pip install 'boardgame-envs[{extra}]'")
+
+
+class DisplayError(RuntimeError):
+    """This machine cannot draw what was asked for."""
+
+
+_brief = reprlib.Repr()
+_brief.maxstring = _brief.maxother = 80
+_brief.maxlevel = 2
+
+
+def brief(value: object) -> str:
+    """A short, one-line repr, safe for values of any size or depth."""
+    try:
+        return " ".join(_brief.repr(value).splitlines())
+    except ValueError:  # Python refuses to print integers of thousands of digits.
+        return "a huge number"
+
+
+def unknown(kind: str, name: object, known: Iterable[str]) -> str:
+    """The message for a mistyped name, with the nearest valid one."""
+    names = list(known)
+    typed = name[:100].lower() if isinstance(name, str) else ""
+    nearest = difflib.get_close_matches(typed, names, n=1, cutoff=0.5)
+    hint = f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(names[:20])}"
+    return f"unknown {kind} {brief(name)}; {hint}"

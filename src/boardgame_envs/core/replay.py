@@ -1,0 +1,93 @@
+"""A recorded game, which needs no seed and no other file."""
+
+import json
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from boardgame_envs.core.errors import FormatError, IllegalActionError
+from boardgame_envs.core.files import StrPath, read_limited, write_whole
+from boardgame_envs.core.game import Game, read_game
+from boardgame_envs.core.state import State
+from boardgame_envs.core.untrusted import Field, parse_json
+
+FORMAT = 1
+MAX_BYTES = 32 * 2**20
+MAX_MOVES = 2_000_000
+
+
+@dataclass(frozen=True)
+class Replay:
+    """Every action and chance outcome of a game, finished or not."""
+
+    game: Game
+    moves: tuple[int, ...]
+    returns: tuple[float, ...]
+    players: tuple[str, ...]
+    """A label for each seat."""
+    start: dict[str, Any] | None = None
+    """The first position, if it is not the usual one."""
+    forfeited: bool = False
+    """Whether the seat to act after the last move played an illegal action."""
+
+    def states(self) -> Iterator[State]:
+        """The first position, then the one after each move. Each is the caller's to keep."""
+        return (state.clone() for state in self._walk())
+
+    def _walk(self) -> Iterator[State]:
+        game = self.game
+        state = game.new_state() if self.start is None else game.state_from_dict(self.start)
+        for step, move in enumerate(self.moves):
+            yield state
+            try:
+                state.apply(move)
+            except IllegalActionError as error:
+                raise IllegalActionError(f"at step {step}, {error}") from None
+        if self.forfeited and state.current_player >= 0:
+            state.forfeit()
+        yield state
+
+    def save(self, path: StrPath) -> None:
+        if len(self.moves) > MAX_MOVES:
+            raise FormatError(f"a replay file holds at most {MAX_MOVES:,} moves")
+        document = {
+            "format": FORMAT,
+            **self.game.stamp(),
+            "start": self.start,
+            "players": self.players,
+            "moves": self.moves,
+            "forfeited": self.forfeited,
+            "returns": self.returns,
+        }
+        lines = (f" {json.dumps(key)}: {json.dumps(value)}" for key, value in document.items())
+        write_whole(path, "{\n" + ",\n".join(lines) + "\n}\n")
+
+    @classmethod
+    def load(cls, path: StrPath) -> "Replay":
+        """Read a replay, and play it through. A damaged one raises a ValueError."""
+        return cls._read(parse_json(read_limited(path, MAX_BYTES), os.fspath(path)))
+
+    @classmethod
+    def _read(cls, document: Field) -> "Replay":
+        document.check_format(FORMAT)
+        game = read_game(document)
+        seats = len(game.agents)
+        start = document["start"]
+        replay = cls(
+            game=game,
+            moves=tuple(document["moves"].sequence(0, MAX_MOVES)),
+            returns=tuple(item.number(-1, 1) for item in document["returns"].items(seats)),
+            players=tuple(item.text() for item in document["players"].items(seats)),
+            start=None if start.is_null else game.read_state(start).to_dict(),
+            forfeited=document["forfeited"].boolean(),
+        )
+        try:
+            *_, last = replay._walk()
+        except IllegalActionError as error:
+            document["moves"].refuse(f"cannot be played: {error}")
+        if replay.forfeited != last.record.forfeited:
+            document["forfeited"].refuse("does not fit the last position")
+        if list(replay.returns) != last.returns:
+            document["returns"].refuse(f"are not what the moves lead to, {last.returns}")
+        return replay

@@ -1,0 +1,131 @@
+"""Reads JSON that may be damaged or hostile, and says where it is wrong."""
+
+import json
+import math
+import numbers
+from collections.abc import Iterable, Mapping
+from typing import Any, NoReturn
+
+import numpy as np
+
+from boardgame_envs.core.errors import FormatError, brief, unknown
+from boardgame_envs.core.files import decode
+
+MAX_CONTAINERS = 100_000
+MAX_TEXT = 10_000
+
+
+class Field:
+    """A value of unknown type, and the path by which it was reached."""
+
+    def __init__(self, value: Any, source: str, path: str = "") -> None:
+        self.value = value
+        self.source = source
+        self.path = path
+
+    def refuse(self, problem: str) -> NoReturn:
+        raise FormatError(f"{self.source}: {self.path or 'it'} {problem}")
+
+    def require(self, condition: Any, problem: str) -> None:
+        if not condition:
+            self.refuse(problem)
+
+    def _expect(self, condition: bool, wanted: str) -> None:
+        if not condition:
+            self.refuse(f"must be {wanted}, not {brief(self.value)}")
+
+    @property
+    def is_null(self) -> bool:
+        return self.value is None
+
+    def mapping(self) -> Mapping[str, Any]:
+        self._expect(isinstance(self.value, Mapping), "an object")
+        found: Mapping[str, Any] = self.value
+        return found
+
+    def __getitem__(self, key: str) -> "Field":
+        self.require(key in self.mapping(), f"lacks the key {key!r}")
+        return self.get(key)
+
+    def get(self, key: str) -> "Field":
+        path = f"{self.path}.{key}" if self.path else key
+        return Field(self.mapping().get(key), self.source, path)
+
+    def allow_only(self, keys: Iterable[str]) -> None:
+        known = list(keys)
+        for key in self.mapping():
+            if key not in known:
+                self.refuse(f"has an {unknown('key', key, known)}")
+
+    def sequence(self, fewest: int, most: int | None = None) -> list[Any]:
+        most = fewest if most is None else most
+        count = str(most) if fewest == most else f"{fewest} to {most:,}"
+        fits = isinstance(self.value, list | tuple) and fewest <= len(self.value) <= most
+        self._expect(fits, f"a list of {count} items")
+        return list(self.value)
+
+    def items(self, fewest: int, most: int | None = None) -> list["Field"]:
+        return [
+            Field(item, self.source, f"{self.path}[{index}]")
+            for index, item in enumerate(self.sequence(fewest, most))
+        ]
+
+    def integer(self, low: int, high: int) -> int:
+        whole = isinstance(self.value, numbers.Integral) and not isinstance(self.value, bool)
+        self._expect(whole and low <= self.value <= high, f"a whole number from {low} to {high}")
+        return int(self.value)
+
+    def number(self, low: float, high: float) -> float:
+        real = isinstance(self.value, numbers.Real) and not isinstance(self.value, bool)
+        self._expect(real and low <= self.value <= high, f"a number from {low} to {high}")
+        return float(self.value)
+
+    def boolean(self) -> bool:
+        self._expect(isinstance(self.value, bool | np.bool_), "true or false")
+        return bool(self.value)
+
+    def text(self) -> str:
+        fits = isinstance(self.value, str) and len(self.value) <= MAX_TEXT
+        self._expect(fits, f"text of at most {MAX_TEXT:,} characters")
+        return str(self.value)
+
+    def choice(self, names: Iterable[str]) -> int:
+        """The index of this value among `names`."""
+        known = list(names)
+        self._expect(isinstance(self.value, str) and self.value in known, f"one of {known}")
+        return known.index(self.value)
+
+    def grid_index(self, rows: int, cols: int) -> int:
+        """A `[row, col]` pair as `row * cols + col`."""
+        row, col = self.items(2)
+        return row.integer(0, rows - 1) * cols + col.integer(0, cols - 1)
+
+    def check_format(self, newest: int) -> int:
+        found = self["format"].integer(1, 2**31)
+        if found > newest:
+            self.refuse(
+                f"has format {found}, newer than the {newest} that this version reads: "
+                "upgrade boardgame-envs"
+            )
+        return found
+
+
+def parse_json(data: bytes, source: str) -> Field:
+    text = decode(data)
+    # Each container costs far more memory than its two characters.
+    if text.count("[") + text.count("{") > MAX_CONTAINERS:
+        raise FormatError(f"{source}: more than {MAX_CONTAINERS:,} lists and objects")
+    try:
+        value = json.loads(text, parse_constant=_finite, parse_float=_finite)
+    except RecursionError:
+        raise FormatError(f"{source}: the JSON is nested too deeply") from None
+    except ValueError as error:
+        raise FormatError(f"{source}: not valid JSON, or cut short: {error}") from None
+    return Field(value, source)
+
+
+def _finite(text: str) -> float:
+    value = float(text)
+    if not math.isfinite(value):
+        raise ValueError(f"{text[:20]} is not a finite number")
+    return value

@@ -1,0 +1,1 @@
+"""Adapters for PettingZoo, Gymnasium and OpenSpiel. They know no game."""

@@ -1,0 +1,165 @@
+"""Any game as a PettingZoo AEC env."""
+
+import warnings
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from pettingzoo import AECEnv
+
+from boardgame_envs.core.compiled.layout import Array
+from boardgame_envs.core.errors import IllegalActionError, OptionError, unknown
+from boardgame_envs.core.game import Game
+from boardgame_envs.core.replay import Replay
+from boardgame_envs.core.state import State
+from boardgame_envs.envs.host import Host, as_game
+from boardgame_envs.envs.rendering import RENDER_FPS, RENDER_MODES, Screen
+
+Observation = dict[str, Array]
+
+
+class BoardGameEnv(AECEnv[str, Observation, Any]):
+    """Observations are `{"observation": planes or vector, "action_mask": int8}`.
+
+    Actions are `Discrete(game.num_actions)`. The only rewards are +1, 0 or -1 for how a seat's
+    game ended. Running out of rounds is a truncation. Other keyword arguments are game options.
+    """
+
+    def __init__(
+        self,
+        game: Game | str,
+        *,
+        render_mode: str | None = None,
+        observation: str = "planes",
+        on_illegal: str = "raise",
+        render_size: tuple[int, int] | None = None,
+        camera: Mapping[str, float] | None = None,
+        **options: Any,
+    ) -> None:
+        super().__init__()
+        game = as_game(game, options)
+        self._host = Host(game, observation, on_illegal, Screen(render_mode, render_size, camera))
+        self.render_mode = render_mode
+        self.metadata = {
+            "name": f"{game.name}_v{game.version}",
+            "render_modes": list(RENDER_MODES),
+            "render_fps": RENDER_FPS,
+            "is_parallelizable": False,
+        }
+        self.possible_agents = list(game.agents)
+        self._seats = {agent: seat for seat, agent in enumerate(game.agents)}
+        self.action_spaces = {agent: spaces.Discrete(game.num_actions) for agent in game.agents}
+        self.observation_spaces = {
+            agent: spaces.Dict(
+                observation=game.observation_space(observation),
+                action_mask=spaces.Box(0, 1, (game.num_actions,), np.int8),
+            )
+            for agent in game.agents
+        }
+        self.state_space = game.observation_space("planes")
+
+    @property
+    def game(self) -> Game:
+        return self._host.game
+
+    @property
+    def game_state(self) -> State:
+        """The live position. Clone it before applying moves of your own."""
+        return self._host.episode.state
+
+    def replay(self) -> Replay:
+        """The episode so far."""
+        return self._host.episode.replay()
+
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """`options` may give a `"state"` to start from, or a `"board"`. Others are ignored."""
+        self._host.reset(seed, options)
+        state = self.game_state
+        if state.game.plane_shape != self.state_space.shape:
+            self.state_space = state.game.observation_space("planes")
+        self.agents = list(self.possible_agents)
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self.infos = {agent: {} for agent in self.agents}
+        self._skip_agent_selection = None
+        self._paid = state.returns
+        self._paid_bytes = state.records["returns"].tobytes()
+        self._has_rewards = False
+        self._hand_over(state)
+
+    def observe(self, agent: str) -> Observation:
+        state, seat = self._host.episode.state, self._seats.get(agent)
+        if seat is None:
+            raise OptionError(unknown("agent", agent, self.possible_agents))
+        is_to_act = seat == state.current_player
+        return {
+            "observation": state.observe(seat, self._host.observation),
+            "action_mask": (
+                state.action_mask() if is_to_act else np.zeros(state.game.num_actions, np.int8)
+            ),
+        }
+
+    def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        _ = self._host.episode
+        return super().last(observe)
+
+    def agent_iter(self, max_iter: int = 2**63) -> Any:
+        _ = self._host.episode
+        return super().agent_iter(max_iter)
+
+    def step(self, action: Any) -> None:
+        state = self._host.episode.state
+        if state.is_over:
+            return self._dead_step(action)
+        agent = self.possible_agents[state.current_player]
+        if not self._host.play(action):
+            self.infos[agent] = {"illegal_action": True}
+        self._cumulative_rewards[agent] = 0.0
+        if self._has_rewards or state.records["returns"].tobytes() != self._paid_bytes:
+            self._pay(state)
+        return self._hand_over(state)
+
+    def _dead_step(self, action: Any) -> None:
+        if not self.agents:
+            warnings.warn("step() was called after the game ended; call reset()", stacklevel=3)
+        elif action is not None:
+            raise IllegalActionError("the game is over, so the only valid action is None")
+        else:
+            self._was_dead_step(None)
+
+    def _pay(self, state: State) -> None:
+        returns = state.returns
+        for agent, total, paid in zip(self.agents, returns, self._paid, strict=True):
+            self.rewards[agent] = total - paid
+        self._accumulate_rewards()
+        self._has_rewards = returns != self._paid
+        self._paid, self._paid_bytes = returns, state.records["returns"].tobytes()
+
+    def _hand_over(self, state: State) -> None:
+        if state.is_over:
+            for agent, total in zip(self.agents, state.returns, strict=True):
+                # A player who had already lost did not run out of rounds.
+                self.truncations[agent] = state.truncated and total == 0
+                self.terminations[agent] = not self.truncations[agent]
+        self.agent_selection = self.possible_agents[max(0, state.current_player)]
+        if self.render_mode == "human":
+            self.render()
+
+    def state(self) -> Array:
+        """The whole position, for a centralised critic: the planes that seat 0 sees."""
+        return self.game_state.observe(0, "planes")
+
+    def render(self) -> Array | str | None:
+        return self._host.render(self.metadata["render_fps"])
+
+    def close(self) -> None:
+        self._host.screen.close()

@@ -1,0 +1,92 @@
+"""Runs one game at a time for an env: dice, starting positions, illegal actions and rendering."""
+
+import warnings
+from collections.abc import Mapping
+from typing import Any
+
+from boardgame_envs.core.compiled.dice import make_dice
+from boardgame_envs.core.compiled.layout import Array
+from boardgame_envs.core.episode import Episode
+from boardgame_envs.core.errors import IllegalActionError, OptionError
+from boardgame_envs.core.game import OBSERVATIONS, Game
+from boardgame_envs.core.options import check_seed, one_of
+from boardgame_envs.core.state import State, as_move
+from boardgame_envs.envs.rendering import Screen
+
+ON_ILLEGAL = ("raise", "forfeit")
+
+
+def as_game(game: Game | str, options: Mapping[str, Any]) -> Game:
+    if isinstance(game, Game):
+        return Game(game.name, **game.options | dict(options)) if options else game
+    return Game(game, **options)
+
+
+def warn_of_forfeit(refusal: str) -> None:
+    warnings.warn(
+        f"{refusal}. The game is forfeited; use the action mask, or on_illegal='raise'.",
+        stacklevel=4,
+    )
+
+
+class Host:
+    def __init__(self, game: Game, observation: str, on_illegal: str, screen: Screen) -> None:
+        self.game = game
+        self.observation = one_of("observation", observation, OBSERVATIONS)
+        self.on_illegal = one_of("on_illegal", on_illegal, ON_ILLEGAL)
+        self.screen = screen
+        self._episode: Episode | None = None
+
+    @property
+    def episode(self) -> Episode:
+        if self._episode is None:
+            raise RuntimeError("call reset() before anything else")
+        return self._episode
+
+    def reset(self, seed: int | None, options: Mapping[str, Any] | None) -> None:
+        """A new board stays for later episodes; a starting position is for this one alone."""
+        seed, options, game = check_seed(seed), options or {}, self.game
+        if options.get("board") is not None and "board" in game.options:
+            game = as_game(game, {"board": options["board"]})
+            self._require_same_spaces(game, "board")
+        start = game.new_state() if options.get("state") is None else options["state"]
+        if not isinstance(start, State):
+            start = game.state_from_dict(start)
+        self._require_same_spaces(start.game, "state")
+        fresh_dice = seed is not None or self._episode is None
+        episode = Episode(start, make_dice(seed, 1)[0] if fresh_dice else self.episode.dice.copy())
+        if start.is_over:
+            raise OptionError("an episode cannot start from a game that is over")
+        self.game, self._episode = game, episode
+
+    def _require_same_spaces(self, other: Game, what: str) -> None:
+        def spaces(game: Game) -> tuple[Any, ...]:
+            shape = game.plane_shape if self.observation == "planes" else (game.vector_size,)
+            return game.name, f"{len(game.agents)} seats", f"{self.observation} of shape {shape}"
+
+        if other is not self.game and spaces(other) != spaces(self.game):
+            raise OptionError(
+                f"this {what} would change the env's spaces, from {', '.join(spaces(self.game))} "
+                f"to {', '.join(spaces(other))}"
+            )
+
+    def play(self, action: Any) -> bool:
+        """Play an action, or forfeit on it. Returns whether it was legal."""
+        episode = self.episode
+        try:
+            episode.play(action)
+        except IllegalActionError as refusal:
+            # What is no action at all is a bug in the caller, and never a forfeit.
+            as_move(action, self.game.num_actions)
+            if self.on_illegal == "raise":
+                raise
+            warn_of_forfeit(str(refusal))
+            episode.state.forfeit()
+            return False
+        return True
+
+    def render(self, fps: float) -> Array | str | None:
+        if self.screen.mode is None:
+            warnings.warn("render() does nothing without a render_mode", stacklevel=3)
+            return None
+        return self.screen.show(self.episode, fps)

@@ -1,0 +1,125 @@
+"""One side of a game as a Gymnasium env."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+
+from boardgame_envs.core.compiled.layout import Array
+from boardgame_envs.core.game import Game
+from boardgame_envs.core.options import check_seed
+from boardgame_envs.core.replay import Replay
+from boardgame_envs.core.state import State
+from boardgame_envs.envs.host import Host, as_game
+from boardgame_envs.envs.rendering import RENDER_FPS, RENDER_MODES, Screen
+from boardgame_envs.envs.sides import Sides
+from boardgame_envs.players.loading import PlayerLike
+
+
+class OneSideEnv(gymnasium.Env[Array, Any]):
+    """The other seats are played inside the env, so each step is one of the learner's decisions.
+
+    The observation is the vector, or the planes, of the learner's seat that is to act. The only
+    reward is +1, 0 or -1 when the learner's game ends. Other keyword arguments are game options.
+    """
+
+    metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # noqa: RUF012
+
+    def __init__(
+        self,
+        game: Game | str,
+        *,
+        side: str | None = None,
+        opponent: PlayerLike = "greedy",
+        teammate: PlayerLike = "greedy",
+        observation: str = "vector",
+        on_illegal: str = "forfeit",
+        render_mode: str | None = None,
+        render_size: tuple[int, int] | None = None,
+        camera: Mapping[str, float] | None = None,
+        **options: Any,
+    ) -> None:
+        game = as_game(game, options)
+        self._host = Host(game, observation, on_illegal, Screen(render_mode, render_size, camera))
+        self._sides = Sides(game, side, opponent, teammate)
+        self.render_mode = render_mode
+        self.metadata = dict(self.metadata)
+        self.observation_space = game.observation_space(observation)
+        self.action_space = spaces.Discrete(game.num_actions)
+
+    @property
+    def game(self) -> Game:
+        return self._host.game
+
+    @property
+    def game_state(self) -> State:
+        """The live position. Clone it before applying moves of your own."""
+        return self._host.episode.state
+
+    def replay(self) -> Replay:
+        """The episode so far."""
+        return self._host.episode.replay([p.name if p else "learner" for p in self._players])
+
+    def set_opponent(self, opponent: PlayerLike) -> None:
+        """Change the opponent, from the next episode on."""
+        self._sides.set_opponent(opponent)
+
+    def action_masks(self) -> Array:
+        state = self.game_state
+        return state.action_mask().astype(np.bool_) & (not self._is_done())
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Array, dict[str, Any]]:
+        """`options` may give a `"state"` to start from, or a `"board"`. Others are ignored."""
+        self._host.reset(seed, options)
+        super().reset(seed=check_seed(seed))
+        self._players = self._sides.draw(self.np_random)
+        self._seat = self._players.index(None)
+        for player in filter(None, self._players):
+            player.reseed(int(self.np_random.integers(2**63)))
+        self._awaits_step = True
+        self._play_others()
+        return self._observe(), self._info()
+
+    def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
+        state = self.game_state
+        if not self._awaits_step:
+            raise RuntimeError("the episode is over; call reset()")
+        # From a given position, the others may have ended the game before the first decision.
+        was_legal = self._is_done() or self._host.play(action)
+        self._play_others()
+        done, reward = self._is_done(), state.returns[self._seat]
+        truncated = done and state.truncated and reward == 0
+        self._awaits_step = not done
+        info = self._info() if was_legal else self._info() | {"illegal_action": True}
+        return self._observe(), reward, done and not truncated, truncated, info
+
+    def _is_done(self) -> bool:
+        state = self.game_state
+        return state.is_over or state.returns[self._seat] != 0
+
+    def _play_others(self) -> None:
+        episode = self._host.episode
+        while not self._is_done():
+            player = self._players[episode.state.current_player]
+            if player is None:
+                self._seat = episode.state.current_player
+                break
+            episode.play(player.act(episode.state))
+        if self.render_mode == "human":
+            self.render()
+
+    def _observe(self) -> Array:
+        return self.game_state.observe(self._seat, self._host.observation)
+
+    def _info(self) -> dict[str, Any]:
+        return {"action_mask": self.action_masks().astype(np.int8), "seat": self._seat}
+
+    def render(self) -> Any:
+        return self._host.render(self.metadata["render_fps"])
+
+    def close(self) -> None:
+        self._host.screen.close()

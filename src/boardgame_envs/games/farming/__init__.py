@@ -1,0 +1,1 @@
+"""The farming game: dice, weather, pests and a market."""

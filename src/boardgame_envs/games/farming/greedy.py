@@ -1,0 +1,73 @@
+"""`greedy-v0`: a scripted player. Papers quote it, so its choices must never change."""
+
+from boardgame_envs.core.compiled.jit import kernel
+from boardgame_envs.core.compiled.layout import Array, Record
+from boardgame_envs.games.farming import rules
+from boardgame_envs.games.farming.cells import beside, count, first, has, only
+from boardgame_envs.games.farming.layout import (
+    ADVANCED_COST,
+    BASIC_COST,
+    OFF_THE_LAND,
+    PLANT_DIE,
+    Action,
+    Phase,
+    Weather,
+)
+from boardgame_envs.games.farming.observations import odds_of_hitting
+
+
+@kernel
+def greedy_action(setup: Record, state: Record, _: Array) -> int:
+    kind, cells = rules.choices(setup, state)
+    farm = state.farms[rules.land_in_play(setup, state)]
+    if state.phase == Phase.BUY:
+        spare = farm.money - _water_money(state, farm)
+        pays_better = farm.advanced_price - ADVANCED_COST > farm.basic_price - BASIC_COST
+        if pays_better and rules.can_buy_advanced(state) and spare >= ADVANCED_COST:
+            kind = Action.PLANT_ADVANCED.value
+        elif state.to_do == 0 and spare < BASIC_COST:
+            return Action.STOP_BUYING * setup.cells
+    best, best_appeal = first(cells), -1e9
+    while cells != 0:
+        cell = first(cells)
+        cells ^= only(cell)
+        appeal = _appeal(setup, state, farm, cell)
+        if appeal > best_appeal:
+            best, best_appeal = cell, appeal
+    return kind * setup.cells + best
+
+
+@kernel
+def _water_money(state: Record, farm: Record) -> int:
+    """Enough for the worst roll with one more seed, and for next turn's seed."""
+    if state.weather == Weather.RAIN and farm.sprouts != 0:
+        return 0
+    return min(PLANT_DIE, count(rules.immature(farm)) + 1) + BASIC_COST
+
+
+@kernel
+def _worth(farm: Record, cell: int) -> float:
+    """Ripeness first, then price; 0 for a free cell."""
+    ripeness = has(farm.seeds, cell) + 2 * has(farm.sprouts, cell) + 3 * has(farm.mature, cell)
+    return ripeness + 0.5 * has(farm.advanced, cell)
+
+
+@kernel
+def _appeal(setup: Record, state: Record, farm: Record, cell: int) -> float:
+    phase, plants = state.phase, rules.plants(farm)
+    danger = float(setup.pest_odds[farm.pest, cell])
+    central = float(setup.centrality[cell])
+    if phase == Phase.PLACE_DOG:
+        return central
+    if phase in (Phase.FIRST_SEEDS.value, Phase.BUY.value):
+        company = count(beside(setup, only(cell)) & plants) if setup.harvest_group > 1 else 0
+        return company - danger - 2 * float(setup.pest_odds[OFF_THE_LAND, cell])
+    if phase == Phase.WATER:
+        return _worth(farm, cell) + 0.1 * danger
+    if phase == Phase.PULL:
+        return _worth(farm, cell) - 0.1 * danger
+    if phase == Phase.MOVE_PEST:
+        next_meal = odds_of_hitting(setup.pest_reach[cell], plants & ~only(cell))
+        return _worth(farm, cell) + 0.4 * float(next_meal)
+    catches = cell == farm.pest
+    return 10 * catches + _worth(farm, cell) * danger + 0.1 * central

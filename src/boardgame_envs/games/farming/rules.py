@@ -1,0 +1,534 @@
+"""The rules of the farming game. `setup` is what the options fix, and `state` is the position.
+
+Each step of a turn either waits, by entering a phase, or calls the next step.
+"""
+
+from boardgame_envs.core.compiled.jit import inline_kernel, kernel
+from boardgame_envs.core.compiled.layout import CHANCE, GAME_OVER, Array, Record
+from boardgame_envs.games.farming.cells import Cells, count, first, group_around, only, walk
+from boardgame_envs.games.farming.layout import (
+    ADVANCED_COST,
+    ADVANCED_FLOOR,
+    ADVANCED_PRICE,
+    BASIC_COST,
+    DOG_BONUS,
+    OFF_THE_LAND,
+    PLANT_DIE,
+    WALK_DIE,
+    WATER_COST,
+    Action,
+    Ending,
+    Phase,
+    Weather,
+)
+
+_TURN_IS_DUE = -1
+"""A phase that no caller sees: see `resume`."""
+
+# The table
+
+
+@inline_kernel
+def opponent_of(setup: Record, state: Record, seat: int) -> int:
+    """The next seat clockwise that has not left the game."""
+    while True:
+        seat = seat + 1 if seat + 1 < setup.num_players else 0
+        if not state.farms[seat].has_left:
+            return seat
+
+
+@inline_kernel
+def first_to_play(setup: Record, state: Record) -> int:
+    starter = state.starter
+    return opponent_of(setup, state, starter) if state.farms[starter].has_left else starter
+
+
+@inline_kernel
+def plants(farm: Record) -> Cells:
+    return farm.seeds | farm.sprouts | farm.mature
+
+
+@inline_kernel
+def immature(farm: Record) -> Cells:
+    return farm.seeds | farm.sprouts
+
+
+@inline_kernel
+def free_cells(setup: Record, farm: Record) -> Cells:
+    return setup.land & ~plants(farm)
+
+
+@inline_kernel
+def clear(farm: Record, cells: Cells) -> None:
+    farm.seeds &= ~cells
+    farm.sprouts &= ~cells
+    farm.mature &= ~cells
+    farm.advanced &= ~cells
+
+
+@inline_kernel
+def grow(farm: Record, cells: Cells) -> None:
+    farm.mature |= farm.sprouts & cells
+    farm.sprouts = (farm.sprouts & ~cells) | (farm.seeds & cells)
+    farm.seeds &= ~cells
+
+
+@kernel
+def enter(setup: Record, state: Record, phase: int) -> None:
+    state.phase = phase
+    if phase == Phase.PULL:
+        state.to_act = opponent_of(setup, state, state.turn)
+    elif phase < Phase.PICK_STARTER:
+        state.to_act = state.turn
+    else:
+        state.to_act = GAME_OVER if phase == Phase.OVER else CHANCE
+
+
+# Set-up
+
+
+def set_up(setup: Record, state: Record) -> None:
+    for farm in state.farms[: setup.num_players]:
+        farm.money = farm.opening_money = setup.start_money
+        farm.dog = farm.pest = OFF_THE_LAND
+        farm.basic_price, farm.advanced_price = setup.basic_price, ADVANCED_PRICE
+    state.weather = Weather.UNSPUN
+    enter(setup, state, Phase.PLACE_DOG)
+
+
+@kernel
+def continue_set_up(setup: Record, state: Record) -> None:
+    if state.to_do > 0:
+        enter(setup, state, Phase.FIRST_SEEDS)
+    elif state.turn + 1 < setup.num_players:
+        state.turn += 1
+        enter(setup, state, Phase.PLACE_DOG)
+    else:
+        enter(setup, state, Phase.PICK_STARTER)
+
+
+# A round
+
+
+@kernel
+def start_round(setup: Record, state: Record) -> None:
+    state.round_number += 1
+    state.weather = Weather.UNSPUN
+    state.turn = first_to_play(setup, state)
+    for seat in range(setup.num_players):
+        state.farms[seat].opening_money = state.farms[seat].money
+    enter(setup, state, Phase.SPIN)
+
+
+@kernel
+def start_turn(setup: Record, state: Record) -> None:
+    farm = state.farms[state.turn]
+    if state.round_number == 1:
+        face_crop_failure(setup, state)
+        return
+    wanted = max(setup.min_seeds, setup.min_plants - count(plants(farm)))
+    state.to_do = min(count(free_cells(setup, farm)), setup.max_seeds, wanted)
+    if farm.money < state.to_do * BASIC_COST:
+        go_bankrupt(setup, state)
+    else:
+        continue_buying(setup, state)
+
+
+@kernel
+def end_turn(setup: Record, state: Record) -> None:
+    state.new_seeds = state.watered = state.to_do = 0
+    following = opponent_of(setup, state, state.turn)
+    if following == first_to_play(setup, state):
+        close_round(setup, state)
+    else:
+        state.turn = following
+        # The turn is begun by `resume`: compiled code cannot call itself in a circle.
+        state.phase = _TURN_IS_DUE
+
+
+@kernel
+def resume(setup: Record, state: Record) -> None:
+    """Begin turns until one waits for a move. A player may go bankrupt before any."""
+    while state.phase == _TURN_IS_DUE:
+        start_turn(setup, state)
+
+
+@kernel
+def go_bankrupt(setup: Record, state: Record) -> None:
+    farm = state.farms[state.turn]
+    farm.money, farm.bankrupt = 0, True
+    end_turn(setup, state)
+
+
+# 1. Buy
+
+
+@inline_kernel
+def can_buy(setup: Record, state: Record) -> bool:
+    farm = state.farms[state.turn]
+    has_room = free_cells(setup, farm) != 0 and count(state.new_seeds) < setup.max_seeds
+    return has_room and farm.money >= BASIC_COST
+
+
+@inline_kernel
+def can_buy_advanced(state: Record) -> bool:
+    """It must leave enough for each seed that is still owed."""
+    farm = state.farms[state.turn]
+    still_owed = max(0, state.to_do - 1)
+    return farm.advanced_unlocked and farm.money >= ADVANCED_COST + still_owed * BASIC_COST
+
+
+@kernel
+def buy_seed(setup: Record, state: Record, cell: int, is_advanced: bool) -> None:
+    farm = state.farms[state.turn]
+    farm.money -= ADVANCED_COST if is_advanced else BASIC_COST
+    farm.seeds |= only(cell)
+    if is_advanced:
+        farm.advanced |= only(cell)
+    state.new_seeds |= only(cell)
+    state.to_do = max(0, state.to_do - 1)
+    continue_buying(setup, state)
+
+
+@kernel
+def continue_buying(setup: Record, state: Record) -> None:
+    if can_buy(setup, state):
+        enter(setup, state, Phase.BUY)
+    else:
+        face_crop_failure(setup, state)
+
+
+# 2. Crop failure
+
+
+@inline_kernel
+def old_plants(state: Record) -> Cells:
+    """Seeds planted this turn are safe from crop failure."""
+    return plants(state.farms[state.turn]) & ~state.new_seeds
+
+
+@kernel
+def face_crop_failure(setup: Record, state: Record) -> None:
+    if state.weather == Weather.CROP_FAILURE and old_plants(state) != 0:
+        enter(setup, state, Phase.FAILURE_ROLL)
+    else:
+        grow_crops(setup, state)
+
+
+@kernel
+def pull_plant(setup: Record, state: Record, cell: int) -> None:
+    clear(state.farms[state.turn], only(cell))
+    state.to_do -= 1
+    if state.to_do == 0:
+        grow_crops(setup, state)
+
+
+# 3. Grow
+
+
+@inline_kernel
+def thirsty_plants(state: Record) -> Cells:
+    return immature(state.farms[state.turn]) & ~state.watered
+
+
+@kernel
+def grow_crops(setup: Record, state: Record) -> None:
+    farm = state.farms[state.turn]
+    state.new_seeds = 0
+    if state.weather == Weather.RAIN:
+        grow(farm, immature(farm))
+    elif immature(farm) != 0:
+        enter(setup, state, Phase.WATER_ROLL)
+        return
+    go_to_market(setup, state)
+
+
+@kernel
+def pay_for_water(setup: Record, state: Record, roll: int) -> None:
+    """Water is not optional."""
+    farm = state.farms[state.turn]
+    state.to_do = min(roll, count(immature(farm)))
+    if farm.money < state.to_do * WATER_COST:
+        go_bankrupt(setup, state)
+    else:
+        farm.money -= state.to_do * WATER_COST
+        enter(setup, state, Phase.WATER)
+
+
+@kernel
+def water_plant(setup: Record, state: Record, cell: int) -> None:
+    grow(state.farms[state.turn], only(cell))
+    state.watered |= only(cell)
+    state.to_do -= 1
+    if state.to_do == 0:
+        go_to_market(setup, state)
+
+
+# 4. Sell
+
+
+@kernel
+def go_to_market(setup: Record, state: Record) -> None:
+    state.watered = 0
+    sell_mature_crops(setup, state.farms[state.turn])
+    enter(setup, state, Phase.PEST_ROLL)
+
+
+@kernel
+def harvest(setup: Record, farm: Record) -> Cells:
+    """The mature plants that stand in groups large enough to sell."""
+    if setup.harvest_group == 1:
+        return farm.mature
+    unsorted, crop = farm.mature, farm.mature
+    while unsorted != 0:
+        group = group_around(setup, first(unsorted), unsorted)
+        unsorted &= ~group
+        if count(group) < setup.harvest_group:
+            crop &= ~group
+    return crop
+
+
+@kernel
+def sell_mature_crops(setup: Record, farm: Record) -> None:
+    crop = harvest(setup, farm)
+    basic, advanced = count(crop & ~farm.advanced), count(crop & farm.advanced)
+    farm.money += basic * farm.basic_price + advanced * farm.advanced_price
+    clear(farm, crop)
+    if basic > 0:
+        slide_basic_price(setup, farm)
+    if advanced > 0:
+        slide_advanced_price(setup, farm)
+
+
+@kernel
+def slide_basic_price(setup: Record, farm: Record) -> None:
+    """Every second selling turn takes $1 off. A sale at the floor unlocks Advanced crops."""
+    if farm.basic_price == setup.basic_floor:
+        farm.advanced_unlocked = setup.advanced_crops != 0
+    elif farm.basic_sold:
+        farm.basic_price, farm.basic_sold = farm.basic_price - 1, False
+    else:
+        farm.basic_sold = True
+
+
+@kernel
+def slide_advanced_price(setup: Record, farm: Record) -> None:
+    """Every second selling turn takes $2 off. The first sale at the floor restores Basic's price."""
+    if not farm.advanced_sold:
+        farm.advanced_sold = True
+        if farm.advanced_price == ADVANCED_FLOOR:
+            farm.basic_price, farm.basic_sold = setup.basic_price, False
+    elif farm.advanced_price > ADVANCED_FLOOR:
+        farm.advanced_price, farm.advanced_sold = farm.advanced_price - 2, False
+
+
+# 5. Pest
+
+
+@kernel
+def pest_walk(setup: Record, start: int, roll: int) -> Cells:
+    """From outside, the first step is onto the land."""
+    if start == OFF_THE_LAND:
+        return walk(setup, setup.entry, roll - 1)
+    return walk(setup, only(start), roll)
+
+
+@kernel
+def move_pest(setup: Record, state: Record, cell: int) -> None:
+    victim = state.farms[opponent_of(setup, state, state.turn)]
+    victim.pest = cell
+    clear(victim, only(cell))
+    if state.round_number > 1:
+        enter(setup, state, Phase.DOG_ROLL)
+    else:
+        end_turn(setup, state)
+
+
+# 6. Dog
+
+
+@kernel
+def dog_walk(setup: Record, start: int, roll: int) -> Cells:
+    return walk(setup, only(start), roll + DOG_BONUS)
+
+
+@kernel
+def move_dog(setup: Record, state: Record, cell: int) -> None:
+    farm = state.farms[state.turn]
+    farm.dog = cell
+    if farm.pest == cell:
+        farm.pest = OFF_THE_LAND
+    end_turn(setup, state)
+
+
+# Closing a round
+
+
+@kernel
+def close_round(setup: Record, state: Record) -> None:
+    solvent = with_money = most = 0
+    for seat in range(setup.num_players):
+        farm = state.farms[seat]
+        solvent += not farm.bankrupt
+        with_money += farm.money > 0
+        most = max(most, farm.money)
+    if solvent == 0:
+        award_game(setup, state, Ending.ALL_BANKRUPT)
+    elif solvent == 1 or with_money == 1:
+        award_game(setup, state, Ending.LAST_STANDING)
+    elif most >= setup.goal:
+        award_game(setup, state, Ending.GOAL)
+    else:
+        dismiss_bankrupt_players(setup, state)
+        if state.round_number < setup.max_rounds:
+            start_round(setup, state)
+        else:
+            state.truncated, state.ending = True, Ending.OUT_OF_ROUNDS
+            enter(setup, state, Phase.OVER)
+
+
+@inline_kernel
+def standing(farm: Record, ending: int) -> int:
+    """What decides the winner. A solvent player with $0 still stands above a bankrupt one."""
+    if farm.has_left:
+        return -1
+    return farm.opening_money if ending == Ending.ALL_BANKRUPT else farm.money + (not farm.bankrupt)
+
+
+@kernel
+def award_game(setup: Record, state: Record, ending: int) -> None:
+    """A sole winner gets +1, players tied for the win 0, and everyone else -1."""
+    best = winners = 0
+    for seat in range(setup.num_players):
+        best = max(best, standing(state.farms[seat], ending))
+    for seat in range(setup.num_players):
+        winners += standing(state.farms[seat], ending) == best
+    for seat in range(setup.num_players):
+        is_best = standing(state.farms[seat], ending) == best
+        state.returns[seat] = int(winners == 1) if is_best else -1
+    state.ending = ending
+    enter(setup, state, Phase.OVER)
+
+
+@kernel
+def dismiss_bankrupt_players(setup: Record, state: Record) -> None:
+    for seat in range(setup.num_players):
+        farm = state.farms[seat]
+        if farm.bankrupt and not farm.has_left:
+            state.farms[opponent_of(setup, state, seat)].pest = OFF_THE_LAND
+            farm.dog = farm.pest = OFF_THE_LAND
+            clear(farm, setup.land)
+            farm.has_left = True
+            state.returns[seat] = -1
+
+
+# Decisions and chance
+
+
+@inline_kernel
+def land_in_play(setup: Record, state: Record) -> int:
+    """Whose land the decision at hand is about."""
+    return opponent_of(setup, state, state.turn) if state.phase == Phase.MOVE_PEST else state.turn
+
+
+@kernel
+def choices(setup: Record, state: Record) -> tuple[int, Cells]:
+    """The kind of action that is due, and the cells where it is legal."""
+    farm, phase = state.farms[land_in_play(setup, state)], state.phase
+    if phase == Phase.PLACE_DOG:
+        return Action.MOVE_DOG.value, setup.far_row
+    if phase == Phase.PULL:
+        return Action.PULL.value, old_plants(state)
+    if phase == Phase.WATER:
+        return Action.WATER.value, thirsty_plants(state)
+    if phase == Phase.MOVE_PEST:
+        return Action.MOVE_PEST.value, pest_walk(setup, farm.pest, state.die) & ~only(farm.dog)
+    if phase == Phase.MOVE_DOG:
+        return Action.MOVE_DOG.value, dog_walk(setup, farm.dog, state.die)
+    return Action.PLANT_BASIC.value, free_cells(setup, farm)
+
+
+@kernel
+def legal_actions(setup: Record, state: Record, legal: Array) -> int:
+    """List the legal actions in order, and return how many there are."""
+    if state.to_act < 0:
+        return 0
+    kind, cells = choices(setup, state)
+    total = count(cells)
+    for index in range(total):
+        legal[index] = kind * setup.cells + first(cells)
+        cells ^= only(first(cells))
+    if state.phase == Phase.BUY:
+        if can_buy_advanced(state):
+            for index in range(total):
+                legal[total + index] = Action.PLANT_ADVANCED * setup.cells + legal[index]
+            total *= 2
+        if state.to_do == 0:
+            legal[total] = Action.STOP_BUYING * setup.cells
+            total += 1
+    return total
+
+
+@kernel
+def apply_action(setup: Record, state: Record, action: int) -> None:
+    kind, cell = divmod(action, setup.cells)
+    if state.phase == Phase.PLACE_DOG:
+        state.farms[state.turn].dog = cell
+        state.to_do = setup.start_seeds
+        continue_set_up(setup, state)
+    elif state.phase == Phase.FIRST_SEEDS:
+        state.farms[state.turn].seeds |= only(cell)
+        state.to_do -= 1
+        continue_set_up(setup, state)
+    elif kind == Action.STOP_BUYING:
+        face_crop_failure(setup, state)
+    elif kind == Action.PULL:
+        pull_plant(setup, state, cell)
+    elif kind == Action.WATER:
+        water_plant(setup, state, cell)
+    elif kind == Action.MOVE_PEST:
+        move_pest(setup, state, cell)
+    elif kind == Action.MOVE_DOG:
+        move_dog(setup, state, cell)
+    else:
+        buy_seed(setup, state, cell, kind == Action.PLANT_ADVANCED)
+    resume(setup, state)
+
+
+@kernel
+def chance_weights(setup: Record, state: Record, weights: Array) -> int:
+    """Weigh each outcome of the chance step that is due, and return one more than the highest."""
+    if state.phase == Phase.SPIN:
+        for weather in range(3):
+            weights[weather] = setup.spinner[weather]
+        return 3
+    if state.phase == Phase.PICK_STARTER:
+        lowest, highest = 0, setup.num_players - 1
+    elif state.phase >= Phase.PEST_ROLL:
+        lowest, highest = 1, WALK_DIE
+    else:
+        # The ten-sided die is rerolled until it is no higher than the number of plants.
+        lowest, highest = 1, min(PLANT_DIE, count(plants(state.farms[state.turn])))
+    for outcome in range(PLANT_DIE + 1):
+        weights[outcome] = lowest <= outcome <= highest
+    return highest + 1
+
+
+@kernel
+def apply_outcome(setup: Record, state: Record, outcome: int) -> None:
+    phase = state.phase
+    if phase == Phase.PICK_STARTER:
+        state.starter = outcome
+        start_round(setup, state)
+    elif phase == Phase.SPIN:
+        state.weather, state.phase = outcome, _TURN_IS_DUE
+    else:
+        state.die = outcome
+        if phase == Phase.FAILURE_ROLL:
+            state.to_do = min(outcome, count(old_plants(state)))
+            enter(setup, state, Phase.PULL)
+        elif phase == Phase.WATER_ROLL:
+            pay_for_water(setup, state, outcome)
+        else:
+            enter(setup, state, Phase.MOVE_PEST if phase == Phase.PEST_ROLL else Phase.MOVE_DOG)
+    resume(setup, state)

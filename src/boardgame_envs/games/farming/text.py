@@ -1,0 +1,121 @@
+"""The farming game in words."""
+
+from boardgame_envs.core.compiled.layout import CHANCE, Record
+from boardgame_envs.games.farming import rules
+from boardgame_envs.games.farming.cells import has
+from boardgame_envs.games.farming.layout import DOG_BONUS, OFF_THE_LAND, Action, Ending, Phase
+from boardgame_envs.games.farming.position import coordinates
+
+_VERBS = ("plant basic", "plant advanced", "pull", "water", "pest", "dog")
+_DEEDS = (
+    "plants a Basic seed on",
+    "plants an Advanced seed on",
+    "pulls the plant on",
+    "waters",
+    "moves the pest to",
+    "moves the dog to",
+)
+WEATHER_NAMES = ("Rain", "Dry", "Crop failure", "not spun yet")
+_ROLLS = {
+    Phase.FAILURE_ROLL: "crop failure",
+    Phase.WATER_ROLL: "water",
+    Phase.PEST_ROLL: "the pest",
+    Phase.DOG_ROLL: "the dog",
+}
+_ENDINGS = {
+    Ending.ALL_BANKRUPT: "all went bankrupt, so the most money before this round wins",
+    Ending.LAST_STANDING: "only one farmer is solvent or has any money",
+    Ending.GOAL: "the goal was reached, so the most money wins",
+    Ending.OUT_OF_ROUNDS: "the rounds ran out",
+}
+_LEGEND = (
+    "b0 b1 b2 Basic and a0 a1 a2 Advanced plants by growth (2 is mature), . free, D dog, P pest.\n"
+    "Cells are [row, col]. Row 0 faces the middle of the table, where the pests wait."
+)
+
+
+def agent(seat: int) -> str:
+    return f"player_{seat}"
+
+
+def action_names(rows: int, cols: int) -> tuple[str, ...]:
+    cells = [f"{row},{col}" for row in range(rows) for col in range(cols)]
+    return (*(f"{verb} {cell}" for verb in _VERBS for cell in cells), "stop buying")
+
+
+def describe(setup: Record, state: Record) -> str:
+    stage = f"round {state.round_number} of {setup.max_rounds}" if state.round_number else "set-up"
+    starter = f" {agent(state.starter)} starts each round." if state.round_number else ""
+    lines = [
+        f"Farming, {stage}. Weather: {WEATHER_NAMES[state.weather]}. Goal: ${setup.goal}.{starter}"
+    ]
+    for seat in range(setup.num_players):
+        lines += _describe_farm(setup, state, seat)
+    return "\n".join([*lines, _LEGEND])
+
+
+def _describe_farm(setup: Record, state: Record, seat: int) -> list[str]:
+    farm = state.farms[seat]
+    if farm.has_left:
+        return [f"{agent(seat)} has left the game."]
+    lock = "" if farm.advanced_unlocked else " (locked)"
+    lines = [
+        f"{agent(seat)}: {'bankrupt' if farm.bankrupt else f'${farm.money}'}. Basic sells for "
+        f"${farm.basic_price}, Advanced for ${farm.advanced_price}{lock}. "
+        f"Attacks {agent(rules.opponent_of(setup, state, seat))}."
+        + (" No pest is on this land." if farm.pest == OFF_THE_LAND else ""),
+        "     " + "".join(f"{col:<4}" for col in range(setup.cols)),
+    ]
+    for row in range(setup.rows):
+        cells = range(row * setup.cols, (row + 1) * setup.cols)
+        lines.append(f"  {row}  " + "".join(f"{_symbol(farm, cell):<4}" for cell in cells))
+    return [line.rstrip() for line in lines]
+
+
+def _symbol(farm: Record, cell: int) -> str:
+    piece = "D" * (cell == int(farm.dog)) + "P" * (cell == int(farm.pest))
+    if not has(rules.plants(farm), cell):
+        return piece or "."
+    growth = has(farm.sprouts, cell) + 2 * has(farm.mature, cell)
+    return f"{'ba'[has(farm.advanced, cell)]}{growth}{piece}"
+
+
+def prompt(setup: Record, state: Record) -> str:
+    phase, owner = Phase(state.phase), agent(rules.land_in_play(setup, state))
+    if phase in _ROLLS:
+        return f"{owner} rolls for {_ROLLS[phase]}"
+    if state.to_act == CHANCE:
+        return "Chance spins the weather" if phase == Phase.SPIN else "Chance picks who starts"
+    task = {
+        Phase.PLACE_DOG: "place the dog on row 0",
+        Phase.FIRST_SEEDS: f"plant the first seeds: {state.to_do} to go",
+        Phase.BUY: f"buy seeds: {state.to_do} owed" if state.to_do else "buy another seed, or stop",
+        Phase.PULL: f"pull {state.to_do} of {owner}'s plants",
+        Phase.WATER: f"water plants: {state.to_do} to go",
+        Phase.MOVE_PEST: f"walk the pest {state.die} on {owner}'s land",
+        Phase.MOVE_DOG: f"walk the dog {state.die + DOG_BONUS}",
+    }
+    return f"{agent(state.to_act)} to {task[phase]}"
+
+
+def narrate(setup: Record, state: Record, move: int) -> str:
+    phase = Phase(state.phase)
+    if phase == Phase.PICK_STARTER:
+        return f"{agent(move)} starts"
+    if phase == Phase.SPIN:
+        return f"The spinner shows {WEATHER_NAMES[move]}"
+    if phase in _ROLLS:
+        return f"{agent(state.turn)} rolls {move} for {_ROLLS[phase]}"
+    kind, cell = divmod(move, int(setup.cells))
+    if kind == Action.STOP_BUYING:
+        return f"{agent(state.to_act)} stops buying"
+    farm, result = state.farms[rules.land_in_play(setup, state)], ""
+    if kind == Action.MOVE_DOG and farm.pest == cell:
+        result = ", catching the pest"
+    elif kind == Action.MOVE_PEST and has(rules.plants(farm), cell):
+        result = ", eating a plant"
+    return f"{agent(state.to_act)} {_DEEDS[kind]} {coordinates(setup, cell)}{result}"
+
+
+def ending(state: Record) -> str:
+    return _ENDINGS[Ending(state.ending)]

@@ -1,0 +1,296 @@
+"""The two observations. Each is written through a record, whose fields give the values names."""
+
+import numpy as np
+
+from boardgame_envs.core.compiled.jit import inline_kernel, kernel
+from boardgame_envs.core.compiled.layout import (
+    GAME_OVER,
+    Array,
+    Record,
+    SlotGroup,
+    fields_of,
+    record,
+)
+from boardgame_envs.games.trash_pandas import rules
+from boardgame_envs.games.trash_pandas.board import MAX_SEWERS, Tile
+from boardgame_envs.games.trash_pandas.layout import (
+    FAR,
+    HUMAN_0,
+    HUMAN_1,
+    HUMAN_TEAM,
+    RACCOON,
+    RACCOON_TEAM,
+    Action,
+    Litter,
+    Phase,
+)
+from boardgame_envs.games.trash_pandas.routes import TRASH_LIST, Goal, route, survey, toll
+
+# "human" is the observer, or human_0 for the Raccoon; "other_human" is the other one.
+PLANES = record(
+    *fields_of("?", "street dump den cobbler sewer odd_column trash poop"),
+    *fields_of("?", "human other_human raccoon"),
+    *fields_of("?", "i_am_human_1 i_am_raccoon human_turn other_human_turn raccoon_turn"),
+    *fields_of("?", "scared has_acted"),
+    *fields_of("?", "human_carrying other_human_carrying human_boost other_human_boost"),
+    *fields_of("<u2", "raccoon_carrying poop_held moves_left round_number"),
+    *fields_of("<u2", "our_score their_score trash_to_scatter"),
+)
+_CHANNELS = PLANES.itemsize
+
+_PAWN = record(
+    *fields_of("f4", "carrying is_loaded is_full load_wins boost speed"),
+    *fields_of("f4", "to_trash to_home to_cobbler turns_to_trash turns_to_home"),
+    *fields_of("f4", "trash_in_reach home_in_reach"),
+)
+_TRASH = record(*fields_of("f4", "from_me to_my_home from_first_other from_second_other"))
+_OVERVIEW = record(
+    *fields_of("f4", "i_am_human_1 i_am_raccoon my_move scared has_acted moves_left no_moves_left"),
+    *fields_of("f4", "rounds_left we_need they_need trash_on_board poop_held poop_on_board"),
+    *fields_of("f4", "boost_hexes between_humans human_to_raccoon other_human_to_raccoon"),
+    *fields_of("f4", "beside_rival on_sewer"),
+    *((name, _PAWN) for name in ("me", "human", "other_human", "raccoon")),
+    ("near_trash", _TRASH, (3,)),
+)
+_DIRECTION = record(
+    *fields_of("f4", "can_enter is_open trash poop sewer"),
+    *fields_of("f4", "toward_trash toward_home toward_cobbler"),
+    *fields_of("f4", "toward_first_other toward_second_other"),
+    *fields_of("f4", "toward_trash_0 toward_trash_1 toward_trash_2"),
+    *fields_of("f4", "beside_rival in_rivals_reach on_rivals_path"),
+    *fields_of("f4", "to_my_home to_rivals_home"),
+)
+_SEWER = record(*fields_of("f4", "is_free toward_trash toward_home in_rivals_reach"))
+VECTOR = record(
+    *((name, _OVERVIEW[name]) for name in _OVERVIEW.names or ()),
+    ("direction", _DIRECTION, (6,)),
+    ("sewer", _SEWER, (MAX_SEWERS,)),
+)
+SLOT_GROUPS = (
+    SlotGroup(_OVERVIEW.itemsize // 4, 6, len(_DIRECTION), Action.MOVE.value, kinds=5),
+    SlotGroup(
+        _OVERVIEW.itemsize // 4 + 6 * len(_DIRECTION),
+        MAX_SEWERS,
+        len(_SEWER),
+        Action.TELEPORT.value,
+        kinds=1,
+    ),
+)
+_KEY = 2048
+"""Trash is ranked by `distance * _KEY + hex`."""
+
+
+@inline_kernel
+def _humans(seat: int) -> tuple[int, int]:
+    return (HUMAN_1, HUMAN_0) if seat == HUMAN_1 else (HUMAN_0, HUMAN_1)
+
+
+@kernel
+def observe_planes(setup: Record, state: Record, seat: int, out: Array) -> None:
+    planes = out.view(PLANES)
+    human, other_human = _humans(seat)
+    team, live = rules.team_of(seat), state.to_act != GAME_OVER
+    for byte in range(_CHANNELS):
+        out[byte] = 0
+    shared = planes[0]
+    shared.i_am_human_1, shared.i_am_raccoon = seat == HUMAN_1, seat == RACCOON
+    shared.human_turn = live and state.turn == human
+    shared.other_human_turn = live and state.turn == other_human
+    shared.raccoon_turn = live and state.turn == RACCOON
+    shared.scared, shared.has_acted = state.phase == Phase.SCARED, state.has_acted != 0
+    shared.human_carrying = state.carrying[human] > 0
+    shared.other_human_carrying = state.carrying[other_human] > 0
+    shared.human_boost = state.boosts[human] > 0
+    shared.other_human_boost = state.boosts[other_human] > 0
+    shared.raccoon_carrying, shared.poop_held = state.carrying[RACCOON], state.poop_held
+    shared.moves_left, shared.round_number = state.moves_left * live, state.round_number
+    shared.our_score, shared.their_score = state.score[team], state.score[1 - team]
+    shared.trash_to_scatter = state.trash_to_scatter
+    for at in range(1, setup.places):
+        planes[at] = shared
+    at = 0
+    for _ in range(setup.places // setup.cols):
+        for col in range(setup.cols):
+            here, tile, litter = planes[at], setup.tiles[at], state.litter[at]
+            here.street, here.cobbler = tile == Tile.STREET, tile == Tile.COBBLER
+            here.trash, here.poop = litter == Litter.TRASH, litter == Litter.POOP
+            here.odd_column = col & 1 == 1
+            at += 1
+    for sewer in range(setup.num_sewers):
+        planes[setup.sewers[sewer]].sewer = True
+    planes[setup.home[HUMAN_TEAM]].dump = True
+    planes[setup.home[RACCOON_TEAM]].den = True
+    planes[state.position[human]].human = True
+    planes[state.position[other_human]].other_human = True
+    planes[state.position[RACCOON]].raccoon = True
+
+
+@inline_kernel
+def _scaled(value: int, most: int) -> np.float32:
+    """`value / most`, kept within -1 and 1. `most` is a power of two, so this is exact."""
+    return np.float32(max(-most, min(value, most))) * np.float32(1 / most)
+
+
+@inline_kernel
+def _moves_to_come(setup: Record, state: Record, seat: int) -> int:
+    """In the turn under way if it is this seat's, and otherwise in its next."""
+    is_moving = state.to_act == seat and state.phase == Phase.TURN
+    moves = state.moves_left if is_moving else rules.speed(setup, state, seat)
+    return moves + state.boosts[seat] * setup.boost_hexes
+
+
+@inline_kernel
+def _turns(steps: int, moves: int, speed: int) -> int:
+    """How many turns after the coming one it takes to stand beside a goal."""
+    return int(np.float32(max(0, steps - 1 - moves) + speed - 1) / np.float32(speed))
+
+
+@kernel
+def _describe_pawn(setup: Record, state: Record, memo: Array, seat: int, out: Record) -> None:
+    at, team, load = state.position[seat], rules.team_of(seat), state.carrying[seat]
+    to_trash = memo[route(setup, state, memo, team, Goal.TRASH.value)][at]
+    # A pawn on its base must step off it to deliver.
+    to_home = memo[route(setup, state, memo, team, Goal.HOME.value)][at] + 2 * (
+        at == setup.home[team]
+    )
+    moves, speed = _moves_to_come(setup, state, seat), rules.speed(setup, state, seat)
+    out.carrying, out.is_loaded = _scaled(load, 8), load > 0
+    out.is_full = load >= rules.capacity(setup, seat)
+    out.load_wins = state.score[team] + load >= setup.trash_to_win
+    out.boost, out.speed = state.boosts[seat], _scaled(speed, 8)
+    out.to_trash, out.to_home = _scaled(to_trash, 16), _scaled(to_home, 16)
+    out.to_cobbler = _scaled(setup.to_cobbler[at], 8)
+    out.turns_to_trash = _scaled(_turns(to_trash, moves, speed), 8)
+    out.turns_to_home = _scaled(_turns(to_home, moves, speed), 8)
+    out.trash_in_reach, out.home_in_reach = to_trash - 1 <= moves, to_home - 1 <= moves
+
+
+@kernel
+def _nearest_trash(setup: Record, trash: Array, here: int) -> tuple[int, int, int]:
+    """The three nearest hexes with Trash. Where there are fewer, the place off the board."""
+    first = second = third = FAR * _KEY + setup.places
+    for at in trash:
+        key = int(setup.distance[here, at]) * _KEY + int(at)
+        third = min(third, max(second, key))
+        second = min(second, max(first, key))
+        first = min(first, key)
+    return first % _KEY, second % _KEY, third % _KEY
+
+
+@kernel
+def _describe_overview(setup: Record, state: Record, seat: int, out: Record) -> None:
+    team = rules.team_of(seat)
+    human, other_human = _humans(seat)
+    from_human = setup.distance[state.position[human]]
+    from_raccoon = setup.distance[state.position[RACCOON]]
+    moves_left = state.moves_left * (state.to_act != GAME_OVER)
+    out.i_am_human_1, out.i_am_raccoon = seat == HUMAN_1, seat == RACCOON
+    out.my_move, out.scared = state.to_act == seat, state.phase == Phase.SCARED
+    out.has_acted = state.has_acted
+    out.moves_left, out.no_moves_left = _scaled(moves_left, 8), moves_left == 0
+    out.rounds_left = _scaled(setup.max_rounds - state.round_number, 32)
+    out.we_need = _scaled(setup.trash_to_win - state.score[team], 8)
+    out.they_need = _scaled(setup.trash_to_win - state.score[1 - team], 8)
+    out.poop_held, out.poop_on_board = _scaled(state.poop_held, 8), _scaled(state.poop_placed, 16)
+    out.boost_hexes = _scaled(setup.boost_hexes, 4)
+    out.between_humans = _scaled(from_human[state.position[other_human]], 16)
+    out.human_to_raccoon = _scaled(from_raccoon[state.position[human]], 16)
+    out.other_human_to_raccoon = _scaled(from_raccoon[state.position[other_human]], 16)
+    out.beside_rival = (from_raccoon[state.position[human]] == 1) | (
+        (seat == RACCOON) & (from_raccoon[state.position[other_human]] == 1)
+    )
+    out.on_sewer = setup.tiles[state.position[seat]] == Tile.SEWER
+
+
+@inline_kernel
+def _heading(setup: Record, state: Record, memo: Array, seat: int) -> int:
+    """The route that a pawn is most likely following."""
+    goal = Goal.HOME if state.carrying[seat] >= rules.capacity(setup, seat) else Goal.TRASH
+    return route(setup, state, memo, rules.team_of(seat), goal.value)
+
+
+@kernel
+def _describe_ways(
+    setup: Record, state: Record, memo: Array, seat: int, targets: tuple[int, int, int], out: Record
+) -> None:
+    """What lies in each direction and at each Sewer, and what going there would gain."""
+    here, team = state.position[seat], rules.team_of(seat)
+    to_trash = memo[route(setup, state, memo, team, Goal.TRASH.value)]
+    to_home = memo[route(setup, state, memo, team, Goal.HOME.value)]
+    to_rivals_home = memo[route(setup, state, memo, 1 - team, Goal.HOME.value)]
+    first, second = _others(seat)
+    from_first = setup.distance[state.position[first]]
+    from_second = setup.distance[state.position[second]]
+    # A Human has one rival, who is then counted twice.
+    rival = first if seat == RACCOON else second
+    from_rival = setup.distance[state.position[rival]]
+    rival_way = memo[_heading(setup, state, memo, rival)]
+    second_way = memo[_heading(setup, state, memo, second)]
+    rival_trip, second_trip = rival_way[state.position[rival]], second_way[state.position[second]]
+    rival_reach = _moves_to_come(setup, state, rival) + 1
+    second_reach = _moves_to_come(setup, state, second) + 1
+    for d in range(6):
+        at, way = setup.neighbours[here, d], out.direction[d]
+        if at == setup.places:
+            continue
+        litter, delay = state.litter[at], toll(state, team, at)
+        way.can_enter = rules.can_enter(setup, state, seat, at)
+        way.is_open, way.sewer = rules.is_open(setup, state, at), setup.tiles[at] == Tile.SEWER
+        way.trash, way.poop = litter == Litter.TRASH, litter == Litter.POOP
+        way.toward_trash = _scaled(to_trash[here] - to_trash[at] - delay, 1)
+        way.toward_home = _scaled(to_home[here] - to_home[at] - delay, 1)
+        way.toward_cobbler = _toward(setup.to_cobbler, here, at)
+        way.toward_first_other = _toward(from_first, here, at)
+        way.toward_second_other = _toward(from_second, here, at)
+        way.toward_trash_0 = _toward(setup.distance[targets[0]], here, at)
+        way.toward_trash_1 = _toward(setup.distance[targets[1]], here, at)
+        way.toward_trash_2 = _toward(setup.distance[targets[2]], here, at)
+        way.beside_rival = (from_rival[at] == 1) | (from_second[at] == 1)
+        way.in_rivals_reach = (from_rival[at] <= rival_reach) | (from_second[at] <= second_reach)
+        way.on_rivals_path = (from_rival[at] + rival_way[at] <= rival_trip) | (
+            from_second[at] + second_way[at] <= second_trip
+        )
+        way.to_my_home = _scaled(to_home[at], 16)
+        way.to_rivals_home = _scaled(to_rivals_home[at], 16)
+    if seat == RACCOON and setup.tiles[here] == Tile.SEWER:
+        for index in range(setup.num_sewers):
+            at, sewer = setup.sewers[index], out.sewer[index]
+            sewer.is_free = not rules.has_pawn(state, at)
+            sewer.toward_trash = _scaled(to_trash[here] - to_trash[at], 4)
+            sewer.toward_home = _scaled(to_home[here] - to_home[at], 4)
+            sewer.in_rivals_reach = from_rival[at] <= rival_reach or from_second[at] <= second_reach
+
+
+@inline_kernel
+def _toward(steps: Array, here: int, there: int) -> np.float32:
+    return _scaled(steps[here] - steps[there], 1)
+
+
+@inline_kernel
+def _others(seat: int) -> tuple[int, int]:
+    """For a Human, its teammate and the Raccoon; for the Raccoon, the two Humans."""
+    return (HUMAN_0, HUMAN_1) if seat == RACCOON else (1 - seat, RACCOON)
+
+
+@kernel
+def observe_vector(setup: Record, state: Record, memo: Array, seat: int, out: Array) -> None:
+    for index in range(len(out)):
+        out[index] = 0
+    vector, here = out.view(VECTOR)[0], state.position[seat]
+    trash = memo[TRASH_LIST, : survey(setup, state, memo)]
+    human, other_human = _humans(seat)
+    _describe_overview(setup, state, seat, vector)
+    vector.trash_on_board = _scaled(len(trash), 16)
+    _describe_pawn(setup, state, memo, human, vector.human)
+    _describe_pawn(setup, state, memo, other_human, vector.other_human)
+    _describe_pawn(setup, state, memo, RACCOON, vector.raccoon)
+    vector.me = vector.raccoon if seat == RACCOON else vector.human
+    targets = _nearest_trash(setup, trash, here)
+    first, second = _others(seat)
+    for index in range(3):
+        steps, near = setup.distance[targets[index]], vector.near_trash[index]
+        near.from_me = _scaled(steps[here], 16)
+        near.to_my_home = _scaled(steps[setup.home[rules.team_of(seat)]], 16)
+        near.from_first_other = _scaled(steps[state.position[first]], 16)
+        near.from_second_other = _scaled(steps[state.position[second]], 16)
+    _describe_ways(setup, state, memo, seat, targets, vector)

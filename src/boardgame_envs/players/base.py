@@ -1,0 +1,98 @@
+"""What a player is, and the simple ones."""
+
+from abc import ABC, abstractmethod
+from typing import Any, Protocol
+
+import numpy as np
+
+from boardgame_envs.core.compiled.layout import Array
+from boardgame_envs.core.errors import IllegalActionError, PlayerError
+from boardgame_envs.core.state import State, as_move
+from boardgame_envs.core.tables import Tables, as_indices
+from boardgame_envs.players.compiled.choices import pick_greedily
+
+
+class Player(Protocol):
+    def act(self, state: State) -> Any: ...
+
+
+class BulkPlayer(ABC):
+    """A player that picks actions in many games at once, with each game's own player dice."""
+
+    name: str
+
+    def __init__(self, seed: int | None = None) -> None:
+        self._seed = seed
+        self._table: Tables | None = None
+
+    @abstractmethod
+    def choose(self, tables: Tables, rows: Array) -> Array:
+        """A legal action for each of `rows`, as int64."""
+
+    def reseed(self, seed: int | None) -> None:
+        self._seed = seed
+        if self._table is not None:
+            self._table.reseed(seed)
+
+    def act(self, state: State) -> int:
+        """A legal action for the seat that is to act. The state is left unchanged."""
+        if state.current_player < 0:
+            reason = "the game is over" if state.is_over else "chance is to act"
+            raise PlayerError(f"{self.name} was asked to act, but {reason}")
+        table = self._table
+        if table is None or table.games[0] is not state.game:
+            self._table = Tables([state.game], 1, self._seed)
+            if table is not None:
+                self._table.tables["player_dice"] = table.tables["player_dice"]
+            table = self._table
+        table.place(0, state)
+        return int(self.choose(table, table.rows)[0])
+
+    def __repr__(self) -> str:
+        return f"<player {self.name}>"
+
+
+class RandomPlayer(BulkPlayer):
+    name = "random-v0"
+
+    def choose(self, tables: Tables, rows: Array) -> Array:
+        return tables.random_actions(rows)
+
+
+class GreedyPlayer(BulkPlayer):
+    name = "greedy-v0"
+
+    def choose(self, tables: Tables, rows: Array) -> Array:
+        actions = np.empty(len(rows), np.int64)
+        arrays = (tables.setups, tables.tables, tables.states, tables.memos)
+        tables.call(pick_greedily, *arrays, rows, actions)
+        return actions
+
+
+class GuestPlayer(BulkPlayer):
+    """A user's own player. It is shown copies of the states, and its actions are checked."""
+
+    def __init__(self, player: Player, name: str | None = None) -> None:
+        super().__init__()
+        if isinstance(player, type) or not callable(getattr(player, "act", None)):
+            found = (
+                f"the class {player.__name__}"
+                if isinstance(player, type)
+                else type(player).__name__
+            )
+            raise PlayerError(f"a player is a name, or an object with act(state), not {found}")
+        self.player = player
+        self.name = name or type(player).__name__
+
+    def choose(self, tables: Tables, rows: Array) -> Array:
+        states = [tables.state(row) for row in rows]
+        act_batch = getattr(self.player, "act_batch", None)
+        chosen = list(act_batch(states) if act_batch else map(self.player.act, states))
+        if len(chosen) != len(rows):
+            raise PlayerError(f"{self.name} gave {len(chosen)} actions for {len(rows)} states")
+        try:
+            actions = as_indices([as_move(action, tables.legal.shape[1]) for action in chosen])
+            tables.require_legal(rows, actions)
+        except IllegalActionError as error:
+            raise IllegalActionError(f"player {self.name}, {error}") from None
+        return actions

@@ -1,0 +1,182 @@
+"""Monte Carlo tree search (PUCT), for any game with chance, teams and repeated turns.
+
+Each node keeps its value for the seat that chose it, so nothing assumes that turns alternate.
+Chance is drawn from the player's own dice: the search cannot see the game's.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from boardgame_envs.core.compiled.dice import below, weighted
+from boardgame_envs.core.compiled.jit import kernel
+from boardgame_envs.core.compiled.layout import (
+    CHANCE,
+    GAME_OVER,
+    MAX_SEATS,
+    Array,
+    Record,
+    fields_of,
+    record,
+)
+from boardgame_envs.players.compiled.network import SCRATCH_SIZE, evaluate, softmax
+
+NODE = record(
+    *fields_of("f8", "total estimate"),
+    ("prior", "f4"),
+    *fields_of("i4", "move visits first_child children parent chooser"),
+)
+TUNING = record(
+    *fields_of("i8", "budget vector_size num_moves"),
+    *fields_of("f8", "exploration temperature"),
+    ("team_of", "i8", (MAX_SEATS,)),
+    ("num_teams", "i8"),
+)
+_GREEDY_PRIOR = 0.5
+_BLUNDER_ODDS = 20
+"""One playout move in this many is random, or a game without chance would have one playout."""
+_MAX_PLAYOUT = 5_000
+
+
+@kernel
+def _expand(nodes: Array, used: int, parent: int, seat: int, moves: Array, priors: Array) -> int:
+    nodes[parent].first_child, nodes[parent].children = used, len(priors)
+    for index in range(len(priors)):
+        child = nodes[used + index]
+        child.move = index if seat == CHANCE else moves[index]
+        child.prior, child.parent, child.chooser = priors[index], parent, seat
+        child.visits = child.children = 0
+        child.total = child.estimate = 0
+    return used + len(priors)
+
+
+@kernel
+def _select(nodes: Array, parent: Record, exploration: float) -> int:
+    """The child to try next. One not yet tried is taken to be as good as its parent."""
+    curiosity = exploration * math.sqrt(max(1, parent.visits))
+    untried = parent.estimate / max(1, parent.visits)
+    best, best_score = parent.first_child, -math.inf
+    for index in range(parent.first_child, parent.first_child + parent.children):
+        child = nodes[index]
+        value = child.total / child.visits if child.visits else untried
+        score = value + curiosity * child.prior / (1 + child.visits)
+        if score > best_score:
+            best, best_score = index, score
+    return best
+
+
+@kernel
+def _back_up(nodes: Array, index: int, values: Array) -> None:
+    while index >= 0:
+        node = nodes[index]
+        node.visits += 1
+        if node.chooser >= 0:
+            node.total += values[node.chooser]
+        if node.children and nodes[node.first_child].chooser >= 0:
+            node.estimate += values[nodes[node.first_child].chooser]
+        index = node.parent
+
+
+@kernel
+def _credit(tuning: Record, seat: int, value: float, values: Array) -> None:
+    """Take the network's word for `seat`'s team. Teams not yet valued get the opposite."""
+    value = max(-1.0, min(value, 1.0))
+    others = (1 - value) / (tuning.num_teams - 1) - 1
+    for other in range(MAX_SEATS):
+        if tuning.team_of[other] == tuning.team_of[seat]:
+            values[other] = value
+        elif math.isnan(values[other]):
+            values[other] = others
+
+
+@kernel
+def _most_visited(nodes: Array) -> int:
+    best = nodes[nodes[0].first_child]
+    for child in nodes[nodes[0].first_child : nodes[0].first_child + nodes[0].children]:
+        if (child.visits, child.prior) > (best.visits, best.prior):
+            best = child
+    return best.move
+
+
+def search(rules: Any) -> Callable[..., int]:
+    def run(
+        setups: Array,
+        roots: Array,
+        memo: Array,
+        dice: Array,
+        tunings: Array,
+        shapes: Array,
+        weights: Array,
+        nodes: Array,
+    ) -> int:
+        """The best action. With no `weights`, `greedy` gives the priors and plays the playouts."""
+        setup, tuning, guided = setups[0], tunings[0], len(weights) > 0
+        states = roots.copy()
+        state, my_team = states[0], tuning.team_of[roots[0].to_act]
+        legal, chances = np.empty(tuning.num_moves, np.int16), np.empty(tuning.num_moves)
+        vector = np.empty(tuning.vector_size, np.float32)
+        logits = np.empty(tuning.num_moves, np.float32)
+        scratch, values = np.empty(SCRATCH_SIZE, np.float32), np.empty(MAX_SEATS)
+        used = _expand(nodes, 0, 0, CHANCE, legal, np.ones(1))
+        nodes[0].parent = -1
+        spent = 0
+        while spent < tuning.budget:
+            states[0] = roots[0]
+            values[:] = np.nan
+            # A simulation descends the tree to a new decision, and then plays on from that leaf.
+            index, in_tree, evaluations = 0, True, 0
+            for _ in range(_MAX_PLAYOUT):
+                seat, node = state.to_act, nodes[index]
+                if seat == GAME_OVER:
+                    break
+                is_new = in_tree and node.children == 0
+                if is_new and used + tuning.num_moves > len(nodes):
+                    is_new = in_tree = False
+                if seat == CHANCE:
+                    count = rules.chance_weights(setup, state, chances)
+                    move = weighted(dice, chances, count)
+                    if is_new:
+                        used = _expand(nodes, used, index, seat, legal, chances[:count])
+                    if in_tree:
+                        index = node.first_child + move
+                    rules.apply_outcome(setup, state, move)
+                    continue
+                if in_tree and not is_new:
+                    index = _select(nodes, node, tuning.exploration)
+                    move = nodes[index].move
+                else:
+                    count = rules.legal_actions(setup, state, legal)
+                    move, chances[0] = legal[0], 1.0
+                    if count > 1 and guided:
+                        rules.observe_vector(setup, state, memo, seat, vector)
+                        value = evaluate(shapes[0], weights, vector, scratch, logits)
+                        evaluations += 1
+                        _credit(tuning, seat, value, values)
+                        softmax(logits, legal, count, tuning.temperature, chances)
+                        move = legal[np.argmax(chances[:count])]
+                    elif count > 1:
+                        move = rules.greedy_action(setup, state, memo)
+                        for position in range(count if is_new else 0):
+                            favour = _GREEDY_PRIOR * (legal[position] == move)
+                            chances[position] = favour + (1 - _GREEDY_PRIOR) / count
+                        if below(dice, _BLUNDER_ODDS) == 0:
+                            move = legal[below(dice, count)]
+                    if is_new:
+                        used = _expand(nodes, used, index, seat, legal, chances[:count])
+                        in_tree = count == 1
+                        index = node.first_child if in_tree else index
+                    # Among three or more teams, another's value says little about ours.
+                    is_valued = tuning.num_teams == 2 or tuning.team_of[seat] == my_team
+                    if guided and count > 1 and is_valued:
+                        break
+                rules.apply_action(setup, state, move)
+            for seat in range(MAX_SEATS):
+                if state.to_act == GAME_OVER or state.returns[seat] or math.isnan(values[seat]):
+                    values[seat] = state.returns[seat]
+            _back_up(nodes, index, values)
+            spent += max(1, evaluations)
+        return _most_visited(nodes)
+
+    return run

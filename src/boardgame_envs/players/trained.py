@@ -1,0 +1,54 @@
+"""Plays a trained agent, with no torch."""
+
+import numpy as np
+
+from boardgame_envs.core.compiled.jit import entry
+from boardgame_envs.core.compiled.layout import Array
+from boardgame_envs.core.game import Game
+from boardgame_envs.core.tables import Tables
+from boardgame_envs.players.agent import Agent
+from boardgame_envs.players.base import BulkPlayer
+from boardgame_envs.players.compiled.choices import evaluate_vectors, sample_logits
+
+TEMPERATURE = 0.25
+"""Nearly always the best action, with enough chance left to break out of a loop."""
+
+
+class Network:
+    """An agent, ready for compiled code."""
+
+    def __init__(self, agent: Agent, label: str) -> None:
+        self.agent = agent
+        self.label = label
+        self.shape, self.weights = agent.packed()
+
+    def require_fit(self, game: Game) -> None:
+        self.agent.require_fit(game, self.label)
+
+    def evaluate(self, vectors: Array) -> tuple[Array, Array]:
+        """Logits and values for rows of vector observations."""
+        game = self.agent.game
+        vectors = np.require(vectors, np.float32, "CW").reshape(-1, game.vector_size)
+        logits = np.empty((len(vectors), game.num_actions), np.float32)
+        values = np.empty(len(vectors), np.float32)
+        call = entry(evaluate_vectors, game.rulebook.kernels).call
+        call(self.shape, self.weights, vectors, logits, values)
+        return logits, values
+
+
+class TrainedPlayer(BulkPlayer):
+    def __init__(
+        self, agent: Agent, name: str, seed: int | None = None, temperature: float = TEMPERATURE
+    ) -> None:
+        super().__init__(seed)
+        self.name = name
+        self.network = Network(agent, name)
+        self._temperature = temperature
+
+    def choose(self, tables: Tables, rows: Array) -> Array:
+        self.network.require_fit(tables.games[0])
+        logits, _ = self.network.evaluate(tables.observe("vector", rows))
+        actions = np.empty(len(rows), np.int64)
+        arrays = (tables.tables, tables.legal, rows, logits)
+        tables.call(sample_logits, *arrays, self._temperature, actions)
+        return actions

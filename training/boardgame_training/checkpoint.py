@@ -1,0 +1,131 @@
+"""All that is needed to carry on a run, as files that hold only data."""
+
+import dataclasses
+import json
+import platform
+from dataclasses import dataclass, field
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import safetensors.numpy
+
+from boardgame_envs.core.compiled.layout import Array
+from boardgame_envs.core.errors import OptionError
+from boardgame_envs.core.files import read_limited
+from boardgame_envs.core.untrusted import Field, parse_json
+from boardgame_envs.players import run_pointer
+from boardgame_envs.players.agent import MAX_BYTES, Agent, Widths, read_tensors
+from boardgame_training.league import Snapshot
+from boardgame_training.settings import Settings
+
+MOMENTS = ("exp_avg", "exp_avg_sq", "step")
+_LIBRARIES = "boardgame-envs stable-baselines3 sb3-contrib torch numpy numba gymnasium"
+_OPTIMISER, _PROGRESS = "optimiser.safetensors", "progress.json"
+_HUGE = 1e18
+
+
+@dataclass
+class Progress:
+    """How far a run has come."""
+
+    seconds: float = 0.0
+    share_left: float = 1.0
+    """Of the learning rate and the entropy bonus."""
+    steps_left: int = 0
+    seconds_left: float = 0.0
+    """What was left of the budget, in whichever unit it was given."""
+    last_snapshot: int = 0
+    log: list[dict[str, float]] = field(default_factory=list)
+
+    @classmethod
+    def read(cls, saved: Field) -> "Progress":
+        rows = saved["log"].items(0, 90_000)
+        for row in rows:
+            row["steps"].integer(0, 2**62)
+            row.require(len(row.mapping()) <= 200, "has too many metrics")
+        return cls(
+            seconds=saved["seconds"].number(0, _HUGE),
+            share_left=saved["share_left"].number(0, 1),
+            steps_left=saved["steps_left"].integer(0, 2**62),
+            seconds_left=saved["seconds_left"].number(0, _HUGE),
+            last_snapshot=saved["last_snapshot"].integer(0, 2**62),
+            log=[
+                {key: row[key].number(-_HUGE, _HUGE) for key in row.mapping()}
+                | {"steps": row["steps"].value}
+                for row in rows
+            ],
+        )
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    agent: Agent
+    optimiser: dict[str, Array]
+    pool: list[Snapshot]
+    settings: Settings
+    fixed_options: tuple[str, ...]
+    progress: Progress
+
+    def about(self) -> dict[str, Any]:
+        """What a researcher needs to repeat the run."""
+        versions = {name: metadata.version(name) for name in _LIBRARIES.split()}
+        return {
+            "format": run_pointer.FORMAT,
+            **self.agent.game.stamp(),
+            "fixed_options": self.fixed_options,
+            "settings": dataclasses.asdict(self.settings),
+            "versions": {"python": platform.python_version(), **versions},
+        }
+
+    def files(self) -> dict[str, bytes]:
+        progress = {
+            **self.about(),
+            "steps": self.agent.steps,
+            "pool_scores": [float(snapshot.learner_score) for snapshot in self.pool],
+            **dataclasses.asdict(self.progress),
+        }
+        return {
+            run_pointer.AGENT: self.agent.to_bytes(),
+            _OPTIMISER: safetensors.numpy.save(self.optimiser),
+            **{_pool_file(index): old.agent.to_bytes() for index, old in enumerate(self.pool)},
+            _PROGRESS: json.dumps(progress, allow_nan=False).encode(),
+        }
+
+    @classmethod
+    def load(cls, folder: Path) -> "Checkpoint":
+        path = folder / _PROGRESS
+        saved = parse_json(read_limited(path, run_pointer.MAX_JSON_BYTES), str(path))
+        saved.check_format(run_pointer.FORMAT)
+        agent = Agent.load(folder / run_pointer.AGENT)
+        settings = _read_settings(saved["settings"])
+        fits = Widths(settings.hidden, settings.slot) == agent.widths
+        saved["settings"].require(fits, "do not fit the agent's layers")
+        shapes = {
+            f"{name}.{moment}": () if moment == "step" else tensor.shape
+            for name, tensor in agent.tensors.items()
+            for moment in MOMENTS
+        }
+        path = folder / _OPTIMISER
+        optimiser = read_tensors(read_limited(path, 2 * MAX_BYTES), shapes, str(path))
+        pool = [
+            Snapshot(Agent.load(folder / _pool_file(index)), score.number(0, 1))
+            for index, score in enumerate(saved["pool_scores"].items(0, 64))
+        ]
+        for snapshot in pool:
+            snapshot.agent.require_fit(agent.game, f"a snapshot in {folder}")
+        names = list(agent.game.options)
+        fixed = tuple(names[item.choice(names)] for item in saved["fixed_options"].items(0, 100))
+        return cls(agent, optimiser, pool, settings, fixed, Progress.read(saved))
+
+
+def _pool_file(index: int) -> str:
+    return f"pool-{index:02}.safetensors"
+
+
+def _read_settings(saved: Field) -> Settings:
+    saved.allow_only(setting.name for setting in dataclasses.fields(Settings))
+    try:
+        return Settings(**saved.mapping())
+    except OptionError as error:
+        saved.refuse(f"cannot be used: {error}")

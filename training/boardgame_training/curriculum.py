@@ -1,0 +1,56 @@
+"""Which variants of a game a run trains on, and which it is measured on."""
+
+import json
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from boardgame_envs.core.errors import BoardgameError
+from boardgame_envs.core.game import Game
+
+
+@dataclass(frozen=True)
+class Curriculum:
+    game: Game
+    """With the user's options, and the defaults for the rest."""
+    fixed: tuple[str, ...]
+    """The options that the user set."""
+    practice: list[Game]
+    exam: Game
+
+    @classmethod
+    def plan(cls, game: Game, fixed: tuple[str, ...], variety: bool, seed: int) -> "Curriculum":
+        if not variety:
+            return cls(game, fixed, [game], game)
+        given = {name: game.options[name] for name in fixed}
+        made: dict[str, Game | None] = {}
+
+        def variant(changes: Mapping[str, Any]) -> Game | None:
+            options = {**changes, **given}
+            key = json.dumps(options, sort_keys=True)
+            if key not in made:
+                made[key] = _playable(game.name, options)
+            return made[key]
+
+        practice = list(filter(None, map(variant, game.rulebook.practice_options(seed))))
+        return cls(game, fixed, practice or [game], variant(game.rulebook.exam_options()) or game)
+
+    @property
+    def trained_on(self) -> dict[str, list[Any]]:
+        seen: dict[str, list[Any]] = {name: [] for name in self.game.options}
+        for game in self.practice:
+            for name, value in json.loads(json.dumps(game.options)).items():
+                if value not in seen[name]:
+                    seen[name].append(value)
+        return seen
+
+
+def _playable(name: str, options: Mapping[str, Any]) -> Game | None:
+    """None if the user's options and the variation do not go together."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("error", UserWarning)
+        try:
+            return Game(name, **options)
+        except (BoardgameError, UserWarning):
+            return None

@@ -1,0 +1,149 @@
+"""`MaskablePPO`, learning from self-play."""
+
+import contextlib
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from sb3_contrib import MaskablePPO
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+from stable_baselines3.common.logger import Logger
+from stable_baselines3.common.utils import get_device
+
+from boardgame_envs.core.compiled.layout import Array
+from boardgame_envs.core.errors import OptionError
+from boardgame_envs.core.game import Game
+from boardgame_envs.players.agent import Agent, Widths
+from boardgame_envs.players.base import BulkPlayer
+from boardgame_training.checkpoint import MOMENTS
+from boardgame_training.policy import SlotPolicy
+from boardgame_training.selfplay import SelfPlay, Shaping
+from boardgame_training.settings import Settings
+from boardgame_training.vec_env import make_vec_env
+
+_FINAL_SHARE = 0.03
+"""The share of the learning rate and the entropy bonus that is left at the end of a budget."""
+
+
+def find_device(name: str) -> torch.device:
+    try:
+        device = get_device(name) if name == "auto" else torch.device(name)
+        torch.zeros(1, device=device).cpu()
+    except (RuntimeError, AssertionError, ImportError) as error:
+        reason = str(error).splitlines()[0][:120]
+        raise OptionError(f"torch cannot use the device {name!r}: {reason}") from None
+    return device
+
+
+@contextlib.contextmanager
+def torch_threads(count: int) -> Iterator[None]:
+    before = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
+
+
+class Learner:
+    """The gradient steps are `MaskablePPO.train`'s own. Only the rollouts are gathered here."""
+
+    def __init__(
+        self,
+        games: Sequence[Game],
+        settings: Settings,
+        steps: int = 0,
+        opponent: BulkPlayer | None = None,
+        shaping: Shaping | None = None,
+    ) -> None:
+        self.settings, self.steps = settings, steps
+        self.share_left = 1.0
+        """Of the learning rate and the entropy bonus."""
+        game, device = games[0], find_device(settings.device)
+        # A resumed run must not replay the dice that it began with.
+        seed = int(np.random.SeedSequence([settings.seed, steps]).generate_state(1)[0])
+        optimiser = {"eps": 1e-5, "fused": device.type in ("cpu", "cuda")}
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", message=".*(mini-batch size|on the GPU)")
+            self.model = MaskablePPO(
+                SlotPolicy,
+                make_vec_env(game, 1, opponent="random"),
+                learning_rate=lambda _: settings.learning_rate * self.share_left,
+                n_steps=2,
+                batch_size=settings.batch_size,
+                n_epochs=settings.epochs,
+                clip_range=settings.clip_range,
+                vf_coef=settings.value_weight,
+                max_grad_norm=settings.max_grad_norm,
+                policy_kwargs=SlotPolicy.kwargs(game, settings.hidden, settings.slot)
+                | {"optimizer_kwargs": optimiser},
+                seed=seed,
+                device=device,
+            )
+        self.model.set_logger(Logger(None, []))
+        self.selfplay = SelfPlay(games, settings, seed, device, opponent, shaping)
+        self.model.rollout_buffer = self.selfplay.buffer  # type: ignore[assignment]
+
+    @property
+    def policy(self) -> MaskableActorCriticPolicy:
+        return self.model.policy
+
+    def update(self, share_left: float, most_steps: int = 2**62) -> None:
+        """One rollout, and the gradient steps on it."""
+        self.selfplay.buffer.size = max(2, min(self.settings.rollout, most_steps))
+        self.share_left = max(_FINAL_SHARE, share_left)
+        self.model.ent_coef = self.settings.entropy * self.share_left
+        self.policy.set_training_mode(False)
+        self.steps += self.selfplay.collect(self.policy)
+        self.model.train()
+
+    def metrics(self, steps: int, seconds: float) -> dict[str, float]:
+        """For the `steps` and `seconds` since the last call. The losses are the last update's."""
+        selfplay, pool = self.selfplay, self.selfplay.league.snapshots
+        metrics = {key: float(value) for key, value in self.model.logger.name_to_value.items()}
+        del metrics["train/n_updates"], metrics["train/clip_range"]
+        metrics["time/steps_per_second"] = steps / seconds
+        metrics["time/env_share"] = selfplay.env_seconds / seconds
+        metrics["games/finished"] = selfplay.games_finished
+        metrics["games/truncated"] = selfplay.games_truncated
+        metrics["league/size"] = len(pool)
+        if pool:
+            metrics["league/worst_score"] = float(min(old.learner_score for old in pool))
+        selfplay.env_seconds = selfplay.games_finished = selfplay.games_truncated = 0
+        return metrics
+
+    def _parameters(self) -> dict[str, torch.nn.Parameter]:
+        return {name.removeprefix("network."): p for name, p in self.policy.named_parameters()}
+
+    def export(self, game: Game, trained_on: Mapping[str, list[Any]]) -> Agent:
+        tensors = {name: _to_numpy(value) for name, value in self._parameters().items()}
+        if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
+            raise OptionError("training has diverged: lower learning_rate, or check the shaping")
+        widths = Widths(self.settings.hidden, self.settings.slot)
+        return Agent(game, widths, tensors, trained_on, self.steps)
+
+    def optimiser_tensors(self) -> dict[str, Array]:
+        """Adam's state, which is all zeros before the first step."""
+        tensors = {}
+        for name, parameter in self._parameters().items():
+            state = self.policy.optimizer.state.get(parameter, {})
+            for moment in MOMENTS:
+                blank = torch.zeros(() if moment == "step" else parameter.shape)
+                tensors[f"{name}.{moment}"] = _to_numpy(state.get(moment, blank))
+        return tensors
+
+    def restore(self, agent: Agent, optimiser: Mapping[str, Array]) -> None:
+        weights = {f"network.{name}": torch.tensor(value) for name, value in agent.tensors.items()}
+        self.policy.load_state_dict(weights)
+        saved = self.policy.optimizer.state_dict()
+        saved["state"] = {
+            index: {moment: torch.tensor(optimiser[f"{name}.{moment}"]) for moment in MOMENTS}
+            for index, name in enumerate(self._parameters())
+        }
+        self.policy.optimizer.load_state_dict(saved)
+
+
+def _to_numpy(tensor: torch.Tensor) -> Array:
+    return tensor.detach().cpu().numpy().copy()

@@ -1,0 +1,160 @@
+"""Plays the games that the learner learns from."""
+
+import time
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import torch
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+
+from boardgame_envs.core.compiled.layout import Array
+from boardgame_envs.core.game import Game
+from boardgame_envs.core.options import one_of
+from boardgame_envs.core.tables import Tables
+from boardgame_envs.players.base import BulkPlayer
+from boardgame_envs.players.seating import LEARNER, choose_actions
+from boardgame_training.league import League, Snapshot
+from boardgame_training.settings import Settings
+from boardgame_training.trajectories import TeamTrajectories
+
+Shaping = Callable[[Array], Array]
+"""A potential for each of some rows of vector observations."""
+
+_RIVALS_AT_ONCE = 2
+"""New league games draw on this many snapshots, so that each one's moves come in large batches."""
+
+
+def side_number(game: Game, side: str) -> int | None:
+    names = game.rulebook.team_names
+    return names.index(one_of("side", side, names)) if side else None
+
+
+class SelfPlay:
+    """In most games the learner sits in every seat. In the rest it is one team, against a rival."""
+
+    def __init__(
+        self,
+        games: Sequence[Game],
+        settings: Settings,
+        seed: int,
+        device: torch.device,
+        opponent: BulkPlayer | None = None,
+        shaping: Shaping | None = None,
+    ) -> None:
+        self.settings, self.opponent, self._shaping = settings, opponent, shaping
+        self.league = League(settings.pool_size)
+        self.tables = Tables(games, settings.tables, seed, skip_forced=True)
+        self.env_seconds = 0.0
+        self.games_finished = self.games_truncated = 0
+        self._rng = np.random.default_rng(seed)
+        largest = max(games, key=lambda game: len(game.agents))
+        self._team_of = np.array([largest.team_of(seat) for seat in range(len(largest.agents))])
+        self._captains = np.array([seats[0] for seats in largest.teams])
+        self._team_counts = np.array([len(game.teams) for game in games])
+        self._side = side_number(min(games, key=lambda game: len(game.agents)), settings.side)
+        shape = (settings.tables, len(largest.teams))
+        space = largest.observation_space("vector")
+        self.buffer = TeamTrajectories(settings.rollout, shape, space, largest.num_actions, device)
+        self._owners = np.full(shape, LEARNER)
+        self._roster: dict[int, BulkPlayer] = {0: opponent} if opponent else {}
+        self._snapshots: dict[int, Snapshot] = {}
+        self._rivals = list(self._roster)
+        self._deal(self.tables.rows)
+
+    def collect(self, policy: MaskableActorCriticPolicy) -> int:
+        """Fill the buffer, and return how many decisions the learner made."""
+        started, thinking = time.perf_counter(), 0.0
+        tables, buffer, rows = self.tables, self.buffer, self.tables.rows
+        buffer.start_next()
+        held_over = buffer.count
+        self._pick_rivals()
+        while not buffer.is_full:
+            teams = self._team_of[tables.to_act]
+            movers = self._owners[rows, teams]
+            actions = choose_actions(tables, rows, movers, self._roster)
+            mine = np.flatnonzero(movers == LEARNER)
+            if len(mine):
+                block = buffer.next_block(len(mine))
+                tables.observe("vector", mine, out=buffer.observations[block])
+                tables.masks(mine, buffer.masks[block])
+                thinking -= time.perf_counter()
+                actions[mine] = self._decide(policy, mine, teams[mine], block)
+                thinking += time.perf_counter()
+            tables.step(rows, actions)
+            self._settle()
+        self.env_seconds += time.perf_counter() - started - thinking
+        buffer.finish(self.settings.gamma, self.settings.gae_lambda)
+        return buffer.count - held_over
+
+    def _decide(
+        self, policy: MaskableActorCriticPolicy, rows: Array, teams: Array, block: slice
+    ) -> Array:
+        buffer = self.buffer
+        observations = buffer.observations[block]
+        with torch.no_grad():
+            outputs = policy(
+                torch.as_tensor(observations).to(buffer.device), action_masks=buffer.masks[block]
+            )
+        actions, values, log_probs = (output.cpu().numpy().ravel() for output in outputs)
+        if self._shaping:
+            # A change of potential, which cannot alter what the best policy is.
+            potentials = np.asarray(self._shaping(observations), np.float32).reshape(len(rows))
+            buffer.reward(rows, teams, self.settings.gamma * potentials)
+        buffer.add(rows, teams, actions, values, log_probs)
+        if self._shaping:
+            buffer.reward(rows, teams, -potentials)
+        return np.asarray(actions)
+
+    def _settle(self) -> None:
+        """Close the trajectories that the last step ended, and deal new games."""
+        tables = self.tables
+        over = tables.over(tables.rows)
+        if not (over.any() or tables.rewards.any()):
+            return
+        rewards = tables.rewards[:, self._captains]
+        rows, teams = np.nonzero((rewards != 0) | over[:, None])
+        out_of_rounds = (tables.truncated[rows] != 0) & (rewards[rows, teams] == 0)
+        paid = np.where(out_of_rounds, self.settings.truncation_reward, rewards[rows, teams])
+        self.buffer.end(rows, teams, paid)
+        finished = np.flatnonzero(over)
+        self.games_finished += len(finished)
+        self.games_truncated += int(tables.truncated[finished].sum())
+        for row in finished[(self._owners[finished] != LEARNER).any(axis=1)]:
+            self._record_result(row)
+        self._deal(finished)
+
+    def _record_result(self, row: int) -> None:
+        snapshot = self._snapshots.get(self._owners[row].max())
+        if snapshot:
+            returns = self.tables.states["returns"][row, self._captains]
+            mine = returns[np.argmin(self._owners[row])]
+            rivals = self._team_counts[self.tables.tables["variant"][row]] - 1
+            # One win in `rivals + 1` games is holding one's own, and averages 0.5.
+            snapshot.record(0.5 + 0.5 * (mine if mine > 0 else mine / rivals))
+
+    def _pick_rivals(self) -> None:
+        if self.opponent or not self.league.snapshots:
+            return
+        drawn = [self.league.draw(self._rng) for _ in range(_RIVALS_AT_ONCE)]
+        self._rivals = [snapshot.agent.steps for snapshot in drawn]
+        self._snapshots = {
+            number: snapshot
+            for number, snapshot in self._snapshots.items()
+            if (self._owners == number).any()
+        } | dict(zip(self._rivals, drawn, strict=True))
+        self._roster = {number: snapshot.player for number, snapshot in self._snapshots.items()}
+
+    def _deal(self, rows: Array) -> None:
+        rng, count = self._rng, len(rows)
+        variants = rng.integers(len(self.tables.games), size=count)
+        self._owners[rows] = LEARNER
+        if self._rivals:
+            share = 1.0 if self.opponent else self.settings.league_share
+            chosen = rng.random(count) < share
+            sides = rng.integers(self._team_counts[variants[chosen]])
+            self._owners[rows[chosen]] = rng.choice(self._rivals, (len(sides), 1))
+            self._owners[rows[chosen], sides if self._side is None else self._side] = LEARNER
+        self.tables.restart(rows, variants)
+        # Only forced moves were played, so a game that is already over has taught nothing.
+        if self.tables.over(rows).any():
+            self._deal(rows[self.tables.over(rows)])
