@@ -16,6 +16,8 @@ $(VENV)/.installed: pyproject.toml constraints.txt
 
 demo: install
 	$(BIN)/boardgame train trash_pandas --out runs/demo --overwrite --minutes 1
+	$(BIN)/boardgame watch trash_pandas --set random_trash=true --players runs/demo runs/demo \
+		--speed 2 --video runs/demo/game.mp4
 
 test: install
 	$(BIN)/pytest --numprocesses 2 --dist loadfile

@@ -16,7 +16,7 @@ from boardgame_envs.core.files import read_limited
 from boardgame_envs.core.untrusted import Field, parse_json
 from boardgame_envs.players import run_pointer
 from boardgame_envs.players.agent import MAX_BYTES, Agent, Widths, read_tensors
-from boardgame_training.league import Snapshot
+from boardgame_training.league import Snapshot, count_roles
 from boardgame_training.settings import Settings
 
 MOMENTS = ("exp_avg", "exp_avg_sq", "step")
@@ -82,7 +82,7 @@ class Checkpoint:
         progress = {
             **self.about(),
             "steps": self.agent.steps,
-            "pool_scores": [float(snapshot.learner_score) for snapshot in self.pool],
+            "pool_scores": [snapshot.scores for snapshot in self.pool],
             **dataclasses.asdict(self.progress),
         }
         return {
@@ -109,8 +109,11 @@ class Checkpoint:
         path = folder / _OPTIMISER
         optimiser = read_tensors(read_limited(path, 2 * MAX_BYTES), shapes, str(path))
         pool = [
-            Snapshot(Agent.load(folder / _pool_file(index)), score.number(0, 1))
-            for index, score in enumerate(saved["pool_scores"].items(0, 64))
+            Snapshot(
+                Agent.load(folder / _pool_file(index)),
+                [score.number(0, 1) for score in scores.items(count_roles(agent))],
+            )
+            for index, scores in enumerate(saved["pool_scores"].items(0, 64))
         ]
         for snapshot in pool:
             snapshot.agent.require_fit(agent.game, f"a snapshot in {folder}")

@@ -4,30 +4,38 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from boardgame_envs.core.compiled.layout import Array
 from boardgame_envs.players.agent import Agent
 from boardgame_envs.players.trained import TrainedPlayer
 
 _MEMORY = 0.99
 """The learner's score against a snapshot is an average over about the last 100 games."""
-_LEAST_FAVOUR = 0.01
 
 
 @dataclass
 class Snapshot:
     agent: Agent
-    learner_score: float = 0.5
-    """From 0 to 1, with 0.5 for holding its own."""
+    scores: list[float]
+    """The learner's against it, in each role: from 0 to 1, with 0.5 for holding its own."""
 
     def __post_init__(self) -> None:
         name = f"snapshot at step {self.agent.steps}"
         self.player = TrainedPlayer(self.agent, name, temperature=1.0)
 
-    @property
-    def favour(self) -> float:
-        return (1 - self.learner_score) ** 2 + _LEAST_FAVOUR
+    def record(self, role: int, score: float) -> None:
+        self.scores[role] = _MEMORY * self.scores[role] + (1 - _MEMORY) * float(score)
 
-    def record(self, score: float) -> None:
-        self.learner_score = _MEMORY * self.learner_score + (1 - _MEMORY) * score
+
+def count_roles(agent: Agent) -> int:
+    """The Humans and the Raccoon are two roles. Farmers are all one."""
+    game = agent.game
+    return 1 if game.rulebook.interchangeable_seats else len(game.teams)
+
+
+def favour(scores: Array) -> Array:
+    """Highest where the learner loses two games in three. Games that it always wins teach nothing,
+    and those that it always loses not much."""
+    return np.asarray((1 - scores) ** 2 * (scores + 0.03) + 0.002)
 
 
 class League:
@@ -36,11 +44,17 @@ class League:
         self.snapshots: list[Snapshot] = []
 
     def add(self, agent: Agent) -> None:
-        """When the pool is full, the snapshot that the learner beats most easily makes room."""
-        if len(self.snapshots) >= self.size:
-            del self.snapshots[int(np.argmax([old.learner_score for old in self.snapshots]))]
-        self.snapshots.append(Snapshot(agent))
+        """A full pool is thinned where it is densest, so that it spans the whole run."""
+        self.snapshots.append(Snapshot(agent, [0.5] * count_roles(agent)))
+        if len(self.snapshots) > self.size:
+            ages = np.sqrt([snapshot.agent.steps for snapshot in self.snapshots])
+            gaps = ages[2:] - ages[:-2]
+            del self.snapshots[1 + int(np.argmin(gaps)) if len(gaps) else 0]
 
-    def draw(self, rng: np.random.Generator) -> Snapshot:
-        favour = np.array([snapshot.favour for snapshot in self.snapshots])
-        return self.snapshots[rng.choice(len(favour), p=favour / favour.sum())]
+    def draw(self, rng: np.random.Generator) -> tuple[Snapshot, int]:
+        """A rival, and the role in which the learner is to meet it."""
+        weights = favour(np.array([snapshot.scores for snapshot in self.snapshots]))
+        index, role = divmod(
+            rng.choice(weights.size, p=weights.ravel() / weights.sum()), weights.shape[1]
+        )
+        return self.snapshots[index], int(role)

@@ -95,6 +95,8 @@ class Learner:
         self.selfplay.buffer.size = max(2, min(self.settings.rollout, most_steps))
         self.share_left = max(_FINAL_SHARE, share_left)
         self.model.ent_coef = self.settings.entropy * self.share_left
+        warm_up = self.settings.warm_up
+        self.selfplay.warmth = max(0, warm_up - self.steps) / max(1, warm_up)
         self.policy.set_training_mode(False)
         self.steps += self.selfplay.collect(self.policy)
         self.model.train()
@@ -110,7 +112,7 @@ class Learner:
         metrics["games/truncated"] = selfplay.games_truncated
         metrics["league/size"] = len(pool)
         if pool:
-            metrics["league/worst_score"] = float(min(old.learner_score for old in pool))
+            metrics["league/worst_score"] = float(min(min(old.scores) for old in pool))
         selfplay.env_seconds = selfplay.games_finished = selfplay.games_truncated = 0
         return metrics
 

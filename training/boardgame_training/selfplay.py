@@ -20,9 +20,6 @@ from boardgame_training.trajectories import TeamTrajectories
 Shaping = Callable[[Array], Array]
 """A potential for each of some rows of vector observations."""
 
-_RIVALS_AT_ONCE = 2
-"""New league games draw on this many snapshots, so that each one's moves come in large batches."""
-
 
 def side_number(game: Game, side: str) -> int | None:
     names = game.rulebook.team_names
@@ -45,6 +42,8 @@ class SelfPlay:
         self.league = League(settings.pool_size)
         self.tables = Tables(games, settings.tables, seed, skip_forced=True)
         self.env_seconds = 0.0
+        self.warmth = 0.0
+        """The weight of the reward for progress. Without it, a run may never see a game won."""
         self.games_finished = self.games_truncated = 0
         self._rng = np.random.default_rng(seed)
         largest = max(games, key=lambda game: len(game.agents))
@@ -56,9 +55,10 @@ class SelfPlay:
         space = largest.observation_space("vector")
         self.buffer = TeamTrajectories(settings.rollout, shape, space, largest.num_actions, device)
         self._owners = np.full(shape, LEARNER)
+        self._scores = np.zeros(shape, np.float32)
         self._roster: dict[int, BulkPlayer] = {0: opponent} if opponent else {}
         self._snapshots: dict[int, Snapshot] = {}
-        self._rivals = list(self._roster)
+        self._rival = 0
         self._deal(self.tables.rows)
 
     def collect(self, policy: MaskableActorCriticPolicy) -> int:
@@ -67,7 +67,7 @@ class SelfPlay:
         tables, buffer, rows = self.tables, self.buffer, self.tables.rows
         buffer.start_next()
         held_over = buffer.count
-        self._pick_rivals()
+        self._pick_rival()
         while not buffer.is_full:
             teams = self._team_of[tables.to_act]
             movers = self._owners[rows, teams]
@@ -96,6 +96,10 @@ class SelfPlay:
                 torch.as_tensor(observations).to(buffer.device), action_masks=buffer.masks[block]
             )
         actions, values, log_probs = (output.cpu().numpy().ravel() for output in outputs)
+        scores = self.tables.games[0].rulebook.warm_up_score(observations) if self.warmth else None
+        if scores is not None:
+            buffer.reward(rows, teams, self.warmth * (scores - self._scores[rows, teams]))
+            self._scores[rows, teams] = scores
         if self._shaping:
             # A change of potential, which cannot alter what the best policy is.
             potentials = np.asarray(self._shaping(observations), np.float32).reshape(len(rows))
@@ -126,34 +130,34 @@ class SelfPlay:
     def _record_result(self, row: int) -> None:
         snapshot = self._snapshots.get(self._owners[row].max())
         if snapshot:
-            returns = self.tables.states["returns"][row, self._captains]
-            mine = returns[np.argmin(self._owners[row])]
+            team = int(np.argmin(self._owners[row]))
+            mine = self.tables.states["returns"][row, self._captains[team]]
             rivals = self._team_counts[self.tables.tables["variant"][row]] - 1
             # One win in `rivals + 1` games is holding one's own, and averages 0.5.
-            snapshot.record(0.5 + 0.5 * (mine if mine > 0 else mine / rivals))
+            score = 0.5 + 0.5 * (mine if mine > 0 else mine / rivals)
+            snapshot.record(team % len(snapshot.scores), score)
 
-    def _pick_rivals(self) -> None:
+    def _pick_rival(self) -> None:
+        """One for all the games dealt in a rollout, so that its moves come in large batches."""
         if self.opponent or not self.league.snapshots:
             return
-        drawn = [self.league.draw(self._rng) for _ in range(_RIVALS_AT_ONCE)]
-        self._rivals = [snapshot.agent.steps for snapshot in drawn]
-        self._snapshots = {
-            number: snapshot
-            for number, snapshot in self._snapshots.items()
-            if (self._owners == number).any()
-        } | dict(zip(self._rivals, drawn, strict=True))
+        snapshot, role = self.league.draw(self._rng)
+        self._rival = snapshot.agent.steps
+        self._side = role if len(snapshot.scores) > 1 else None
+        seated = {key: old for key, old in self._snapshots.items() if (self._owners == key).any()}
+        self._snapshots = seated | {self._rival: snapshot}
         self._roster = {number: snapshot.player for number, snapshot in self._snapshots.items()}
 
     def _deal(self, rows: Array) -> None:
         rng, count = self._rng, len(rows)
         variants = rng.integers(len(self.tables.games), size=count)
         self._owners[rows] = LEARNER
-        if self._rivals:
-            share = 1.0 if self.opponent else self.settings.league_share
-            chosen = rng.random(count) < share
-            sides = rng.integers(self._team_counts[variants[chosen]])
-            self._owners[rows[chosen]] = rng.choice(self._rivals, (len(sides), 1))
-            self._owners[rows[chosen], sides if self._side is None else self._side] = LEARNER
+        if self._roster:
+            chosen = rng.random(count) < (1.0 if self.opponent else self.settings.league_share)
+            side = self._side
+            sides = rng.integers(self._team_counts[variants[chosen]]) if side is None else side
+            self._owners[rows[chosen]] = self._rival
+            self._owners[rows[chosen], sides] = LEARNER
         self.tables.restart(rows, variants)
         # Only forced moves were played, so a game that is already over has taught nothing.
         if self.tables.over(rows).any():

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 import boardgame_envs
-from boardgame_envs.cli import board, listing, match, train
+from boardgame_envs.cli import board, listing, match, play, train, watch
 from boardgame_envs.cli.common import INTERRUPTED, Report
 from boardgame_envs.core.errors import BoardgameError, DisplayError, MissingExtraError, unknown
 
@@ -18,6 +18,8 @@ _COMMANDS = {
     "list": listing,
     "match": match,
     "train": train,
+    "watch": watch,
+    "play": play,
     "board": board,
 }
 _MISTAKE = 2

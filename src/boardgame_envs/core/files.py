@@ -46,13 +46,20 @@ def decode(data: bytes) -> str:
         return data.decode("cp1252", errors="replace")
 
 
+def require_writable(path: Path) -> None:
+    """Make the folder that a file will go in, or raise now what writing it would raise later."""
+    if path.is_dir():
+        raise IsADirectoryError(f"{path} is a folder, not a file")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if not os.access(path.parent, os.W_OK):
+        raise PermissionError(f"{path.parent} cannot be written to")
+
+
 @contextmanager
 def replacing(path: StrPath) -> Iterator[Path]:
     """Yield a scratch path beside `path`, and rename it to `path` if all goes well."""
     target = Path(path)
-    if target.is_dir():
-        raise IsADirectoryError(f"{target} is a folder, not a file")
-    target.parent.mkdir(parents=True, exist_ok=True)
+    require_writable(target)
     scratch = target.with_name(f".partial-{secrets.token_hex(4)}{target.suffix}")
     try:
         yield scratch

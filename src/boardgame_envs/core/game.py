@@ -1,6 +1,7 @@
 """A game under one set of options."""
 
 import dataclasses
+import functools
 from collections.abc import Mapping
 from typing import Any
 
@@ -87,13 +88,13 @@ class Game:
         return {"game": self.name, "version": self.version, "options": self.options}
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Game) and (self is other or self.stamp() == other.stamp())
+        return isinstance(other, Game) and self.rulebook.options == other.rulebook.options
 
     def __hash__(self) -> int:
         return hash((self.name, self.rulebook.options))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickle, (self.name, self.options)
+        return _unpickle, (self.name, tuple(self.options.items()))
 
     def __deepcopy__(self, _: object) -> "Game":
         return self
@@ -124,5 +125,7 @@ def read_game(stamp: Field) -> Game:
         options.refuse(f"cannot be played: {error}")
 
 
-def _unpickle(name: str, options: dict[str, Any]) -> Game:
-    return Game(name, **options)
+@functools.lru_cache(maxsize=8)
+def _unpickle(name: str, options: tuple[tuple[str, Any], ...]) -> Game:
+    """Cached, since every pickled State brings its game along."""
+    return Game(name, **dict(options))

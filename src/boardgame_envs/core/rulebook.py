@@ -67,6 +67,10 @@ class Rulebook(ABC):
         """The options under which a run's progress is measured, unless the user sets others."""
         return {}
 
+    def warm_up_score(self, vectors: Array) -> Array | None:
+        """How far the observer's team has come, if random play seldom wins. Rows are vectors."""
+        return None
+
     @abstractmethod
     def describe(self, state: Record) -> str:
         """The position as text."""

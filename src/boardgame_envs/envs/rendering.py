@@ -1,5 +1,6 @@
 """The render modes. Panda3D is imported only when a picture is first wanted."""
 
+import importlib
 from collections.abc import Mapping
 from types import ModuleType
 from typing import Any
@@ -13,21 +14,20 @@ from boardgame_envs.core.tables import Tables
 from boardgame_envs.core.untrusted import Field
 
 RENDER_MODES = ["human", "rgb_array", "ansi"]
-RENDER_FPS = 4
+RENDER_FPS = 5
 DEFAULT_SIZE = (640, 480)
 CAMERA_LIMITS = {"heading": (-360.0, 360.0), "pitch": (15.0, 89.0), "zoom": (0.5, 6.0)}
 MIN_SIDE, MAX_SIDE = 64, 4096
 
 
-def viewer() -> ModuleType:
+def viewer(module: str) -> ModuleType:
+    """One of `boardgame_viewer`'s modules."""
     try:
-        import av  # noqa: F401
-        import panda3d.core  # noqa: F401
-    except ImportError:
+        return importlib.import_module(f"boardgame_viewer.{module}")
+    except ImportError as error:
+        if (error.name or "").partition(".")[0] not in ("panda3d", "av", "PIL"):
+            raise
         raise MissingExtraError.of("viewer", "3D rendering") from None
-    import boardgame_viewer
-
-    return boardgame_viewer
 
 
 def check_size(size: Any) -> tuple[int, int]:
@@ -59,7 +59,7 @@ def render(
     """
     if one_of("render mode", mode, ("rgb_array", "ansi")) == "ansi":
         return str(state)
-    with viewer().Renderer(check_size(size), check_camera(camera)) as renderer:
+    with viewer("offscreen").Renderer(check_size(size), check_camera(camera)) as renderer:
         picture: Array = renderer.draw(state)
     return picture
 
@@ -90,11 +90,11 @@ class Screen:
     def _open(self) -> None:
         if self._output is None:
             self._output = (
-                viewer().Window(self._size, self._camera)
+                viewer("remote").Window(self._size, self._camera)
                 if self.mode == "human"
-                else viewer().Renderer(self._size or DEFAULT_SIZE, self._camera)
+                else viewer("offscreen").Renderer(self._size or DEFAULT_SIZE, self._camera)
             )
-            self._follower = viewer().Follower()
+            self._follower = viewer("moments").Follower()
 
     def close(self) -> None:
         if self._output is not None:

@@ -91,13 +91,13 @@ def _read_simulations(kind: str, text: str) -> int:
 
 
 def _shipped_agent(game: Game, label: str) -> Agent:
-    agent = _load_shipped(game.name)
+    agent = load_shipped(game.name)
     agent.require_fit(game, label)
     return agent
 
 
 @functools.cache
-def _load_shipped(game: str) -> Agent:
+def load_shipped(game: str) -> Agent:
     return Agent.load(_WEIGHTS / f"{game}-v0.safetensors")
 
 

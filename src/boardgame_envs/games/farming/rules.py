@@ -313,7 +313,7 @@ def slide_basic_price(setup: Record, farm: Record) -> None:
 
 @kernel
 def slide_advanced_price(setup: Record, farm: Record) -> None:
-    """Every second selling turn takes $2 off. The first sale at the floor restores Basic's price."""
+    """Every second selling turn takes $2 off. The first sale at the floor resets Basic."""
     if not farm.advanced_sold:
         farm.advanced_sold = True
         if farm.advanced_price == ADVANCED_FLOOR:

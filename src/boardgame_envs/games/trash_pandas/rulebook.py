@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from boardgame_envs.core.compiled.layout import Record, feature_names, plane_highs
+from boardgame_envs.core.compiled.layout import Array, Record, feature_names, plane_highs
 from boardgame_envs.core.rulebook import Rulebook
 from boardgame_envs.core.untrusted import Field
 from boardgame_envs.games.trash_pandas import (
@@ -60,6 +60,9 @@ class TrashPandas(Rulebook):
     @classmethod
     def exam_options(cls) -> dict[str, Any]:
         return {"random_trash": True}
+
+    def warm_up_score(self, vectors: Array) -> Array:
+        return practice.warm_up_score(vectors)
 
     def describe(self, state: Record) -> str:
         return text.describe(self.setup[0], state)

@@ -1,0 +1,74 @@
+"""Watch a live game or a replay in 3D, or write it as a video or a picture."""
+
+import argparse
+import os
+from pathlib import Path
+from typing import Any
+
+from boardgame_envs.cli import common, viewing
+from boardgame_envs.core import registry
+from boardgame_envs.core.errors import OptionError
+from boardgame_envs.core.options import whole_number
+
+_ENDINGS = {"video": (".mp4", ".gif"), "image": (".png", ".jpg", ".jpeg")}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    common.add_game(parser, "GAME_OR_REPLAY", ", or a replay file")
+    common.add_players(parser, required=False, text="for each team or seat (default: greedy)")
+    parser.add_argument("--video", type=Path, metavar="FILE", help="write an .mp4 or a .gif")
+    parser.add_argument("--image", type=Path, metavar="FILE", help="write the last position")
+    parser.add_argument("--moves", type=int, metavar="N", help="end the file after N moves")
+    viewing.add_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> common.Report:
+    from boardgame_envs.envs.rendering import viewer
+
+    for kind, endings in _ENDINGS.items():
+        path = getattr(args, kind)
+        if path and path.suffix.lower() not in endings:
+            raise OptionError(f"--{kind} must end in {' or '.join(endings)}, not {path.name!r}")
+    if args.moves is not None and not (args.video or args.image):
+        raise OptionError("--moves goes with --video or --image")
+    size, camera = viewing.read_view(args)
+    timeline = _timeline(args)
+    if args.video or args.image:
+        return _write_files(args, timeline, size, camera)
+    viewer("watching").Watching(timeline, size, camera, args.speed).run()
+    return common.Report("")
+
+
+def _timeline(args: argparse.Namespace) -> Any:
+    from boardgame_envs.core.replay import Replay
+    from boardgame_envs.envs.rendering import viewer
+
+    if not (os.path.isfile(args.game) or os.path.dirname(args.game) or "." in args.game):
+        registry.find(args.game)
+        return viewing.live_timeline(args, ["greedy"], people=False)
+    if args.players or args.set:
+        raise OptionError("a replay has its own players and options: drop --players and --set")
+    return viewer("moments").Timeline(Replay.load(args.game))
+
+
+def _write_files(
+    args: argparse.Namespace, timeline: Any, size: tuple[int, int] | None, camera: dict[str, float]
+) -> common.Report:
+    from boardgame_envs.envs.rendering import DEFAULT_SIZE, viewer
+
+    last = 2**62 if args.moves is None else whole_number("--moves", args.moves, high=None)
+    video = viewer("video")
+    with viewer("offscreen").Renderer(size or DEFAULT_SIZE, camera) as renderer:
+        with common.progress_bar(None, "moves played") as bar:
+            while timeline.can_extend() and len(timeline.moments) <= last:
+                timeline.play(timeline.think())
+                bar.update()
+        moments = timeline.moments[: last + 1]
+        if args.image:
+            video.save_image(renderer, moments[-1], timeline.players, args.image)
+        if args.video:
+            with common.progress_bar(len(moments) - 1, "moves drawn") as bar:
+                video.save_video(
+                    renderer, moments, timeline.players, args.video, args.speed, bar.update
+                )
+    return common.Report("\n".join(f"Wrote {path}" for path in (args.image, args.video) if path))

@@ -1,0 +1,29 @@
+import os
+
+import pytest
+
+import boardgame_envs as bg
+
+# Two test processes share the machine, so more threads would only get in each other's way.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+
+@pytest.fixture(params=["trash_pandas", "farming"])
+def game(request):
+    """Each game, with chance in it."""
+    options = {"random_trash": True} if request.param == "trash_pandas" else {"num_players": 3}
+    return bg.load_game(request.param, **options)
+
+
+@pytest.fixture
+def boardgame(capsys):
+    """Runs the command in this process, and gives its status, output and error output."""
+    from boardgame_envs.cli.main import main
+
+    def run(*arguments):
+        capsys.readouterr()
+        status = main([str(argument) for argument in arguments])
+        out, err = capsys.readouterr()
+        return status, out, "".join(x for x in err.splitlines(True) if "Compiling" not in x)
+
+    return run

@@ -1,0 +1,212 @@
+"""A real window, driven by xdotool. Each scenario runs in a process of its own."""
+
+import subprocess
+import time
+
+import numpy as np
+import pytest
+
+import boardgame_envs as bg
+from boardgame_viewer.moments import LiveTimeline, Timeline
+from boardgame_viewer.playing import Playing
+from boardgame_viewer.watching import Watching
+from tests.helpers import greedy_replay
+
+LEFT, RIGHT, WHEEL_UP, WHEEL_DOWN = 1, 3, 4, 5
+
+
+def xdotool(*arguments):
+    command = ["xdotool", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, check=False).stdout.split()
+
+
+class Hands:
+    def __init__(self, show):
+        self.show, self.stage = show, show.window.stage
+        self.settle()
+        (self.id,) = xdotool("search", "--name", self.stage.scene.game.rulebook.title)
+        self.do("windowfocus", "--sync", self.id)
+
+    def settle(self):
+        for _ in range(3):
+            time.sleep(0.004)
+            self.show.tick()
+
+    def wait_for(self, condition):
+        for _ in range(5000):
+            if condition():
+                return
+            self.settle()
+        raise AssertionError("it never happened")
+
+    def do(self, *arguments):
+        xdotool(*arguments)
+        self.settle()
+
+    def point(self, pixel):
+        self.do("mousemove", "--window", self.id, round(pixel[0]), round(pixel[1]))
+
+    def drag(self, button, start, end):
+        self.point(start)
+        self.do("mousedown", button)
+        for share in (0.5, 1):
+            self.point(np.add(start, share * np.subtract(end, start)))
+        self.do("mouseup", button)
+
+    def pixel_of(self, spot):
+        x, y = self.stage.camera.pixel_of(*self.stage.scene.spots()[spot])
+        return x, y + self.stage.hud.view[1]
+
+    def click(self, spot):
+        self.point(self.pixel_of(spot))
+        self.do("click", LEFT)
+
+    def press(self, label):
+        index = [button.label.startswith(label) for button in self.show.buttons()].index(True)
+        self.point(np.reshape(self.stage.hud.button_box(index), (2, 2)).mean(axis=0))
+        self.do("click", LEFT)
+
+    def camera(self):
+        camera = self.stage.camera
+        return {
+            "move": tuple(camera.offset),
+            "turn": (camera.heading, camera.pitch),
+            "zoom": camera.zoom,
+        }
+
+
+def sit_down(game, seats=None, seed=0):
+    seats = seats or [None] * len(game.agents)
+    show = Playing(LiveTimeline(game, seats, game.agents, seed), (800, 600), {}, speed=32)
+    return Hands(show), show.timeline
+
+
+def each_gesture_changes_one_thing(name):
+    hands, timeline = sit_down(bg.load_game(name))
+    home = hands.camera()
+
+    def changed_by(gesture, *arguments):
+        before = hands.camera()
+        gesture(*arguments)
+        return {key for key, value in hands.camera().items() if value != before[key]}
+
+    target = next(iter(hands.show.targets()))
+    start = np.round(hands.pixel_of(target))
+    end = np.add(start, (60, 45))
+    assert changed_by(hands.drag, LEFT, start, end) == {"move"}
+    np.testing.assert_allclose(hands.pixel_of(target), end, atol=1.5)
+    assert changed_by(hands.drag, RIGHT, (400, 300), (480, 330)) == {"turn"}
+    assert changed_by(hands.do, "click", WHEEL_UP) == {"zoom"}
+    assert hands.camera()["zoom"] > 1
+    assert changed_by(hands.do, "click", "--repeat", 2, WHEEL_DOWN) == {"zoom"}
+    assert hands.camera()["zoom"] < 1
+    assert len(timeline.moments) == 1, "a drag that starts and ends on a target picks nothing"
+
+    expected = hands.show.targets()[target]
+    assert changed_by(hands.click, target) == set()
+    assert list(timeline.replay().moves) == expected
+
+    for _ in range(3):
+        hands.drag(RIGHT, (400, 550), (400, 10))
+        hands.drag(LEFT, (20, 450), (780, 70))
+    camera = hands.stage.camera
+    assert camera.eye[2] > 1
+    assert (np.abs(camera.offset[:2]) <= np.ptp(hands.stage.scene.outline, axis=0)[:2]).all()
+    hands.do("key", "r")
+    assert hands.camera() == home
+
+
+def make_move(hands, state, action):
+    """As a person would: choose the tool if one is needed, then click the spot or the button."""
+    name, scene = state.game.action_name(action), hands.stage.scene
+    for tool in filter(name.startswith, scene.tools):
+        hands.press(tool.capitalize())
+    if name in scene.buttons:
+        hands.press(name.capitalize())
+    else:
+        hands.click(scene.spot_of(state, action))
+
+
+def a_whole_game_is_played_by_mouse(name, folder):
+    options = {
+        "trash_pandas": {
+            "board": "-D...T\nC....T\n...T.T\n-..N..",
+            "trash_to_win": 2,
+            "raccoon_speed": 2,
+        },
+        "farming": {"goal": 22, "rows": 3, "cols": 3, "start_seeds": 2, "max_seeds": 2},
+    }
+    game = bg.load_game(name, **options[name])
+    hands, timeline = sit_down(game, seed=1)
+    adviser, kinds = bg.load_player("greedy", game), set()
+    while not (state := timeline.moments[-1].state).is_over:
+        action, count = adviser.act(state), len(timeline.moments)
+        kinds.add(game.action_name(action).split()[0])
+        make_move(hands, state, action)
+        hands.wait_for(lambda: len(timeline.moments) > count)  # noqa: B023
+        assert timeline.replay().moves[count - 1] == action
+        hands.wait_for(lambda: hands.show.is_ready or hands.show.moment.state.is_over)
+    assert kinds >= (
+        {"pull", "water", "pest"} if name == "farming" else {"drop", "place", "deliver"}
+    )
+    hands.show.saved_to = f"{folder}/game.json"
+    hands.do("key", "s")
+    assert list(bg.Replay.load(f"{folder}/game.json").returns) == state.returns != [0] * 3
+
+
+def a_far_click_walks_and_undo_takes_it_back():
+    game = bg.load_game("trash_pandas")
+    hands, timeline = sit_down(game, [None, None, bg.load_player("greedy", game)])
+    hands.click((2, 6))
+    hands.wait_for(lambda: hands.show.is_ready)
+    assert hands.show.moment.state.to_dict()["positions"][0] == [2, 6]
+    hands.click((5, 6))
+    assert len(timeline.moments) == 3
+    for _ in range(2):
+        hands.do("key", "e")
+    hands.wait_for(lambda: hands.show.moment.state.to_dict()["round"] == 2)
+    for length in (4, 3, 1):
+        hands.press("Undo")
+        hands.wait_for(lambda: len(timeline.moments) == length)  # noqa: B023
+    first = min(hands.show.targets())
+    hands.do("key", "Tab", "Return")
+    assert tuple(timeline.moments[-1].state.to_dict()["positions"][0]) == first
+
+
+def watching_pauses_steps_and_changes_speed():
+    hands = Hands(Watching(Timeline(greedy_replay(bg.load_game("farming"))), (800, 600), {}))
+    show = hands.show
+    hands.wait_for(lambda: show.cursor >= 2)
+    hands.do("key", "space")
+    paused_at = show.cursor
+    hands.wait_for(lambda: show.elapsed > 2)
+    hands.do("key", "Right", "Right", "Right")
+    hands.wait_for(lambda: show.cursor == paused_at + 3)
+    hands.press("Back")
+    assert show.cursor == paused_at + 2 and show.is_paused
+    hands.do("key", "Up", "Up", "Down")
+    assert show.speed == 2
+    hands.do("windowsize", "--sync", hands.id, 400, 700)
+    hands.wait_for(lambda: hands.stage.hud.size == (400, 700))
+    corners = [hands.pixel_of(spot) for spot in hands.stage.scene.spots()]
+    assert np.min(corners) > 0 and (np.max(corners, axis=0) < (400, 700)).all()
+    hands.do("key", "Escape")
+    assert not show.window.is_open
+
+
+def the_ecosystems_render_checks_pass():
+    import gymnasium
+    from gymnasium.utils.env_checker import check_env
+    from pettingzoo.test import render_test
+
+    from boardgame_envs import farming_v0, trash_pandas_v0
+    from boardgame_envs.envs import aec
+
+    aec.RENDER_FPS = 60
+    render_test(trash_pandas_v0.env)
+    render_test(farming_v0.env)
+    check_env(gymnasium.make("boardgame_envs/Farming-v0").unwrapped)
+    with pytest.raises(ChildProcessError):
+        import os
+
+        os.wait()

@@ -1,0 +1,126 @@
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import ImageGrab
+
+from tests.helpers import COMMAND, python
+from tests.viewer.scenarios import xdotool
+
+GAMES = ["trash_pandas", "farming"]
+
+
+def scenario(display, name, *arguments, software="1"):
+    code = f"import sys; from tests.viewer.scenarios import *; {name}(*sys.argv[1:])"
+    python(code, *arguments, DISPLAY=display, BOARDGAME_SOFTWARE_RENDERER=software)
+
+
+@pytest.mark.parametrize(("name", "software"), [("trash_pandas", "0"), ("farming", "1")])
+def test_each_gesture_changes_one_thing(display, name, software):
+    scenario(display, "each_gesture_changes_one_thing", name, software=software)
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_a_whole_game_is_played_by_mouse(display, name, tmp_path):
+    scenario(display, "a_whole_game_is_played_by_mouse", name, tmp_path)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "a_far_click_walks_and_undo_takes_it_back",
+        "watching_pauses_steps_and_changes_speed",
+        "the_ecosystems_render_checks_pass",
+    ],
+)
+def test_scenario(display, name):
+    scenario(display, name)
+
+
+def eventually(condition):
+    for _ in range(1200):
+        if result := condition():
+            return result
+        time.sleep(0.05)
+    raise AssertionError("it never happened")
+
+
+def find_window():
+    return eventually(lambda: xdotool("search", "--onlyvisible", "--name", "Trash Pandas"))[0]
+
+
+def has_ended(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] == "Z"
+    except (FileNotFoundError, ProcessLookupError):
+        return True
+
+
+BLOCKED_LOOP = """
+from boardgame_envs import trash_pandas_v0
+env = trash_pandas_v0.env(render_mode="human")
+env.reset()
+print(env._host.screen._output._child.pid, flush=True)
+input()
+env.step(32)
+env.close()
+print("finished")
+"""
+
+
+@pytest.fixture
+def blocked_loop(display, monkeypatch):
+    """A user's program that has opened a window, and now waits for its input."""
+    monkeypatch.setenv("DISPLAY", display)
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([sys.executable, "-c", BLOCKED_LOOP], text=True, **pipes) as program:
+        try:
+            yield program, int(program.stdout.readline()), find_window()
+        finally:
+            program.kill()
+
+
+def test_the_human_window_answers_while_the_users_loop_is_blocked(blocked_loop, display):
+    def screen():
+        return np.array(ImageGrab.grab(xdisplay=display))
+
+    program, child, window = blocked_loop
+    eventually(lambda: screen().std() > 20)
+    before = screen()
+    xdotool("mousemove", "--window", window, 400, 300, "click", "--repeat", 3, 4)
+    eventually(lambda: (screen() != before).mean() > 0.05)
+    xdotool("windowfocus", "--sync", window, "key", "Escape")
+    eventually(lambda: has_ended(child))
+    out, err = program.communicate("\n")
+    assert (program.returncode, out, "Traceback" in err) == (0, "finished\n", False)
+
+
+def test_killing_the_parent_ends_the_window(blocked_loop):
+    program, child, _ = blocked_loop
+    assert not has_ended(child)
+    os.kill(program.pid, signal.SIGKILL)
+    eventually(lambda: has_ended(child))
+
+
+@pytest.mark.parametrize("command", ["watch", "play"])
+def test_closing_the_commands_window_ends_it_cleanly(display, monkeypatch, command):
+    monkeypatch.setenv("DISPLAY", display)
+    with subprocess.Popen([*COMMAND, command, "trash_pandas"], stderr=subprocess.PIPE) as process:
+        try:
+            xdotool("windowclose", find_window())
+            _, err = process.communicate(timeout=120)
+        finally:
+            process.kill()
+    assert process.returncode == 0 and b"Traceback" not in err
+
+
+@pytest.mark.parametrize("command", ["watch", "play"])
+def test_with_no_display_one_line_says_what_to_do(boardgame, monkeypatch, command):
+    monkeypatch.delenv("DISPLAY", raising=False)
+    status, _, err = boardgame(command, "farming")
+    assert (status, err.count("\n")) == (2, 1) and "--video" in err

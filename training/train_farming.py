@@ -1,0 +1,27 @@
+"""The recipe of the shipped farming agent. Usage: python training/train_farming.py [DIR]
+
+To ship the result, copy DIR/agent.safetensors over the one in boardgame_envs/players/weights.
+"""
+
+import sys
+
+from boardgame_training import train
+
+if __name__ == "__main__":
+    result = train(
+        "farming",
+        sys.argv[1] if len(sys.argv) > 1 else "runs/farming",
+        seed=0,
+        steps=40_000_000,
+        hidden=128,
+        slot=48,
+        rollout=32_768,
+        batch_size=2048,
+        learning_rate=4e-3,
+        entropy=0.003,
+        gae_lambda=0.95,
+        value_weight=1.0,
+        league_share=0.2,
+        eval_every=2_000_000,
+    )
+    print(result)

@@ -1,0 +1,89 @@
+"""Pictures, with no display, OpenGL or GPU."""
+
+import threading
+import weakref
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from panda3d import core as p3d
+from PIL import Image
+
+from boardgame_envs.core.compiled.layout import Array
+from boardgame_envs.core.state import State
+from boardgame_viewer import pipes
+from boardgame_viewer.moments import Moment
+from boardgame_viewer.stage import Stage, finish_frame
+
+_LARGEST_BUFFER = 4096
+_drawing = threading.RLock()
+"""The software renderer keeps some of its state in globals."""
+
+
+class Renderer:
+    def __init__(self, size: tuple[int, int], camera: Mapping[str, float]) -> None:
+        self._size, self._camera = size, camera
+        # Drawing twice as large and shrinking is the software renderer's only anti-aliasing.
+        self._samples = 2 if 2 * max(size) <= _LARGEST_BUFFER else 1
+        self._stage: Stage | None = None
+        with _drawing:
+            self._engine, self._buffer = pipes.open_buffer((8, 8))
+        self._region = self._buffer.make_display_region()
+        self._texture = p3d.Texture()
+        self._buffer.add_render_texture(self._texture, p3d.GraphicsOutput.RTM_copy_ram)
+        self._release = weakref.finalize(self, _release, self._engine, self._buffer)
+
+    def draw(
+        self,
+        state: State,
+        caption: str = "",
+        *,
+        players: Sequence[str] = (),
+        before: State | None = None,
+        progress: float = 1,
+    ) -> Array:
+        with _drawing:
+            stage = self._stage_for(state)
+            stage.pose(state, before, progress)
+            self._engine.render_frame()
+            finish_frame()
+            size = (self._texture.get_x_size(), self._texture.get_y_size())
+            pixels = memoryview(self._texture.get_ram_image())  # type: ignore[arg-type]
+            # Panda3D's rows run upwards, in BGRA. Both are put right after shrinking.
+            small = Image.frombuffer("RGBX", size, pixels, "raw", "RGBX", 0, 1).reduce(
+                self._samples
+            )
+            top, bottom = stage.hud.draw(stage.panel(Moment(state, caption), players))
+        view = Image.frombytes("RGB", small.size, small.tobytes(), "raw", "BGRX", 0, -1)
+        picture = Image.new("RGB", self._size)
+        for part, y in ((top, 0), (view, stage.hud.view[1]), (bottom, stage.hud.view[3])):
+            picture.paste(part, (0, y))
+        return np.array(picture)
+
+    def _stage_for(self, state: State) -> Stage:
+        if self._stage is None or self._stage.scene.game != state.game:
+            self._stage = Stage(state.game, self._size, self._camera)
+            self._stage.attach(self._region)
+            self._buffer.set_size(*(self._samples * side for side in self._stage.hud.view_size))
+        return self._stage
+
+    def close(self) -> None:
+        self._stage = None
+        self._release()
+
+    def __enter__(self) -> "Renderer":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def _release(engine: p3d.GraphicsEngine, buffer: p3d.GraphicsBuffer) -> None:
+    """A software buffer never frees its pixels, so it is first made tiny."""
+    with _drawing:
+        buffer.remove_all_display_regions()
+        buffer.clear_render_textures()
+        buffer.set_size(8, 8)
+        buffer.set_clear_color_active(True)
+        engine.render_frame()
+        engine.remove_all_windows()
+        finish_frame()

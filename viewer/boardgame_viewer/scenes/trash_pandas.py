@@ -1,0 +1,160 @@
+"""Trash Pandas: a town of hexes."""
+
+import math
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+
+from boardgame_envs.core.game import Game
+from boardgame_envs.core.state import State
+from boardgame_envs.games.trash_pandas.board import Tile
+from boardgame_envs.games.trash_pandas.board_files import parse_board
+from boardgame_envs.games.trash_pandas.layout import RACCOON
+from boardgame_viewer.meshes import Mesh, join
+from boardgame_viewer.scene import Card, Change, Piece, Position, Scene, Spot
+from boardgame_viewer.scenes import trash_pandas_models as models
+
+_ROW = math.sqrt(3)
+_STREETS = ("#e2dac8", "#d9d1bf", "#e8e1d0")
+_BUILDINGS = {
+    Tile.DUMP: ("#b59d72", models.dump),
+    Tile.DEN: ("#86bf62", models.den),
+    Tile.COBBLER: ("#d9b98a", models.cobbler),
+}
+_PLUMPEST = 6
+# On its base a pawn shrinks and stands aside, so that all there can be seen.
+_PARKING = ((-0.42, -0.3, 0.62), (0.42, -0.3, 0.62), (0, -0.42, 0.8))
+
+
+def _centre(row: int, col: int) -> tuple[float, float]:
+    return 1.5 * col, -_ROW * (row + col % 2 / 2)
+
+
+class TrashPandasScene(Scene):
+    background = "#79b465"
+    buttons = {"boost": "b", "deliver": "d", "end turn": "e"}  # noqa: RUF012
+    tools = {"place poop": "p"}  # noqa: RUF012
+    walk = "move"
+    errands = ("pick up", "deliver")
+
+    def __init__(self, game: Game) -> None:
+        super().__init__(game)
+        self._board = board = parse_board(self.options["board"])
+        self._tiles: dict[Spot, Tile] = {
+            divmod(at, board.cols): tile for at, tile in enumerate(board.tiles) if tile
+        }
+        self._spots = {spot: _centre(*spot) for spot in self._tiles}
+        self.marker = models.marker
+        corners = ((-1, 0, 0), (1, 0, 0), (0, -0.9, -0.3), (0, 0.7, 1.5))
+        centres = np.array([(x, y, 0) for x, y in self._spots.values()])
+        self.outline = (centres[:, None] + corners).reshape(-1, 3)
+
+    def scenery(self) -> Mesh:
+        parts: list[Mesh] = []
+        streets = [models.tile(colour) for colour in _STREETS]
+        sewers = self._board.find(Tile.SEWER)
+        for at, tile in enumerate(self._board.tiles):
+            row, col = divmod(at, self._board.cols)
+            if tile in _BUILDINGS:
+                ground, building = _BUILDINGS[tile]
+                here = [models.tile(ground), building()]
+            elif tile == Tile.NO_HEX:
+                here = self._wayside(at)
+            else:
+                here = [streets[(row + col % 2 * 2) % 3]]
+                here += [models.manhole(sewers.index(at))] if tile == Tile.SEWER else []
+            parts += [mesh.at(*_centre(row, col)) for mesh in here]
+        return join(*parts)
+
+    def _wayside(self, at: int) -> list[Mesh]:
+        """A gap among the streets is a house, and some beside them are bushes."""
+        beside = sum(self._board.tiles[near] != Tile.NO_HEX for near in self._board.neighbours[at])
+        if beside >= 4:
+            return [models.house(at).at(z=-0.3)]
+        return [models.bush(at).turned(z=at * 50).at(z=-0.3)] if beside >= 2 and at % 2 else []
+
+    def pieces(self, position: Position) -> dict[Hashable, Piece]:
+        pieces: dict[Hashable, Piece] = {}
+        for row, col in position["trash"]:
+            pieces["trash", row, col] = Piece(models.trash, (), *_centre(row, col), scale=1.12)
+        for row, col in position["poop"]:
+            x, y = _centre(row, col)
+            is_underfoot = [row, col] == position["positions"][RACCOON]
+            placing = (x - 0.55, y - 0.3, 0, 0, 0.6) if is_underfoot else (x, y, 0, 0, 1.1)
+            pieces["poop", row, col] = Piece(models.poop, (), *placing)
+        pawns = [self._pawn(position, seat) for seat in range(3)]
+        if position["phase"] in ("turn", "scared"):
+            actor = pawns[RACCOON if position["phase"] == "scared" else position["turn"]]
+            pieces["halo", 0] = actor._replace(model=models.halo, arguments=(), heading=0)
+        return pieces | {("pawn", seat): pawn for seat, pawn in enumerate(pawns)}
+
+    def _pawn(self, position: Position, seat: int) -> Piece:
+        spot, load = tuple(position["positions"][seat]), position["carrying"][seat]
+        right, up, scale = _PARKING[seat] if self._tiles[spot] in _BUILDINGS else (0, 0, 1.12)
+        x, y = np.add(_centre(*spot), (right, up)).tolist()
+        if seat == RACCOON:
+            return Piece(models.raccoon, (min(load, _PLUMPEST),), x, y, 0, -22, scale)
+        cargo = (seat, load > 0, position["boosts"][seat] > 0)
+        return Piece(models.truck, cargo, x, y, 0, 75 if scale > 1 else 35, min(scale, 1.02))
+
+    def special_motion(
+        self, key: Any, old: Piece | None, new: Piece | None, change: Change
+    ) -> list[Piece] | None:
+        kind, before, after = key[0], change.before, change.after
+        if kind == "halo" and old and new:
+            is_step = before["turn"] == after["turn"] and before["phase"] == after["phase"]
+            return [change.hop(old, new, 0) if is_step else new]
+        if kind == "trash" and old:
+            taker = self._pawn(after, before["turn"])
+            return [change.hop(old, old._replace(x=taker.x, y=taker.y, z=0.6, scale=0.3), 1)]
+        if kind in ("trash", "poop") and new and not old and before["phase"] != "scatter":
+            raccoon = self._pawn(before, RACCOON)
+            return [change.hop(new._replace(x=raccoon.x, y=raccoon.y, scale=0.3), new, 1)]
+        if kind == "pawn" and old and new:
+            if key[1] == RACCOON and old[2:4] != new[2:4] and not self._is_step(change):
+                # Down one Sewer, and up another.
+                piece, depth = old if change.progress < 0.5 else new, change.arc
+                return [
+                    piece._replace(heading=piece.heading + 360 * depth, scale=1.12 * (1 - depth))
+                ]
+            if before["score"] != after["score"]:
+                x, y = self._home(key[1])
+                bag = Piece(models.trash, (), old.x, old.y, 0.7, scale=0.8)
+                return [new, change.hop(bag, bag._replace(x=x, y=y, z=0.3, scale=0.4), 1.2)]
+        return None
+
+    @staticmethod
+    def _is_step(change: Change) -> bool:
+        return change.after["phase"] == "turn" and change.after["turn"] == RACCOON
+
+    def _home(self, seat: int) -> tuple[float, float]:
+        base = self._board.find(Tile.DEN if seat == RACCOON else Tile.DUMP)[0]
+        return _centre(*divmod(base, self._board.cols))
+
+    def heading(self, position: Position) -> str:
+        (humans, raccoon), goal = position["score"], self.options["trash_to_win"]
+        return f"Round {position['round']}  ·  Humans {humans}/{goal}  ·  Raccoon {raccoon}/{goal}"
+
+    def cards(self, position: Position) -> list[Card]:
+        loads, score = position["carrying"], position["score"]
+        humans = [
+            Card(
+                colour, f"★ {score[0]}", f"Trash {loads[seat]}  ·  Boost {position['boosts'][seat]}"
+            )
+            for seat, colour in enumerate(models.TRUCK_COLOURS)
+        ]
+        detail = f"Trash {loads[RACCOON]}  ·  Poop {position['poop_held']}"
+        return [*humans, Card(models.FUR, f"★ {score[1]}", detail)]
+
+    def spots(self) -> dict[Spot, tuple[float, float]]:
+        return self._spots
+
+    def standing_on(self, state: State) -> Spot:
+        return tuple(state.to_dict()["positions"][state.current_player])
+
+    def spot_at(self, x: float, y: float) -> Spot | None:
+        row, col = round(-y / _ROW), round(x / 1.5)
+        around = [(row + down, col + right) for down in (-1, 0, 1) for right in (-1, 0, 1)]
+        nearest = min(around, key=lambda spot: math.dist(_centre(*spot), (x, y)))
+        return nearest if nearest in self._spots else None
