@@ -1,17 +1,21 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
+# RLlib pins an older Gymnasium, so it has an environment of its own.
+RLLIB_VENV := .venv-integrations
 INSTALL := -m pip install --quiet --constraint constraints.txt
 
-.PHONY: install demo test lint
+.PHONY: install demo test test-integrations test-package lint bench
 
 install: $(VENV)/.installed
 
-$(VENV)/.installed: pyproject.toml constraints.txt
-	@echo "Installing into $(VENV); the first time, this takes a few minutes."
-	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python $(INSTALL) "pip>=25.1"
-	$(BIN)/python $(INSTALL) --editable ".[train,viewer,openspiel,ray]" --group dev
+$(VENV)/.installed: WANTED = --editable ".[train,viewer,openspiel]" --group dev
+$(RLLIB_VENV)/.installed: WANTED = --editable ".[ray]" --group integrations
+%/.installed: pyproject.toml constraints.txt
+	@echo "Installing into $*; the first time, this takes a few minutes."
+	$(PYTHON) -m venv $*
+	$*/bin/python $(INSTALL) "pip>=25.1"
+	$*/bin/python $(INSTALL) $(WANTED)
 	touch $@
 
 demo: install
@@ -22,7 +26,17 @@ demo: install
 test: install
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
+test-integrations: $(RLLIB_VENV)/.installed
+	$(RLLIB_VENV)/bin/pytest tests/integrations tests/envs
+
+test-package: install
+	$(BIN)/pytest tests/packaging
+
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+bench: install
+	$(BIN)/python $(INSTALL) --group peers
+	$(BIN)/python -m benchmarks.speed runs/bench

@@ -3,6 +3,7 @@ import functools
 import gc
 import os
 from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 from pathlib import Path
 
 import av
@@ -67,7 +68,7 @@ def test_the_whole_board_is_framed_and_each_spot_is_under_its_own_pixel(name, op
 def test_every_change_on_the_table_is_animated(game):
     scene, moments = SCENES[game.name](game), list(moments_of(greedy_replay(game)))
     positions = [moment.state.to_dict() for moment in moments]
-    for before, after in zip(positions, positions[1:], strict=False):
+    for before, after in pairwise(positions):
         old, new = (
             {k: p for k, p in scene.pieces(x).items() if k[0] != "halo"} for x in (before, after)
         )

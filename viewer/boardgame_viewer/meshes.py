@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from panda3d import core as p3d
@@ -100,7 +101,7 @@ def _ring(radius: float, z: float, sides: int) -> Array:
 def _loft(rings: Sequence[Array], colour: str, *, floor: bool = True) -> Mesh:
     """A skin over outlines that go anticlockwise, from the lowest to the highest."""
     bottom, top, triangles = rings[0], rings[-1], []
-    for lower, upper in zip(rings, rings[1:], strict=False):
+    for lower, upper in pairwise(rings):
         for i in range(len(lower)):
             triangles += [
                 (lower[i - 1], lower[i], upper[i]),

@@ -11,7 +11,7 @@ def is_kind(state: State, action: int, *kinds: str | None) -> bool:
 
 
 def find_targets(scene: Scene, state: State, tool: str | None) -> dict[Spot, list[int]]:
-    """The actions that a click on each spot plays: one, or a shortest walk and perhaps an errand."""
+    """What a click on each spot plays: one action, or a shortest walk and perhaps an errand."""
     targets: dict[Spot, list[int]] = {}
     for action in state.legal_actions():
         is_offered = (

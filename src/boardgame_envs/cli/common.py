@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from boardgame_envs.core.game import Game
 
 INTERRUPTED = 130
+TEAM_COLUMNS = ("side", "player", "wins", "win rate", "95% interval")
 
 
 class Report(NamedTuple):
@@ -96,5 +97,7 @@ def table(rows: Iterable[Sequence[object]]) -> str:
     return "\n".join(line.rstrip() for line in lines)
 
 
-def percent_interval(interval: Sequence[float]) -> str:
-    return f"{interval[0]:.1%} to {interval[1]:.1%}"
+def team_cells(team: dict[str, Any]) -> tuple[str, ...]:
+    """One of a match's teams, under `TEAM_COLUMNS`."""
+    interval = "{:.1%} to {:.1%}".format(*team["interval"])
+    return team["side"], team["player"], str(team["wins"]), f"{team['win_rate']:.1%}", interval

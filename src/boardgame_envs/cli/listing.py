@@ -1,9 +1,9 @@
 """List the games, their options and boards, and the players."""
 
 import argparse
-from typing import Any
 
 from boardgame_envs.cli.common import Report, add_json, table
+from boardgame_envs.core.options import as_typed
 from boardgame_envs.core.registry import GAMES
 
 
@@ -19,7 +19,7 @@ def run(_: argparse.Namespace) -> Report:
         rulebook = listing.rulebook_type()
         defaults, boards = rulebook.defaults(), rulebook.shipped_boards()
         games[name] = {"version": listing.version, "options": defaults, "boards": boards}
-        rows = [("", option, _as_typed(value)) for option, value in defaults.items()]
+        rows = [("", option, as_typed(value)) for option, value in defaults.items()]
         sections.append(f"{name}: options and their defaults\n{table(rows)}")
         if boards:
             sections.append(f"{name}: boards\n  {', '.join(boards)}")
@@ -30,7 +30,3 @@ def run(_: argparse.Namespace) -> Report:
     ]
     sections.append(f"players\n{table(players)}")
     return Report("\n\n".join(sections), {"games": games, "players": list(BUILT_IN)})
-
-
-def _as_typed(value: Any) -> str:
-    return ",".join(map(str, value)) if isinstance(value, tuple) else str(value).lower()

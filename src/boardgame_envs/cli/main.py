@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 import boardgame_envs
-from boardgame_envs.cli import board, listing, match, play, train, watch
+from boardgame_envs.cli import balance, board, ladder, listing, match, play, train, watch
 from boardgame_envs.cli.common import INTERRUPTED, Report
 from boardgame_envs.core.errors import BoardgameError, DisplayError, MissingExtraError, unknown
 
@@ -20,6 +20,8 @@ _COMMANDS = {
     "train": train,
     "watch": watch,
     "play": play,
+    "ladder": ladder,
+    "balance": balance,
     "board": board,
 }
 _MISTAKE = 2

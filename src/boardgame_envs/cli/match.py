@@ -36,15 +36,6 @@ def run(args: argparse.Namespace) -> common.Report:
     summary = result.summary()
     if warning := repetition_warning(summary):
         warnings.warn(warning, stacklevel=1)
-    rows = [("side", "player", "wins", "win rate", "95% interval")] + [
-        (
-            team["side"],
-            team["player"],
-            team["wins"],
-            f"{team['win_rate']:.1%}",
-            common.percent_interval(team["interval"]),
-        )
-        for team in summary["teams"]
-    ]
+    rows = [common.TEAM_COLUMNS, *map(common.team_cells, summary["teams"])]
     totals = "{games} games, {distinct_games} distinct, {draws} drawn".format_map(summary)
     return common.Report(f"{common.table(rows)}\n{totals}", summary)

@@ -80,6 +80,13 @@ def parse_typed(name: str, text: str, default: Any) -> Any:
     return text
 
 
+def as_typed(value: Any) -> str:
+    """The reverse of `parse_typed`."""
+    if isinstance(value, tuple | list):
+        return ",".join(map(str, value))
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
 def _parse_number(name: str, word: str) -> float:
     for kind in (int, float):
         try:

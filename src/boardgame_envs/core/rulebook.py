@@ -4,10 +4,17 @@ import dataclasses
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from types import ModuleType
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from boardgame_envs.core.compiled.layout import Array, Record, SlotGroup
 from boardgame_envs.core.untrusted import Field
+
+
+class Outline(NamedTuple):
+    place: tuple[int, int]
+    corners: list[tuple[float, float]]
+    """With y downwards, and neighbouring places about 1 apart."""
+    label: str = ""
 
 
 class Rulebook(ABC):
@@ -90,6 +97,14 @@ class Rulebook(ABC):
     @abstractmethod
     def place_of(self, state: Record, action: int) -> tuple[int, int] | None:
         """The row and column that an action is aimed at, if any."""
+
+    @abstractmethod
+    def activity_of(self, state: Record, action: int) -> str:
+        """Which heat map an action counts in."""
+
+    @abstractmethod
+    def outlines(self) -> list[Outline]:
+        """Every place that a heat map shows."""
 
     @abstractmethod
     def write_position(self, state: Record) -> dict[str, Any]: ...

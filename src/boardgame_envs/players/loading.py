@@ -57,6 +57,10 @@ def load_player(player: PlayerLike, game: Game, seed: int | None = None) -> Bulk
     raise PlayerError(unknown("player", name, BUILT_IN))
 
 
+def is_built_in(name: str) -> bool:
+    return _BUILT_IN_NAME.fullmatch(name.strip()) is not None
+
+
 def load_agent(path: Path) -> Agent:
     """The agent in a file, or a run folder's newest."""
     if path.is_dir():

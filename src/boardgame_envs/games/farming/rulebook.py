@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from boardgame_envs.core.compiled.layout import Record
-from boardgame_envs.core.rulebook import Rulebook
+from boardgame_envs.core.rulebook import Outline, Rulebook
 from boardgame_envs.core.untrusted import Field
 from boardgame_envs.games.farming import (
     kernels,
@@ -65,6 +65,19 @@ class Farming(Rulebook):
     def place_of(self, state: Record, action: int) -> tuple[int, int] | None:
         kind, cell = divmod(action, self.options.rows * self.options.cols)
         return None if kind == Action.STOP_BUYING else divmod(cell, self.options.cols)
+
+    def activity_of(self, state: Record, action: int) -> str:
+        kind = action // (self.options.rows * self.options.cols)
+        if kind in (Action.MOVE_PEST, Action.MOVE_DOG):
+            return "Pests" if kind == Action.MOVE_PEST else "Dogs"
+        return "Planting, watering and pulling"
+
+    def outlines(self) -> list[Outline]:
+        return [
+            Outline((row, col), [(col, row), (col + 1, row), (col + 1, row + 1), (col, row + 1)])
+            for row in range(self.options.rows)
+            for col in range(self.options.cols)
+        ]
 
     def write_position(self, state: Record) -> dict[str, Any]:
         return position.write_position(self.setup[0], state)

@@ -1,5 +1,6 @@
 """The board: its tiles, how hexes touch, and what makes it playable."""
 
+import math
 from collections import deque
 from dataclasses import dataclass
 from enum import IntEnum
@@ -56,6 +57,13 @@ class Board:
         down, right = _STEPS[col % 2][direction]
         row, col = row + down, col + right
         return row * self.cols + col if 0 <= row < self.rows and 0 <= col < self.cols else None
+
+    def corners(self, at: int) -> list[tuple[float, float]]:
+        """A hex's outline, with y downwards and rows 1 apart."""
+        (row, col), radius = divmod(at, self.cols), 3**-0.5
+        x, y = 1.5 * radius * col, row + col % 2 / 2
+        turns = (corner * math.pi / 3 for corner in range(6))
+        return [(x + radius * math.cos(turn), y + radius * math.sin(turn)) for turn in turns]
 
     @cached_property
     def neighbours(self) -> list[list[int]]:

@@ -1,5 +1,7 @@
 """The two observations. Each is written through a record, whose fields give the values names."""
 
+from typing import TypeAlias
+
 import numpy as np
 
 from boardgame_envs.core.compiled.jit import inline_kernel, kernel
@@ -14,7 +16,6 @@ from boardgame_envs.core.compiled.layout import (
 from boardgame_envs.games.trash_pandas import rules
 from boardgame_envs.games.trash_pandas.board import MAX_SEWERS, Tile
 from boardgame_envs.games.trash_pandas.layout import (
-    FAR,
     HUMAN_0,
     HUMAN_1,
     HUMAN_TEAM,
@@ -24,7 +25,16 @@ from boardgame_envs.games.trash_pandas.layout import (
     Litter,
     Phase,
 )
-from boardgame_envs.games.trash_pandas.routes import TRASH_LIST, Goal, route, survey, toll
+from boardgame_envs.games.trash_pandas.routes import (
+    RANKED,
+    TRASH_LIST,
+    Goal,
+    nearest_trash,
+    route,
+    survey,
+    toll,
+    trash_by_home,
+)
 
 # "human" is the observer, or human_0 for the Raccoon; "other_human" is the other one.
 PLANES = record(
@@ -43,20 +53,26 @@ _PAWN = record(
     *fields_of("f4", "to_trash to_home to_cobbler turns_to_trash turns_to_home"),
     *fields_of("f4", "trash_in_reach home_in_reach"),
 )
-_TRASH = record(*fields_of("f4", "from_me to_my_home from_first_other from_second_other"))
+_TARGET = record(
+    *fields_of("f4", "from_me to_my_home to_rivals_home from_first_other from_second_other")
+)
+_Targets: TypeAlias = tuple[int, int, int, int, int]
+"""The three Trash nearest to the observer, and the two nearest to the rivals' base."""
+_HAUL = record(*fields_of("f4", "ours theirs"))
 _OVERVIEW = record(
     *fields_of("f4", "i_am_human_1 i_am_raccoon my_move scared has_acted moves_left no_moves_left"),
     *fields_of("f4", "rounds_left we_need they_need trash_on_board poop_held poop_on_board"),
     *fields_of("f4", "boost_hexes between_humans human_to_raccoon other_human_to_raccoon"),
     *fields_of("f4", "beside_rival on_sewer"),
     *((name, _PAWN) for name in ("me", "human", "other_human", "raccoon")),
-    ("near_trash", _TRASH, (3,)),
+    ("target", _TARGET, (5,)),
+    ("haul", _HAUL, (RANKED,)),
 )
 _DIRECTION = record(
     *fields_of("f4", "can_enter is_open trash poop sewer"),
     *fields_of("f4", "toward_trash toward_home toward_cobbler"),
     *fields_of("f4", "toward_first_other toward_second_other"),
-    *fields_of("f4", "toward_trash_0 toward_trash_1 toward_trash_2"),
+    *fields_of("f4", " ".join(f"toward_target_{index}" for index in range(5))),
     *fields_of("f4", "beside_rival in_rivals_reach on_rivals_path"),
     *fields_of("f4", "to_my_home to_rivals_home"),
 )
@@ -76,8 +92,6 @@ SLOT_GROUPS = (
         kinds=1,
     ),
 )
-_KEY = 2048
-"""Trash is ranked by `distance * _KEY + hex`."""
 
 
 @inline_kernel
@@ -166,15 +180,22 @@ def _describe_pawn(setup: Record, state: Record, memo: Array, seat: int, out: Re
 
 
 @kernel
-def _nearest_trash(setup: Record, trash: Array, here: int) -> tuple[int, int, int]:
-    """The three nearest hexes with Trash. Where there are fewer, the place off the board."""
-    first = second = third = FAR * _KEY + setup.places
-    for at in trash:
-        key = int(setup.distance[here, at]) * _KEY + int(at)
-        third = min(third, max(second, key))
-        second = min(second, max(first, key))
-        first = min(first, key)
-    return first % _KEY, second % _KEY, third % _KEY
+def _describe_trash(
+    setup: Record, state: Record, memo: Array, seat: int, targets: _Targets, out: Record
+) -> None:
+    """The Trash that is worth going for, and how far each team must go for its next few."""
+    team, (first, second) = rules.team_of(seat), _others(seat)
+    for index in range(len(targets)):
+        steps, target = setup.distance[targets[index]], out.target[index]
+        target.from_me = _scaled(steps[state.position[seat]], 16)
+        target.to_my_home = _scaled(steps[setup.home[team]], 16)
+        target.to_rivals_home = _scaled(steps[setup.home[1 - team]], 16)
+        target.from_first_other = _scaled(steps[state.position[first]], 16)
+        target.from_second_other = _scaled(steps[state.position[second]], 16)
+    from_ours, from_theirs = setup.distance[setup.home[team]], setup.distance[setup.home[1 - team]]
+    for rank in range(RANKED):
+        out.haul[rank].ours = _scaled(from_ours[trash_by_home(memo, team, rank)], 16)
+        out.haul[rank].theirs = _scaled(from_theirs[trash_by_home(memo, 1 - team, rank)], 16)
 
 
 @kernel
@@ -211,7 +232,7 @@ def _heading(setup: Record, state: Record, memo: Array, seat: int) -> int:
 
 @kernel
 def _describe_ways(
-    setup: Record, state: Record, memo: Array, seat: int, targets: tuple[int, int, int], out: Record
+    setup: Record, state: Record, memo: Array, seat: int, targets: _Targets, out: Record
 ) -> None:
     """What lies in each direction and at each Sewer, and what going there would gain."""
     here, team = state.position[seat], rules.team_of(seat)
@@ -242,9 +263,11 @@ def _describe_ways(
         way.toward_cobbler = _toward(setup.to_cobbler, here, at)
         way.toward_first_other = _toward(from_first, here, at)
         way.toward_second_other = _toward(from_second, here, at)
-        way.toward_trash_0 = _toward(setup.distance[targets[0]], here, at)
-        way.toward_trash_1 = _toward(setup.distance[targets[1]], here, at)
-        way.toward_trash_2 = _toward(setup.distance[targets[2]], here, at)
+        way.toward_target_0 = _toward(setup.distance[targets[0]], here, at)
+        way.toward_target_1 = _toward(setup.distance[targets[1]], here, at)
+        way.toward_target_2 = _toward(setup.distance[targets[2]], here, at)
+        way.toward_target_3 = _toward(setup.distance[targets[3]], here, at)
+        way.toward_target_4 = _toward(setup.distance[targets[4]], here, at)
         way.beside_rival = (from_rival[at] == 1) | (from_second[at] == 1)
         way.in_rivals_reach = (from_rival[at] <= rival_reach) | (from_second[at] <= second_reach)
         way.on_rivals_path = (from_rival[at] + rival_way[at] <= rival_trip) | (
@@ -285,12 +308,7 @@ def observe_vector(setup: Record, state: Record, memo: Array, seat: int, out: Ar
     _describe_pawn(setup, state, memo, other_human, vector.other_human)
     _describe_pawn(setup, state, memo, RACCOON, vector.raccoon)
     vector.me = vector.raccoon if seat == RACCOON else vector.human
-    targets = _nearest_trash(setup, trash, here)
-    first, second = _others(seat)
-    for index in range(3):
-        steps, near = setup.distance[targets[index]], vector.near_trash[index]
-        near.from_me = _scaled(steps[here], 16)
-        near.to_my_home = _scaled(steps[setup.home[rules.team_of(seat)]], 16)
-        near.from_first_other = _scaled(steps[state.position[first]], 16)
-        near.from_second_other = _scaled(steps[state.position[second]], 16)
+    near, rivals = nearest_trash(setup, trash, here), 1 - rules.team_of(seat)
+    targets = (*near[:3], trash_by_home(memo, rivals, 0), trash_by_home(memo, rivals, 1))
+    _describe_trash(setup, state, memo, seat, targets, vector)
     _describe_ways(setup, state, memo, seat, targets, vector)

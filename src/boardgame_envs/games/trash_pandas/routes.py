@@ -5,6 +5,9 @@ the memo's rows has a value for each place.
 """
 
 from enum import IntEnum
+from typing import Any
+
+import numpy as np
 
 from boardgame_envs.core.compiled.jit import inline_kernel, kernel
 from boardgame_envs.core.compiled.layout import Array, Record
@@ -15,8 +18,6 @@ POOP_TOLL = 2
 """Clearing Poop costs a Human a turn: about this many moves."""
 SEWER_TOLL = 2
 """A teleport wastes the rest of the Raccoon's turn: about this many moves."""
-_WAIT = 2048
-"""A queue entry is a place, plus this for each step of toll that it has yet to wait."""
 
 
 class Goal(IntEnum):
@@ -24,13 +25,16 @@ class Goal(IntEnum):
     HOME = 1
 
 
-_STATUS, _LITTER, TRASH_LIST, _QUEUE, _FIRST_ROUTE = range(5)
-_TRASH_COUNT = 4
-"""The status row holds whether each of the four routes is up to date, and then this."""
+_STATUS, _LITTER, TRASH_LIST, _EVEN_FRONTIER, _ODD_FRONTIER, _FIRST_ROUTE = range(6)
+_TRASH_COUNT, _BY_HOME = 4, 5
+"""The status row holds whether each of the four routes is up to date, and then these."""
+RANKED = 4
+_KEY = 2048
+"""Trash is ranked by `distance * _KEY + hex`."""
 
 
 def memo_shape(places: int) -> tuple[int, int]:
-    return _FIRST_ROUTE + 4, places + 2
+    return _FIRST_ROUTE + 4, max(places + 2, _BY_HOME + 2 * RANKED)
 
 
 @kernel
@@ -46,10 +50,34 @@ def survey(setup: Record, state: Record, memo: Array) -> int:
             memo[TRASH_LIST, count] = at
             count += state.litter[at] == Litter.TRASH
         memo[_STATUS, _TRASH_COUNT] = count
+        for team in range(2):
+            ranked = nearest_trash(setup, memo[TRASH_LIST, :count], setup.home[team])
+            for rank in range(RANKED):
+                memo[_STATUS, _BY_HOME + team * RANKED + rank] = ranked[rank]
         # The Humans' two routes come first, and Poop is nothing to the Raccoon's.
         for index in range(4 if changed & Litter.TRASH.value else 2):
             memo[_STATUS, index] = False
     return memo[_STATUS, _TRASH_COUNT]
+
+
+@kernel
+def nearest_trash(setup: Record, trash: Array, here: int) -> tuple[int, int, int, int]:
+    """The nearest hexes with Trash. Where there are too few, the place off the board."""
+    first = second = third = fourth = FAR * _KEY + setup.places
+    steps = setup.distance[here]
+    for at in trash:
+        key = int(steps[_unsigned(at)]) * _KEY + int(at)
+        fourth = min(fourth, max(third, key))
+        third = min(third, max(second, key))
+        second = min(second, max(first, key))
+        first = min(first, key)
+    return first % _KEY, second % _KEY, third % _KEY, fourth % _KEY
+
+
+@inline_kernel
+def trash_by_home(memo: Array, team: int, rank: int) -> Any:
+    """One of `nearest_trash` for the team's base. Call `survey` first."""
+    return np.int64(memo[_STATUS, _BY_HOME + team * RANKED + rank])
 
 
 @inline_kernel
@@ -67,43 +95,49 @@ def toll(state: Record, team: int, at: int) -> int:
     return POOP_TOLL * ((team == HUMAN_TEAM) & (state.litter[at] == Litter.POOP))
 
 
-@inline_kernel
-def _push(queue: Array, tail: int, item: int, is_wanted: bool) -> int:
-    """The queue is a ring. It cannot fill, since a place is in it at most once."""
-    queue[tail] = item
-    tail += is_wanted
-    return 0 if tail == len(queue) else tail
-
-
 @kernel
 def _search(setup: Record, state: Record, memo: Array, team: int, goal: int, steps: Array) -> None:
     """Breadth first from the goal. Pawns are ignored, since they will have moved on."""
-    queue, head, tail = memo[_QUEUE], 0, 0
     for at in range(setup.places):
         steps[at] = FAR
     steps[setup.places] = 0
-    for index in range(1 if goal == Goal.HOME else memo[_STATUS, _TRASH_COUNT]):
+    count = 1 if goal == Goal.HOME else memo[_STATUS, _TRASH_COUNT]
+    for index in range(count):
         at = setup.home[team] if goal == Goal.HOME else memo[TRASH_LIST, index]
-        steps[at] = 0
-        tail = _push(queue, tail, at, True)
+        steps[at], memo[_EVEN_FRONTIER, index] = 0, at
     sewers_open = team != HUMAN_TEAM
-    while head != tail:
-        item = queue[head]
-        head = 0 if head + 1 == len(queue) else head + 1
-        if item >= _WAIT:
-            tail = _push(queue, tail, item - _WAIT, True)
-            continue
-        if sewers_open and setup.tiles[item] == Tile.SEWER:
-            sewers_open = False
-            for sewer in setup.sewers[: setup.num_sewers]:
-                if steps[sewer] == FAR:
-                    steps[sewer] = min(steps[item] + SEWER_TOLL + 1, FAR - 1)
-                    tail = _push(queue, tail, sewer + _WAIT * SEWER_TOLL, True)
-        onward = min(steps[item] + toll(state, team, item) + 1, FAR - 1)
-        for d in range(6):
-            near = setup.neighbours[item, d]
-            is_clear = (setup.walkable[near] > 0) & (state.litter[near] != Litter.TRASH)
-            delayed = near + _WAIT * toll(state, team, near)
-            tail = _push(queue, tail, delayed, is_clear & (steps[near] == FAR))
-            steps[near] = min(steps[near], onward)
+    for level in range(FAR - SEWER_TOLL - 1):
+        frontier, following = memo[_EVEN_FRONTIER + level % 2], memo[_ODD_FRONTIER - level % 2]
+        found = 0
+        for index in range(count):
+            at = _unsigned(frontier[index])
+            if level > 0 and (not setup.walkable[at] or state.litter[at] == Litter.TRASH):
+                continue
+            if steps[at] + toll(state, team, at) > level:
+                following[found] = at
+                found += 1
+                continue
+            if sewers_open and setup.tiles[at] == Tile.SEWER:
+                sewers_open = False
+                for sewer in setup.sewers[: setup.num_sewers]:
+                    found = _reach(steps, following, found, sewer, level + SEWER_TOLL + 1)
+            for d in range(6):
+                found = _reach(steps, following, found, setup.neighbours[at, d], level + 1)
+        count = found
+        if count == 0:
+            break
     steps[setup.places] = FAR
+
+
+@inline_kernel
+def _reach(steps: Array, frontier: Array, count: int, at: int, distance: int) -> int:
+    """Note a way to `at`, which joins the frontier if it is new. No branch is mispredicted."""
+    known = steps[at]
+    frontier[_unsigned(count)], steps[at] = at, min(known, distance)
+    return count + (known == FAR)
+
+
+@inline_kernel
+def _unsigned(index: int) -> np.uint32:
+    """As an index, it spares the check for counting from the end."""
+    return np.uint32(index)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from boardgame_envs.core.compiled.layout import Array, Record, feature_names, plane_highs
-from boardgame_envs.core.rulebook import Rulebook
+from boardgame_envs.core.rulebook import Outline, Rulebook
 from boardgame_envs.core.untrusted import Field
 from boardgame_envs.games.trash_pandas import (
     board_files,
@@ -19,6 +19,7 @@ from boardgame_envs.games.trash_pandas import (
     rules,
     text,
 )
+from boardgame_envs.games.trash_pandas.board import LETTERS, Tile
 from boardgame_envs.games.trash_pandas.options import Options, read_options
 
 
@@ -83,6 +84,17 @@ class TrashPandas(Rulebook):
         if action == layout.Action.DELIVER:
             return divmod(int(setup.home[rules.team_of(state.to_act)]), self.board.cols)
         return divmod(int(rules.target_of(setup, state, action)), self.board.cols)
+
+    def activity_of(self, state: Record, action: int) -> str:
+        return self.team_names[rules.team_of(state.to_act)].title()
+
+    def outlines(self) -> list[Outline]:
+        board = self.board
+        return [
+            Outline(divmod(at, board.cols), board.corners(at), LETTERS[tile].strip(".T"))
+            for at, tile in enumerate(board.tiles)
+            if tile != Tile.NO_HEX
+        ]
 
     def write_position(self, state: Record) -> dict[str, Any]:
         return position.write_position(self.setup[0], state)

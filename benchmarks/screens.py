@@ -1,0 +1,74 @@
+"""Frames a second at 640x480, while pieces move and the HUD changes. No GPU is used."""
+
+import contextlib
+import itertools
+import os
+import shutil
+import subprocess
+from collections.abc import Iterator
+
+import boardgame_envs as bg
+from benchmarks.ours import chancy_game
+from benchmarks.timing import rate
+
+SIZE = (640, 480)
+
+
+@contextlib.contextmanager
+def virtual_display() -> Iterator[str]:
+    """An Xvfb of our own, on whichever display number is free."""
+    reader, writer = os.pipe()
+    command = ["Xvfb", "-displayfd", str(writer), "-screen", "0", "1280x1024x24", "-noreset"]
+    server = subprocess.Popen([*command, "-nolisten", "tcp"], pass_fds=[writer])
+    os.close(writer)
+    try:
+        with open(reader) as announcement:
+            number = announcement.readline().strip()
+        if not number:
+            raise RuntimeError("Xvfb did not start")
+        yield f":{number}"
+    finally:
+        server.terminate()
+        server.wait()
+
+
+def _replay(name: str) -> bg.Replay:
+    return bg.match(chancy_game(name), ["greedy", "greedy"], 1, replays=True).replays[0]
+
+
+def offscreen(name: str) -> float:
+    from boardgame_viewer.moments import moments_of
+    from boardgame_viewer.offscreen import Renderer
+
+    moments = itertools.cycle(list(moments_of(_replay(name))))
+    with Renderer(SIZE, {}) as renderer:
+
+        def draw() -> int:
+            moment = next(moments)
+            renderer.draw(moment.state, moment.caption)
+            return 1
+
+        return rate(draw)
+
+
+def window(name: str) -> float:
+    """Under Xvfb, or NaN where there is none."""
+    from boardgame_viewer.moments import moments_of
+    from boardgame_viewer.window import GameWindow
+
+    if not shutil.which("Xvfb"):
+        return float("nan")
+    replay = _replay(name)
+    steps = itertools.cycle(itertools.pairwise(moments_of(replay)))
+    with virtual_display() as os.environ["DISPLAY"]:
+        shown = GameWindow(replay.game, SIZE, {})
+
+        def animate() -> int:
+            before, after = next(steps)
+            for frame in range(1, 5):
+                shown.poll()
+                shown.draw(shown.stage.panel(after, ()), after.state, before.state, frame / 4)
+            return 4
+
+        with contextlib.closing(shown):
+            return rate(animate)

@@ -1,0 +1,38 @@
+"""A balance study as a spreadsheet: one line for each combination of options."""
+
+import csv
+import io
+from typing import Any
+
+from boardgame_envs.core.options import as_typed
+
+
+def as_csv(rows: list[dict[str, Any]]) -> str:
+    lines = [_flatten(row) for row in rows]
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(dict.fromkeys(key for line in lines for key in line)))
+    writer.writeheader()
+    writer.writerows({key: _inert(value) for key, value in line.items()} for line in lines)
+    return text.getvalue()
+
+
+def _flatten(row: dict[str, Any]) -> dict[str, Any]:
+    line = {name: as_typed(value) for name, value in row["options"].items()}
+    line |= {key: row[key] for key in ("games", "distinct_games", "draws")}
+    for side, about in [
+        *((t["side"], t) for t in row["teams"]),
+        ("first_player", row["first_player"]),
+    ]:
+        line |= {
+            f"{side}_{key}": about[key] for key in ("player", "wins", "win_rate") if key in about
+        }
+        line[f"{side}_low"], line[f"{side}_high"] = about["interval"]
+    line |= {f"{key}_rounds": row["rounds"][key] for key in ("mean", "median")}
+    return line | {f"ended: {ending}": count for ending, count in row["endings"].items()}
+
+
+def _inert(value: Any) -> Any:
+    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
+    if isinstance(value, str) and (value[:1].isspace() or value.startswith(("=", "+", "-", "@"))):
+        return f"'{value}"
+    return round(value, 6) if isinstance(value, float) else value

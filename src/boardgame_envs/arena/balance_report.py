@@ -1,0 +1,74 @@
+"""A balance study as one HTML page, with no script and nothing to fetch."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import numpy as np
+from matplotlib import colormaps, colors
+
+from boardgame_envs import __version__
+from boardgame_envs.arena.balance import Balance, describe
+from boardgame_envs.arena.pieces import Tally
+from boardgame_envs.core.game import Game
+
+_TEMPLATE = Path(__file__).with_name("balance_report.html")
+_HISTOGRAM_BARS = 40
+
+
+def as_html(study: Balance, results: dict[str, Any], tallies: Sequence[Tally]) -> str:
+    longest = max(rounds for tally in tallies for (rounds,) in tally.rounds)
+    rows = [
+        row
+        | {
+            "title": describe(row["options"]) or "The options as set",
+            "heat_maps": list(_heat_maps(match.game, tally.heat)),
+            "lengths": _histogram(tally.rounds, longest),
+        }
+        for row, match, tally in zip(results["rows"], study.matches, tallies, strict=True)
+    ]
+    templates = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
+    templates.filters["percent"] = "{:.1%}".format
+    return templates.from_string(_TEMPLATE.read_text(encoding="utf-8")).render(
+        rulebook=study.matches[0].game.rulebook,
+        seed=study.matches[0].seed,
+        players=study.players,
+        fixed=describe(study.fixed),
+        warnings=results["warnings"],
+        rows=rows,
+        longest=longest,
+        version=__version__,
+    )
+
+
+def _histogram(rounds: Counter[tuple[Any, ...]], longest: int) -> list[float]:
+    """Bars from 0 to 1, on the same axis in every row."""
+    step = -(-max(1, longest) // _HISTOGRAM_BARS)
+    edges = np.arange(0.5, max(1, longest) + step, step)
+    heights, _ = np.histogram([key for (key,) in rounds], edges, weights=list(rounds.values()))
+    return [round(float(height), 3) for height in heights / max(1, heights.max())]
+
+
+def _heat_maps(game: Game, heat: Counter[tuple[Any, ...]]) -> Iterator[dict[str, Any]]:
+    outlines = game.rulebook.outlines()
+    corners = np.concatenate([outline.corners for outline in outlines])
+    box = [*(corners.min(axis=0) - 0.1), *(np.ptp(corners, axis=0) + 0.2)]
+    for activity in sorted({key[0] for key in heat}):
+        counts = np.array([heat[activity, *outline.place] for outline in outlines])
+        shares = counts / max(1, counts.sum())
+        warmth = np.sqrt(counts / max(1, counts.max()))
+        places = [
+            {
+                "points": " ".join(f"{x:.2f},{y:.2f}" for x, y in outline.corners),
+                "centre": np.mean(outline.corners, axis=0).round(2).tolist(),
+                "colour": colors.to_hex(colormaps["YlOrRd"](warm)),
+                "is_dark": warm > 0.65,
+                "share": share,
+                **outline._asdict(),
+            }
+            for outline, share, warm in zip(outlines, shares, warmth, strict=True)
+        ]
+        view = " ".join(f"{edge:.2f}" for edge in box)
+        yield {"activity": activity, "view": view, "places": places, "most": shares.max()}

@@ -1,0 +1,77 @@
+"""Find out how fair a game is, and what changes when its options do."""
+
+import argparse
+import csv
+import re
+import warnings
+from typing import Any
+
+from boardgame_envs.cli import common, studying
+from boardgame_envs.core.errors import OptionError
+from boardgame_envs.core.files import write_whole
+from boardgame_envs.core.options import parse_typed
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    common.add_game(parser)
+    parser.add_argument(
+        "--vary",
+        action="extend",
+        nargs="+",
+        default=[],
+        metavar="KEY=V1,V2",
+        help="values to try; several options make a grid. A spinner is written 2:2:1",
+    )
+    common.add_players(parser, text="one for each team or seat, or one for all")
+    studying.add_arguments(parser, "for each combination")
+
+
+def run(args: argparse.Namespace) -> common.Report:
+    from boardgame_envs.arena.balance import Balance, describe
+    from boardgame_envs.arena.balance_csv import as_csv
+    from boardgame_envs.arena.balance_report import as_html
+
+    fixed = common.read_options(args)
+    varied = _read_grid(args, fixed)
+    if "num_players" not in varied:
+        fixed = common.with_seats(args.game, fixed, args.players)
+    study = Balance(args.game, fixed, varied, args.players, args.games, args.seed)
+    for warning in study.warnings:
+        warnings.warn(warning, stacklevel=1)
+    folder, tallies = studying.play(args, "balance", study.matches)
+    results = study.results(tallies)
+    for warning in results["warnings"][len(study.warnings) :]:
+        warnings.warn(warning, stacklevel=1)
+    write_whole(folder / "balance.csv", as_csv(results["rows"]))
+    write_whole(folder / "report.html", as_html(study, results, tallies))
+    rows = [("options", *common.TEAM_COLUMNS, "mean rounds")]
+    for row in results["rows"]:
+        first, *others = map(common.team_cells, row["teams"])
+        rows.append((describe(row["options"]), *first, f"{row['rounds']['mean']:.1f}"))
+        rows += [("", *cells, "") for cells in others]
+    return common.Report(f"{common.table(rows)}\nReport: {folder / 'report.html'}", results)
+
+
+def _read_grid(args: argparse.Namespace, fixed: dict[str, Any]) -> dict[str, list[Any]]:
+    varied: dict[str, list[Any]] = {}
+    for setting in args.vary:
+        name, text, default = common.split_setting(args.game, setting, "--vary")
+        if name in varied or name in fixed:
+            raise OptionError(f"{name} is given twice: put all its values in one --vary")
+        words = _split_values(text, is_tuple=isinstance(default, tuple))
+        if not (words and all(words)):
+            raise OptionError(f"--vary {name} has an empty value")
+        varied[name] = list(dict.fromkeys(parse_typed(name, word, default) for word in words))
+    return varied
+
+
+def _split_values(text: str, is_tuple: bool) -> list[str]:
+    """At commas, but not those in quotes or in a tuple's brackets."""
+    if is_tuple and (bracketed := re.findall(r"[(\[].*?[)\]]", text)):
+        return bracketed
+    if "\n" in text or "\r" in text:
+        raise OptionError("--vary takes boards by name or path, not as text")
+    words = [word.strip() for word in next(csv.reader([text], skipinitialspace=True), [])]
+    if is_tuple and not any(":" in word or " " in word for word in words):
+        raise OptionError("in --vary, write each spinner with colons: spinner=1:1:1,2:2:1")
+    return words

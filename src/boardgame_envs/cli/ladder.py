@@ -1,0 +1,44 @@
+"""Rate players by a round robin, on the Elo scale."""
+
+import argparse
+import json
+import warnings
+
+from boardgame_envs.cli import common, studying
+from boardgame_envs.core.files import write_whole
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    common.add_game(parser)
+    common.add_players(parser, text="two or more")
+    studying.add_arguments(parser, "for each pairing")
+
+
+def run(args: argparse.Namespace) -> common.Report:
+    from boardgame_envs.arena.cross_table import draw_cross_table
+    from boardgame_envs.arena.ladder import Ladder
+    from boardgame_envs.arena.matches import repetition_warning
+    from boardgame_envs.core.game import Game
+
+    game = Game(args.game, **common.read_options(args))
+    ladder = Ladder(game, args.players, args.games, args.seed)
+    folder, tallies = studying.play(args, "ladder", ladder.matches)
+    results = ladder.results(tallies)
+    write_whole(folder / "ladder.json", json.dumps(results, indent=1))
+    draw_cross_table(folder / "cross_table.png", results, game.rulebook.title)
+    dullest = min(results["matches"], key=lambda match: match["distinct_games"] / match["games"])
+    if warning := repetition_warning(dullest):
+        players = " and ".join(team["player"] for team in dullest["teams"])
+        warnings.warn(f"between {players}, {warning}", stacklevel=1)
+    rows = [("side", "player", "Elo", "95% interval")] + [
+        (
+            row["side"],
+            row["player"],
+            f"{row['elo']:.0f}",
+            "{:.0f} to {:.0f}".format(*row["interval"]),
+        )
+        for row in results["ratings"]
+    ]
+    return common.Report(
+        f"{common.table(rows)}\nCross-table: {folder / 'cross_table.png'}", results
+    )

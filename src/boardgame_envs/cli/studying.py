@@ -1,0 +1,44 @@
+"""What `ladder` and `balance` share: where and how their games are played."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from boardgame_envs.cli import common
+from boardgame_envs.core.errors import OptionError
+from boardgame_envs.core.options import whole_number
+
+if TYPE_CHECKING:
+    from boardgame_envs.arena.pieces import Piece, Tally
+
+_MAX_WORKERS = 1024
+
+
+def add_arguments(parser: argparse.ArgumentParser, games: str) -> None:
+    parser.add_argument(
+        "--games", type=int, default=1000, metavar="N", help=f"{games} (default: 1000)"
+    )
+    parser.add_argument(
+        "--out", type=Path, metavar="DIR", help="for the results (default: runs/COMMAND-GAME)"
+    )
+    where = parser.add_mutually_exclusive_group()
+    where.add_argument("--workers", type=int, metavar="N", help="default: one for each core")
+    where.add_argument("--ray", metavar="ADDRESS", help="play on this Ray cluster")
+    common.add_json(parser)
+
+
+def play(
+    args: argparse.Namespace, command: str, matches: Sequence["Piece"]
+) -> tuple[Path, list["Tally"]]:
+    """The study's folder, and a tally for each match."""
+    from boardgame_envs.arena.studies import Study
+    from boardgame_envs.arena.workers import available_cores
+
+    workers = available_cores() if args.workers is None else args.workers
+    folder = args.out or Path("runs", f"{command}-{matches[0].game.name}")
+    if folder.exists() and not folder.is_dir():
+        raise OptionError(f"--out needs a folder, and {folder} is a file")
+    study = Study(folder, whole_number("workers", workers, 1, _MAX_WORKERS), args.ray)
+    with common.progress_bar(sum(match.count for match in matches), "games") as bar:
+        return folder, study.play(matches, bar.update)
