@@ -10,7 +10,7 @@ INSTALL := -m pip install --quiet --constraint constraints.txt
 install: $(VENV)/.installed
 
 $(VENV)/.installed: WANTED = --editable ".[train,viewer,openspiel]" --group dev
-$(RLLIB_VENV)/.installed: WANTED = --editable ".[ray]" --group integrations
+$(RLLIB_VENV)/.installed: WANTED = --editable ".[train,ray]" --group integrations
 %/.installed: pyproject.toml constraints.txt
 	@echo "Installing into $*; the first time, this takes a few minutes."
 	$(PYTHON) -m venv $*
@@ -27,7 +27,7 @@ test: install
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 test-integrations: $(RLLIB_VENV)/.installed
-	$(RLLIB_VENV)/bin/pytest tests/integrations tests/envs
+	$(RLLIB_VENV)/bin/pytest tests/integrations tests/envs --ignore tests/envs/test_openspiel.py
 
 test-package: install
 	$(BIN)/pytest tests/packaging

@@ -23,6 +23,11 @@ def python(code, *arguments, cwd=ROOT, check=True, **environment):
     return done
 
 
+def run_example(name, *arguments, cwd=ROOT):
+    code = f"import runpy; runpy.run_path({str(ROOT / 'examples' / name)!r}, run_name='__main__')"
+    return python(code, *arguments, cwd=cwd).stdout
+
+
 def random_states(game, seed=0):
     """The same State, at every step of one random game."""
     rng, state = np.random.default_rng(seed), game.new_state()

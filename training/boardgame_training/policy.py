@@ -1,6 +1,6 @@
 """The network in torch, as an SB3 policy. `boardgame_envs.players.agent` describes its layers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
@@ -74,7 +74,7 @@ class SlotPolicy(MaskableActorCriticPolicy):
         **kwargs: Any,
     ) -> None:
         self._layout = {"groups": groups, "num_plain": num_plain, "hidden": hidden, "slot": slot}
-        self._make_network = lambda: SlotNetwork(
+        self._make_network: Callable[[], SlotNetwork] = lambda: SlotNetwork(
             [SlotGroup(*group) for group in groups], num_plain, Widths(hidden, slot)
         )
         super().__init__(*args, **kwargs)

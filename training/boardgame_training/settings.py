@@ -50,13 +50,13 @@ class Settings:
 
     def __post_init__(self) -> None:
         for setting in dataclasses.fields(self):
-            name, value, kind = setting.name, getattr(self, setting.name), type(setting.default)
+            name, value = setting.name, getattr(self, setting.name)
             low, high = setting.metadata.get("range", (0, 0))
-            if kind is bool:
+            if setting.type is bool:
                 value = flag(name, value)
-            elif kind is int:
+            elif setting.type is int:
                 value = whole_number(name, value, low, high)
-            elif kind is float:
+            elif setting.type is float:
                 value = real_number(name, value, low, high)
             elif not isinstance(value, str):
                 raise OptionError(f"{name} must be text, not {brief(value)}")

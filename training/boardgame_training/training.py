@@ -105,7 +105,7 @@ def _require_same_run(
     saved: Checkpoint, game: Game, fixed: tuple[str, ...], settings: Mapping[str, Any]
 ) -> None:
     was, now = saved.agent.game, game
-    pairs = [("game", was.name, now.name)]
+    pairs: list[tuple[str, Any, Any]] = [("game", was.name, now.name)]
     pairs += [(name, was.options.get(name), now.options[name]) for name in fixed]
     pairs += [
         (k, getattr(saved.settings, k), settings[k]) for k in _KEPT_ON_RESUME if k in settings

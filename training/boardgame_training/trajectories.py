@@ -21,7 +21,7 @@ _OPEN, _ENDED = -1, -2
 
 def _discount(value: Array, gamma: float) -> Array:
     """Delay pulls a value toward a loss. Pulled toward 0, a team that expects -1 would stall."""
-    return gamma * (value + 1) - 1
+    return np.asarray(gamma * (value + 1) - 1)
 
 
 class TeamTrajectories:
@@ -106,11 +106,11 @@ class TeamTrajectories:
 
     @property
     def values(self) -> Array:
-        return self._values[self.complete]  # type: ignore[no-any-return]
+        return self._values[self.complete]
 
     @property
     def returns(self) -> Array:
-        return self.values + self._advantages[self.complete]  # type: ignore[no-any-return]
+        return self.values + self._advantages[self.complete]
 
     def get(self, batch_size: int) -> Iterator[MaskableRolloutBufferSamples]:
         order = self.complete[torch.randperm(len(self.complete)).numpy()]

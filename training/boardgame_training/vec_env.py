@@ -24,7 +24,10 @@ class OneSideVecEnv(VecEnv):
         self.game = batch.game
         observation_space = batch.game.observation_space(batch.observation)
         super().__init__(batch.count, observation_space, spaces.Discrete(batch.game.num_actions))
-        self.metadata = {"render_modes": list(Gallery.MODES), "render_fps": RENDER_FPS}
+        self.metadata: dict[str, Any] = {
+            "render_modes": list(Gallery.MODES),
+            "render_fps": RENDER_FPS,
+        }
 
     def action_masks(self) -> Array:
         return self._batch.masks().astype(np.bool_)

@@ -138,8 +138,8 @@ class Hud:
         for box, button in zip(self._buttons, panel.buttons, strict=True):
             self._draw_button(bottom, box, button)
         for line, hint in enumerate(panel.hints):
-            span = (8, right, self._hints_at + 4 + line * _HINT_LINE)
-            self._write(bottom, hint, span, 11, _DIM, align=0.5)
+            y = self._hints_at + 4 + line * _HINT_LINE
+            self._write(bottom, hint, (8, right, y), 11, _DIM, align=0.5)
         return top, bottom
 
     def _draw_card(

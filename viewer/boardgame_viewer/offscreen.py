@@ -3,6 +3,7 @@
 import threading
 import weakref
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from panda3d import core as p3d
@@ -47,7 +48,7 @@ class Renderer:
             self._engine.render_frame()
             finish_frame()
             size = (self._texture.get_x_size(), self._texture.get_y_size())
-            pixels = memoryview(self._texture.get_ram_image())  # type: ignore[arg-type]
+            pixels: Any = memoryview(self._texture.get_ram_image())  # type: ignore[arg-type]
             # Panda3D's rows run upwards, in BGRA. Both are put right after shrinking.
             small = Image.frombuffer("RGBX", size, pixels, "raw", "RGBX", 0, 1).reduce(
                 self._samples

@@ -66,7 +66,7 @@ def _frame_buffer() -> p3d.FrameBufferProperties:
 def open_buffer(size: tuple[int, int]) -> tuple[p3d.GraphicsEngine, p3d.GraphicsBuffer]:
     # An engine of its own: the global one crashes at exit if a buffer is still open.
     pipe = offscreen_pipe()
-    engine = p3d.GraphicsEngine(pipe)
+    engine = p3d.GraphicsEngine(pipe)  # type: ignore[call-arg]
     flags = p3d.GraphicsPipe.BF_refuse_window | p3d.GraphicsPipe.BF_resizeable
     shape = p3d.WindowProperties(size=size)
     buffer = engine.make_output(pipe, "picture", 0, _frame_buffer(), shape, flags)
@@ -82,7 +82,7 @@ def open_window(size: tuple[int, int], title: str) -> tuple[p3d.GraphicsEngine, 
     frame_buffer.set_back_buffers(1)
     frame_buffer.set_multisamples(4)
     for pipe in _window_pipes(os.environ.get("BOARDGAME_SOFTWARE_RENDERER") == "1"):
-        engine = p3d.GraphicsEngine(pipe)
+        engine = p3d.GraphicsEngine(pipe)  # type: ignore[call-arg]
         flags = p3d.GraphicsPipe.BF_require_window
         window = engine.make_output(pipe, "window", 0, frame_buffer, shape, flags)
         engine.open_windows()

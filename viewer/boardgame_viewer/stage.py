@@ -75,7 +75,7 @@ class Stage:
             if used[key] == len(nodes):
                 original = nodes[0] if nodes else model(*arguments).to_node()
                 nodes.append(original.copy_to(self._root))
-            nodes[used[key]].set_pos_hpr_scale((x, y, z), (heading, 0, 0), max(scale, 0.01))
+            nodes[used[key]].set_pos_hpr_scale((x, y, z), (heading, 0, 0), (max(scale, 0.01),) * 3)
             nodes[used[key]].show()
             used[key] += 1
         for key, nodes in self._nodes.items():

@@ -75,7 +75,7 @@ class Ladder:
             for line_up, tally in zip(self._line_ups, tallies, strict=True)
         ]
         elos, intervals = fit_ratings(meetings, self.seed)
-        ratings = [
+        ratings: list[dict[str, Any]] = [
             {
                 "player": entrant.label,
                 "resolved": entrant.resolved,

@@ -4,7 +4,7 @@ import hashlib
 import itertools
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any
 
@@ -51,7 +51,7 @@ class Tally:
     @classmethod
     def read(cls, document: Field, piece: "Piece") -> "Tally":
         outcome = [lambda item: item.integer(-1, 1)] * len(piece.game.teams)
-        readers = {
+        readers: Mapping[str, Sequence[Callable[[Field], Any]]] = {
             "results": outcome,
             "rounds": [_count],
             "endings": [Field.text],

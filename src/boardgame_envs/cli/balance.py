@@ -44,7 +44,7 @@ def run(args: argparse.Namespace) -> common.Report:
         warnings.warn(warning, stacklevel=1)
     write_whole(folder / "balance.csv", as_csv(results["rows"]))
     write_whole(folder / "report.html", as_html(study, results, tallies))
-    rows = [("options", *common.TEAM_COLUMNS, "mean rounds")]
+    rows: list[tuple[str, ...]] = [("options", *common.TEAM_COLUMNS, "mean rounds")]
     for row in results["rows"]:
         first, *others = map(common.team_cells, row["teams"])
         rows.append((describe(row["options"]), *first, f"{row['rounds']['mean']:.1f}"))

@@ -42,7 +42,7 @@ def live_timeline(args: argparse.Namespace, defaults: Sequence[str], people: boo
     from boardgame_envs.players.seating import by_seat
 
     game, seed = common.read_game(args), check_seed(args.seed)
-    names = args.players or [*defaults[:-1], *defaults[-1:] * len(game.teams)][: len(game.teams)]
+    names = args.players or [*defaults, *[defaults[-1]] * len(game.teams)][: len(game.teams)]
     is_person = [name.lower() == PERSON for name in names]
     if any(is_person) and not people:
         raise OptionError(f"to take a seat as {PERSON!r}, use boardgame play")

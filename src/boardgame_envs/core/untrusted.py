@@ -12,6 +12,7 @@ from boardgame_envs.core.errors import FormatError, brief, unknown
 from boardgame_envs.core.files import decode
 
 MAX_CONTAINERS = 100_000
+MAX_VALUES = 2_500_000
 MAX_TEXT = 10_000
 
 
@@ -115,6 +116,8 @@ def parse_json(data: bytes, source: str) -> Field:
     # Each container costs far more memory than its two characters.
     if text.count("[") + text.count("{") > MAX_CONTAINERS:
         raise FormatError(f"{source}: more than {MAX_CONTAINERS:,} lists and objects")
+    if text.count(",") > MAX_VALUES:
+        raise FormatError(f"{source}: more than {MAX_VALUES:,} values")
     try:
         value = json.loads(text, parse_constant=_finite, parse_float=_finite)
     except RecursionError:

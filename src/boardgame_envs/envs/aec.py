@@ -19,7 +19,7 @@ from boardgame_envs.envs.rendering import RENDER_FPS, RENDER_MODES, Screen
 Observation = dict[str, Array]
 
 
-class BoardGameEnv(AECEnv[str, Observation, Any]):
+class BoardGameEnv(AECEnv[str, Any, Any]):
     """Observations are `{"observation": planes or vector, "action_mask": int8}`.
 
     Actions are `Discrete(game.num_actions)`. The only rewards are +1, 0 or -1 for how a seat's
@@ -37,7 +37,6 @@ class BoardGameEnv(AECEnv[str, Observation, Any]):
         camera: Mapping[str, float] | None = None,
         **options: Any,
     ) -> None:
-        super().__init__()
         game = as_game(game, options)
         self._host = Host(game, observation, on_illegal, Screen(render_mode, render_size, camera))
         self.render_mode = render_mode
@@ -90,7 +89,7 @@ class BoardGameEnv(AECEnv[str, Observation, Any]):
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
         self.infos = {agent: {} for agent in self.agents}
-        self._skip_agent_selection = None
+        self._skip_agent_selection: Any = None
         self._paid = state.returns
         self._paid_bytes = state.records["returns"].tobytes()
         self._has_rewards = False

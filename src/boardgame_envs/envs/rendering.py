@@ -116,7 +116,7 @@ class Gallery(Screen):
         super().__init__(mode and one_of("render_mode", mode, self.MODES), size, camera)
 
     def show_all(self, tables: Tables) -> tuple[Any, ...] | None:
-        states = map(tables.state, tables.rows)
+        states = map(tables.state, tables.rows.tolist())
         if self.mode != "rgb_array":
             return tuple(map(str, states)) if self.mode else None
         self._open()

@@ -14,7 +14,9 @@ class Sides:
     def __init__(
         self, game: Game, side: str | None, opponent: PlayerLike, teammate: PlayerLike
     ) -> None:
-        named = {agent: (seat,) for seat, agent in enumerate(game.agents)}
+        named: dict[str, tuple[int, ...]] = {
+            agent: (seat,) for seat, agent in enumerate(game.agents)
+        }
         named |= dict(zip(game.rulebook.team_names, game.teams, strict=True))
         self._game = game
         self._choices = game.teams if side is None else (named[one_of("side", side, named)],)

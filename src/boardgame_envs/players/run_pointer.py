@@ -25,7 +25,11 @@ def current_checkpoint(run: Path) -> int:
         raise FormatError(f"{run} is not a training run: it has no {POINTER}")
     pointer = parse_json(read_limited(path, MAX_JSON_BYTES), str(path))
     pointer.check_format(FORMAT)
-    return pointer["checkpoint"].integer(0, 10**9)
+    number = pointer["checkpoint"].integer(0, 10**9)
+    pointer.require(
+        checkpoint_folder(run, number).is_dir(), f"names checkpoint {number}, which is missing"
+    )
+    return number
 
 
 def point_at(run: Path, number: int, game: Game) -> None:

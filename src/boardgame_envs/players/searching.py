@@ -32,7 +32,7 @@ class SearchPlayer(BulkPlayer):
         if self.network:
             self.network.require_fit(tables.games[0])
             shape, weights = self.network.shape, self.network.weights
-        actions = tables.legal[rows, 0].astype(np.int64)
+        actions: Array = tables.legal[rows, 0].astype(np.int64)
         spare = 2 * max(game.num_moves for game in tables.games)
         nodes = np.empty(self.simulations * _NODES_PER_SIMULATION + spare, NODE)
         # One call for each game, so that Ctrl-C is heard between them.

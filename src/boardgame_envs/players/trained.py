@@ -28,7 +28,7 @@ class Network:
     def evaluate(self, vectors: Array) -> tuple[Array, Array]:
         """Logits and values for rows of vector observations."""
         game = self.agent.game
-        vectors = np.require(vectors, np.float32, "CW").reshape(-1, game.vector_size)
+        vectors = np.require(vectors, np.float32, ["C", "W"]).reshape(-1, game.vector_size)
         logits = np.empty((len(vectors), game.num_actions), np.float32)
         values = np.empty(len(vectors), np.float32)
         call = entry(evaluate_vectors, game.rulebook.kernels).call

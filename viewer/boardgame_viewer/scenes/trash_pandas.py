@@ -126,7 +126,7 @@ class TrashPandasScene(Scene):
 
     @staticmethod
     def _is_step(change: Change) -> bool:
-        return change.after["phase"] == "turn" and change.after["turn"] == RACCOON
+        return bool(change.after["phase"] == "turn" and change.after["turn"] == RACCOON)
 
     def _home(self, seat: int) -> tuple[float, float]:
         base = self._board.find(Tile.DEN if seat == RACCOON else Tile.DUMP)[0]

@@ -67,7 +67,7 @@ class Entry:
         digest = hashlib.sha256(sources.encode()).hexdigest()[:16]
         game = self._kernels.__name__.removesuffix(".kernels").rpartition(".")[2]
         function.__qualname__ = f"{self._factory.__name__}_{game}_{digest}"
-        signature = tuple(numba.typeof(arg) for arg in args)  # type: ignore[no-untyped-call]
+        signature = tuple(numba.typeof(arg) for arg in args)
         jit = functools.partial(numba.njit, signature, nogil=True, error_model="numpy")
         with event.install_listener("numba:compile", _Announcer(game)):
             try:

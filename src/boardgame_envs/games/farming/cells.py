@@ -36,14 +36,14 @@ def _trailing_zeros(_context: Any, _cells: Any) -> Any:
     return types.int64(types.int64), build
 
 
-@overload(count, jit_options={"forceinline": True})  # type: ignore[untyped-decorator]
-def _compiled_count(cells):  # type: ignore[no-untyped-def]
-    return lambda cells: _population(cells)
+@overload(count, jit_options={"forceinline": True}, strict=False)
+def _compiled_count(cells: Any) -> Any:
+    return lambda cells: _population(cells)  # type: ignore[call-arg]
 
 
-@overload(first, jit_options={"forceinline": True})  # type: ignore[untyped-decorator]
-def _compiled_first(cells):  # type: ignore[no-untyped-def]
-    return lambda cells: _trailing_zeros(cells)
+@overload(first, jit_options={"forceinline": True}, strict=False)
+def _compiled_first(cells: Any) -> Any:
+    return lambda cells: _trailing_zeros(cells)  # type: ignore[call-arg]
 
 
 @inline_kernel
@@ -53,7 +53,7 @@ def only(cell: int) -> Cells:
 
 
 @inline_kernel
-def has(cells: Cells, cell: int) -> int:
+def has(cells: Cells, cell: Any) -> int:
     return (cells >> cell) & 1
 
 

@@ -2,7 +2,7 @@
 
 from boardgame_envs.core.compiled.jit import kernel
 from boardgame_envs.core.compiled.layout import Array, Record
-from boardgame_envs.games.farming import rules
+from boardgame_envs.games.farming import rules, table
 from boardgame_envs.games.farming.cells import beside, count, first, has, only
 from boardgame_envs.games.farming.layout import (
     ADVANCED_COST,
@@ -42,7 +42,7 @@ def _water_money(state: Record, farm: Record) -> int:
     """Enough for the worst roll with one more seed, and for next turn's seed."""
     if state.weather == Weather.RAIN and farm.sprouts != 0:
         return 0
-    return min(PLANT_DIE, count(rules.immature(farm)) + 1) + BASIC_COST
+    return min(PLANT_DIE, count(table.immature(farm)) + 1) + BASIC_COST
 
 
 @kernel
@@ -54,7 +54,7 @@ def _worth(farm: Record, cell: int) -> float:
 
 @kernel
 def _appeal(setup: Record, state: Record, farm: Record, cell: int) -> float:
-    phase, plants = state.phase, rules.plants(farm)
+    phase, plants = state.phase, table.plants(farm)
     danger = float(setup.pest_odds[farm.pest, cell])
     central = float(setup.centrality[cell])
     if phase == Phase.PLACE_DOG:

@@ -12,7 +12,7 @@ from boardgame_envs.core.compiled.layout import (
     plane_highs,
     record,
 )
-from boardgame_envs.games.farming import rules
+from boardgame_envs.games.farming import rules, table
 from boardgame_envs.games.farming.cells import Cells, beside, count, first, has, only
 from boardgame_envs.games.farming.layout import OFF_THE_LAND, WALK_DIE, Action, Phase, Weather
 
@@ -68,7 +68,9 @@ def name_vector(rows: int, cols: int) -> tuple[str, ...]:
 
 
 def slot_groups(cells: int) -> tuple[SlotGroup, ...]:
-    return (SlotGroup(_OVERVIEW_SIZE, cells, len(_CELL), 0, kinds=Action.STOP_BUYING.value),)
+    return (
+        SlotGroup(_OVERVIEW_SIZE, cells, _CELL.itemsize // 4, 0, kinds=Action.STOP_BUYING.value),
+    )
 
 
 @inline_kernel
@@ -102,14 +104,14 @@ def observe_planes(setup: Record, state: Record, seat: int, out: Array) -> None:
     while marked != 0:
         cell = first(marked)
         marked ^= only(cell)
-        table = _table_planes(out, cell * channels)
-        table.new_seed, table.watered = has(state.new_seeds, cell), has(state.watered, cell)
+        shared = _table_planes(out, cell * channels)
+        shared.new_seed, shared.watered = has(state.new_seeds, cell), has(state.watered, cell)
     for owner in range(setup.num_players):
         farm, offset = (
             state.farms[owner],
             _TABLE_BYTES + _clockwise(setup, seat, owner) * _FARM_BYTES,
         )
-        occupied = rules.plants(farm) | only(farm.dog) | only(farm.pest)
+        occupied = table.plants(farm) | only(farm.dog) | only(farm.pest)
         while occupied != 0:
             cell = first(occupied)
             occupied ^= only(cell)
@@ -134,10 +136,10 @@ def _write_counts(setup: Record, state: Record, seat: int, out: Array) -> None:
     for byte in range(len(out)):
         out[byte] = 0
     out[Phase.OVER.value if state.forfeited else state.phase] = 1
-    table = _table_planes(out, 0)
-    _write_weather(state, table)
-    table.my_seat, table.die, table.to_do = seat, state.die, state.to_do
-    table.round_number = state.round_number
+    shared = _table_planes(out, 0)
+    _write_weather(state, shared)
+    shared.my_seat, shared.die, shared.to_do = seat, state.die, state.to_do
+    shared.round_number = state.round_number
     for owner in range(setup.num_players):
         farm = state.farms[owner]
         shown = _farm_planes(out, _TABLE_BYTES + _clockwise(setup, seat, owner) * _FARM_BYTES)
@@ -185,7 +187,7 @@ def _describe_farm(setup: Record, state: Record, owner: int, out: Record) -> Non
     worth = count(ripening & ~farm.advanced) * farm.basic_price
     out.ripening_worth = _share(worth + count(ripening & farm.advanced) * farm.advanced_price, 64)
     out.pest_inside = farm.pest != OFF_THE_LAND
-    exposed = rules.plants(farm) & ~only(farm.dog)
+    exposed = table.plants(farm) & ~only(farm.dog)
     out.pest_threat = odds_of_hitting(setup.pest_reach[farm.pest], exposed)
     out.catch_odds = odds_of_hitting(setup.dog_reach[farm.dog], only(farm.pest))
 
@@ -193,7 +195,7 @@ def _describe_farm(setup: Record, state: Record, owner: int, out: Record) -> Non
 @kernel
 def _describe_land(setup: Record, farm: Record, cells: Array) -> None:
     """Each cell: what is on it, who can land on it next, and what a pest on it could reach."""
-    plants = rules.plants(farm)
+    plants = table.plants(farm)
     reach, pest_odds = setup.pest_reach[farm.pest], setup.pest_odds[farm.pest]
     entry_odds, dog_odds = setup.pest_odds[OFF_THE_LAND], setup.dog_odds[farm.dog]
     # A plant adds risk only on the rolls with which the pest would otherwise go hungry.
@@ -219,12 +221,12 @@ def observe_vector(setup: Record, state: Record, _: Array, seat: int, out: Array
     overview = out[:_OVERVIEW_SIZE].view(_OVERVIEW)[0]
     for phase in range(Phase.PICK_STARTER.value):
         out[phase] = state.phase == phase
-    opponent = attacker = richest = rules.opponent_of(setup, state, seat)
+    opponent = attacker = richest = table.opponent_of(setup, state, seat)
     rival, players = opponent, 1
     for _step in range(setup.num_players - 1):
         attacker, players = rival, players + 1
         richest = rival if state.farms[rival].money > state.farms[richest].money else richest
-        rival = rules.opponent_of(setup, state, rival)
+        rival = table.opponent_of(setup, state, rival)
         if rival in (seat, opponent):
             break
     _write_weather(state, overview)

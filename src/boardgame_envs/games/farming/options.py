@@ -61,7 +61,8 @@ def read_options(given: Mapping[str, Any]) -> Options:
     variant = "latest" if variant is None else one_of("variant", variant, VARIANTS)
     values = with_defaults(Options, {**VARIANTS[variant], **given, "variant": variant}, _RANGES)
     one_of("pest_entry", values["pest_entry"], PEST_ENTRIES)
-    options = Options(**values | {"spinner": _read_spinner(values["spinner"])})
+    values["spinner"] = _read_spinner(values["spinner"])
+    options = Options(**values)
     at_most(options, "min_seeds", "max_seeds")
     at_most(options, "basic_floor", "basic_price")
     for name in ("start_seeds", "min_plants", "harvest_group"):

@@ -4,7 +4,7 @@ from typing import Any
 
 from boardgame_envs.core.compiled.layout import Record
 from boardgame_envs.core.untrusted import Field
-from boardgame_envs.games.farming import rules
+from boardgame_envs.games.farming import rules, table
 from boardgame_envs.games.farming.cells import Cells, as_list, as_set, count, has, only
 from boardgame_envs.games.farming.layout import (
     ADVANCED_FLOOR,
@@ -45,7 +45,7 @@ def write_position(setup: Record, state: Record) -> dict[str, Any]:
 
 
 def _write_player(setup: Record, state: Record, seat: int) -> dict[str, Any]:
-    farm, victim = state.farms[seat], state.farms[rules.opponent_of(setup, state, seat)]
+    farm, victim = state.farms[seat], state.farms[table.opponent_of(setup, state, seat)]
     return {
         "money": int(farm.money),
         "opening_money": int(farm.opening_money),
@@ -86,7 +86,7 @@ def read_position(setup: Record, position: Field, state: Record) -> None:
     farm = state.farms[state.turn]
     # A plant that was edited away takes its marks with it.
     state.new_seeds = _read_cells(setup, position["new_seeds"]) & farm.seeds
-    state.watered = _read_cells(setup, position["watered"]) & rules.plants(farm)
+    state.watered = _read_cells(setup, position["watered"]) & table.plants(farm)
     _check_phase(setup, position, state, phase)
     if phase == Phase.OVER:
         rules.close_round(setup, state)
@@ -114,7 +114,7 @@ def _read_farm(setup: Record, player: Field, farm: Record) -> None:
     for plant in player["plants"].items(0, setup.cells):
         row, col, kind, growth = plant.items(4)
         cell = only(row.integer(0, setup.rows - 1) * setup.cols + col.integer(0, setup.cols - 1))
-        plant.require(rules.plants(farm) & cell == 0, "is on a cell that already has a plant")
+        plant.require(table.plants(farm) & cell == 0, "is on a cell that already has a plant")
         farm[_GROWTH[growth.integer(0, 2)]] |= cell
         farm.advanced |= cell * kind.choice(_KINDS)
     if not setup.advanced_crops and (farm.advanced_unlocked or farm.advanced):
@@ -124,7 +124,7 @@ def _read_farm(setup: Record, player: Field, farm: Record) -> None:
 def _read_pest(setup: Record, pest: Field, state: Record, seat: int) -> None:
     if not pest.is_null:
         pest.require(not state.farms[seat].has_left, "must be null for a player who has left")
-        victim = state.farms[rules.opponent_of(setup, state, seat)]
+        victim = state.farms[table.opponent_of(setup, state, seat)]
         victim.pest = _read_cell(setup, pest)
         pest.require(victim.pest != victim.dog, "is on the opponent's dog")
 
@@ -134,7 +134,7 @@ def _check_player(setup: Record, player: Field, state: Record, seat: int, phase:
     player["money"].require(not (farm.bankrupt and farm.money), "must be 0 when bankrupt")
     waits_to_set_up = phase in _SET_UP[:2] and seat > state.turn - (phase == Phase.PLACE_DOG)
     if farm.has_left or waits_to_set_up:
-        is_bare = farm.dog == OFF_THE_LAND and rules.plants(farm) == 0
+        is_bare = farm.dog == OFF_THE_LAND and table.plants(farm) == 0
         player.require(is_bare, "can have no dog or plants before set-up or after leaving")
     else:
         player["dog"].require(farm.dog != OFF_THE_LAND, "must be on a cell")
@@ -162,7 +162,7 @@ def _check_phase(setup: Record, position: Field, state: Record, phase: Phase) ->
     position["watered"].require(
         phase == Phase.WATER or not state.watered, f"must be empty in {name}"
     )
-    free = count(rules.free_cells(setup, farm))
+    free = count(table.free_cells(setup, farm))
     affordable = min(free, farm.money, setup.max_seeds - count(state.new_seeds))
     most_to_do = {
         Phase.FIRST_SEEDS: free,
@@ -175,10 +175,10 @@ def _check_phase(setup: Record, position: Field, state: Record, phase: Phase) ->
         fewest <= to_do <= most_to_do.get(phase, 0), f"cannot be done, in phase {name}"
     )
     is_possible = {
-        Phase.SPIN: state.turn == rules.first_to_play(setup, state),
+        Phase.SPIN: state.turn == table.first_to_play(setup, state),
         Phase.BUY: rules.can_buy(setup, state),
         Phase.FAILURE_ROLL: rules.old_plants(state) != 0,
-        Phase.WATER_ROLL: rules.immature(farm) != 0,
+        Phase.WATER_ROLL: table.immature(farm) != 0,
         Phase.MOVE_PEST: 1 <= state.die <= WALK_DIE,
         Phase.MOVE_DOG: 1 <= state.die <= WALK_DIE,
     }

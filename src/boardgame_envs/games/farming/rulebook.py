@@ -1,7 +1,8 @@
 """The farming game, as the rest of the package sees it."""
 
 from collections.abc import Mapping
-from typing import Any
+from types import ModuleType
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -23,7 +24,7 @@ from boardgame_envs.games.farming.options import Options, read_options
 
 class Farming(Rulebook):
     title = "Farming"
-    kernels = kernels
+    kernels: ClassVar[ModuleType] = kernels
     options_type = Options
     shape_options = ("rows", "cols")
     interchangeable_seats = True

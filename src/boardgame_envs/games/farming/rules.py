@@ -5,10 +5,9 @@ Each step of a turn either waits, by entering a phase, or calls the next step.
 
 from boardgame_envs.core.compiled.jit import inline_kernel, kernel
 from boardgame_envs.core.compiled.layout import CHANCE, GAME_OVER, Array, Record
-from boardgame_envs.games.farming.cells import Cells, count, first, group_around, only, walk
+from boardgame_envs.games.farming.cells import Cells, count, first, only, walk
 from boardgame_envs.games.farming.layout import (
     ADVANCED_COST,
-    ADVANCED_FLOOR,
     ADVANCED_PRICE,
     BASIC_COST,
     DOG_BONUS,
@@ -21,56 +20,19 @@ from boardgame_envs.games.farming.layout import (
     Phase,
     Weather,
 )
+from boardgame_envs.games.farming.market import sell_mature_crops
+from boardgame_envs.games.farming.table import (
+    clear,
+    first_to_play,
+    free_cells,
+    grow,
+    immature,
+    opponent_of,
+    plants,
+)
 
 _TURN_IS_DUE = -1
 """A phase that no caller sees: see `resume`."""
-
-# The table
-
-
-@inline_kernel
-def opponent_of(setup: Record, state: Record, seat: int) -> int:
-    """The next seat clockwise that has not left the game."""
-    while True:
-        seat = seat + 1 if seat + 1 < setup.num_players else 0
-        if not state.farms[seat].has_left:
-            return seat
-
-
-@inline_kernel
-def first_to_play(setup: Record, state: Record) -> int:
-    starter = state.starter
-    return opponent_of(setup, state, starter) if state.farms[starter].has_left else starter
-
-
-@inline_kernel
-def plants(farm: Record) -> Cells:
-    return farm.seeds | farm.sprouts | farm.mature
-
-
-@inline_kernel
-def immature(farm: Record) -> Cells:
-    return farm.seeds | farm.sprouts
-
-
-@inline_kernel
-def free_cells(setup: Record, farm: Record) -> Cells:
-    return setup.land & ~plants(farm)
-
-
-@inline_kernel
-def clear(farm: Record, cells: Cells) -> None:
-    farm.seeds &= ~cells
-    farm.sprouts &= ~cells
-    farm.mature &= ~cells
-    farm.advanced &= ~cells
-
-
-@inline_kernel
-def grow(farm: Record, cells: Cells) -> None:
-    farm.mature |= farm.sprouts & cells
-    farm.sprouts = (farm.sprouts & ~cells) | (farm.seeds & cells)
-    farm.seeds &= ~cells
 
 
 @kernel
@@ -272,54 +234,6 @@ def go_to_market(setup: Record, state: Record) -> None:
     state.watered = 0
     sell_mature_crops(setup, state.farms[state.turn])
     enter(setup, state, Phase.PEST_ROLL)
-
-
-@kernel
-def harvest(setup: Record, farm: Record) -> Cells:
-    """The mature plants that stand in groups large enough to sell."""
-    if setup.harvest_group == 1:
-        return farm.mature
-    unsorted, crop = farm.mature, farm.mature
-    while unsorted != 0:
-        group = group_around(setup, first(unsorted), unsorted)
-        unsorted &= ~group
-        if count(group) < setup.harvest_group:
-            crop &= ~group
-    return crop
-
-
-@kernel
-def sell_mature_crops(setup: Record, farm: Record) -> None:
-    crop = harvest(setup, farm)
-    basic, advanced = count(crop & ~farm.advanced), count(crop & farm.advanced)
-    farm.money += basic * farm.basic_price + advanced * farm.advanced_price
-    clear(farm, crop)
-    if basic > 0:
-        slide_basic_price(setup, farm)
-    if advanced > 0:
-        slide_advanced_price(setup, farm)
-
-
-@kernel
-def slide_basic_price(setup: Record, farm: Record) -> None:
-    """Every second selling turn takes $1 off. A sale at the floor unlocks Advanced crops."""
-    if farm.basic_price == setup.basic_floor:
-        farm.advanced_unlocked = setup.advanced_crops != 0
-    elif farm.basic_sold:
-        farm.basic_price, farm.basic_sold = farm.basic_price - 1, False
-    else:
-        farm.basic_sold = True
-
-
-@kernel
-def slide_advanced_price(setup: Record, farm: Record) -> None:
-    """Every second selling turn takes $2 off. The first sale at the floor resets Basic."""
-    if not farm.advanced_sold:
-        farm.advanced_sold = True
-        if farm.advanced_price == ADVANCED_FLOOR:
-            farm.basic_price, farm.basic_sold = setup.basic_price, False
-    elif farm.advanced_price > ADVANCED_FLOOR:
-        farm.advanced_price, farm.advanced_sold = farm.advanced_price - 2, False
 
 
 # 5. Pest

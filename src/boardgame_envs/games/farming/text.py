@@ -1,7 +1,7 @@
 """The farming game in words."""
 
 from boardgame_envs.core.compiled.layout import CHANCE, Record
-from boardgame_envs.games.farming import rules
+from boardgame_envs.games.farming import rules, table
 from boardgame_envs.games.farming.cells import has
 from boardgame_envs.games.farming.layout import DOG_BONUS, OFF_THE_LAND, Action, Ending, Phase
 from boardgame_envs.games.farming.position import coordinates
@@ -62,7 +62,7 @@ def _describe_farm(setup: Record, state: Record, seat: int) -> list[str]:
     lines = [
         f"{agent(seat)}: {'bankrupt' if farm.bankrupt else f'${farm.money}'}. Basic sells for "
         f"${farm.basic_price}, Advanced for ${farm.advanced_price}{lock}. "
-        f"Attacks {agent(rules.opponent_of(setup, state, seat))}."
+        f"Attacks {agent(table.opponent_of(setup, state, seat))}."
         + (" No pest is on this land." if farm.pest == OFF_THE_LAND else ""),
         "     " + "".join(f"{col:<4}" for col in range(setup.cols)),
     ]
@@ -74,7 +74,7 @@ def _describe_farm(setup: Record, state: Record, seat: int) -> list[str]:
 
 def _symbol(farm: Record, cell: int) -> str:
     piece = "D" * (cell == int(farm.dog)) + "P" * (cell == int(farm.pest))
-    if not has(rules.plants(farm), cell):
+    if not has(table.plants(farm), cell):
         return piece or "."
     growth = has(farm.sprouts, cell) + 2 * has(farm.mature, cell)
     return f"{'ba'[has(farm.advanced, cell)]}{growth}{piece}"
@@ -112,7 +112,7 @@ def narrate(setup: Record, state: Record, move: int) -> str:
     farm, result = state.farms[rules.land_in_play(setup, state)], ""
     if kind == Action.MOVE_DOG and farm.pest == cell:
         result = ", catching the pest"
-    elif kind == Action.MOVE_PEST and has(rules.plants(farm), cell):
+    elif kind == Action.MOVE_PEST and has(table.plants(farm), cell):
         result = ", eating a plant"
     return f"{agent(state.to_act)} {_DEEDS[kind]} {coordinates(setup, cell)}{result}"
 

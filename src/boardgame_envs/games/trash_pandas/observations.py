@@ -82,15 +82,13 @@ VECTOR = record(
     ("direction", _DIRECTION, (6,)),
     ("sewer", _SEWER, (MAX_SEWERS,)),
 )
+_OVERVIEW_SIZE, _DIRECTION_SIZE, _SEWER_SIZE = (
+    part.itemsize // 4 for part in (_OVERVIEW, _DIRECTION, _SEWER)
+)
+_FIRST_SEWER = _OVERVIEW_SIZE + 6 * _DIRECTION_SIZE
 SLOT_GROUPS = (
-    SlotGroup(_OVERVIEW.itemsize // 4, 6, len(_DIRECTION), Action.MOVE.value, kinds=5),
-    SlotGroup(
-        _OVERVIEW.itemsize // 4 + 6 * len(_DIRECTION),
-        MAX_SEWERS,
-        len(_SEWER),
-        Action.TELEPORT.value,
-        kinds=1,
-    ),
+    SlotGroup(_OVERVIEW_SIZE, 6, _DIRECTION_SIZE, Action.MOVE.value, kinds=5),
+    SlotGroup(_FIRST_SEWER, MAX_SEWERS, _SEWER_SIZE, Action.TELEPORT.value, kinds=1),
 )
 
 

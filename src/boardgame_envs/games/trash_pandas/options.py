@@ -35,7 +35,8 @@ class Options:
 def read_options(given: Mapping[str, Any]) -> tuple[Options, Board]:
     values = with_defaults(Options, given, dict.fromkeys(_AT_LEAST_ONE, (1, MAX_COUNT)))
     board = load_board(values["board"])
-    options = Options(**values | {"board": str(board)})
+    values["board"] = str(board)
+    options = Options(**values)
     at_most(options, "start_poop", "poop_capacity")
     at_most(options, "start_poop", "poop_tokens")
     trash, goal = len(board.find(Tile.TRASH)), options.trash_to_win

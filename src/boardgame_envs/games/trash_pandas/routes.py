@@ -138,6 +138,6 @@ def _reach(steps: Array, frontier: Array, count: int, at: int, distance: int) ->
 
 
 @inline_kernel
-def _unsigned(index: int) -> np.uint32:
+def _unsigned(index: int) -> Any:
     """As an index, it spares the check for counting from the end."""
     return np.uint32(index)

@@ -1,7 +1,8 @@
 """Trash Pandas, as the rest of the package sees it."""
 
 from collections.abc import Mapping
-from typing import Any
+from types import ModuleType
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -25,7 +26,7 @@ from boardgame_envs.games.trash_pandas.options import Options, read_options
 
 class TrashPandas(Rulebook):
     title = "Trash Pandas"
-    kernels = kernels
+    kernels: ClassVar[ModuleType] = kernels
     options_type = Options
     text_options = ("board",)
     interchangeable_seats = False

@@ -1,0 +1,57 @@
+"""Selling crops, and how each player's prices slide."""
+
+from boardgame_envs.core.compiled.jit import kernel
+from boardgame_envs.core.compiled.layout import Record
+from boardgame_envs.games.farming.cells import Cells, count, first, group_around
+from boardgame_envs.games.farming.layout import (
+    ADVANCED_FLOOR,
+)
+from boardgame_envs.games.farming.table import clear
+
+
+@kernel
+def harvest(setup: Record, farm: Record) -> Cells:
+    """The mature plants that stand in groups large enough to sell."""
+    if setup.harvest_group == 1:
+        return farm.mature
+    unsorted, crop = farm.mature, farm.mature
+    while unsorted != 0:
+        group = group_around(setup, first(unsorted), unsorted)
+        unsorted &= ~group
+        if count(group) < setup.harvest_group:
+            crop &= ~group
+    return crop
+
+
+@kernel
+def sell_mature_crops(setup: Record, farm: Record) -> None:
+    crop = harvest(setup, farm)
+    basic, advanced = count(crop & ~farm.advanced), count(crop & farm.advanced)
+    farm.money += basic * farm.basic_price + advanced * farm.advanced_price
+    clear(farm, crop)
+    if basic > 0:
+        slide_basic_price(setup, farm)
+    if advanced > 0:
+        slide_advanced_price(setup, farm)
+
+
+@kernel
+def slide_basic_price(setup: Record, farm: Record) -> None:
+    """Every second selling turn takes $1 off. A sale at the floor unlocks Advanced crops."""
+    if farm.basic_price == setup.basic_floor:
+        farm.advanced_unlocked = setup.advanced_crops != 0
+    elif farm.basic_sold:
+        farm.basic_price, farm.basic_sold = farm.basic_price - 1, False
+    else:
+        farm.basic_sold = True
+
+
+@kernel
+def slide_advanced_price(setup: Record, farm: Record) -> None:
+    """Every second selling turn takes $2 off. The first sale at the floor resets Basic."""
+    if not farm.advanced_sold:
+        farm.advanced_sold = True
+        if farm.advanced_price == ADVANCED_FLOOR:
+            farm.basic_price, farm.basic_sold = setup.basic_price, False
+    elif farm.advanced_price > ADVANCED_FLOOR:
+        farm.advanced_price, farm.advanced_sold = farm.advanced_price - 2, False

@@ -1,0 +1,91 @@
+import codecs
+import re
+
+import pytest
+
+import boardgame_envs as bg
+from boardgame_envs.games.trash_pandas.board_files import MAX_BYTES
+
+CLEAN = "-.D.T\nT.C.S\n..-T.\nS.N--\n"
+ROWS = CLEAN.split()
+
+
+def board(source):
+    return bg.load_game("trash_pandas", board=source, trash_to_win=2).options["board"]
+
+
+def split_by(separator, quote=""):
+    return "".join(separator.join(quote + cell + quote for cell in row) + "\r\n" for row in ROWS)
+
+
+SAVED = {
+    "crlf": CLEAN.replace("\n", "\r\n").encode(),
+    "cr": CLEAN.replace("\n", "\r").encode(),
+    "no last line break": CLEAN.strip().encode(),
+    "byte-order mark": codecs.BOM_UTF8 + CLEAN.encode(),
+    "utf-16": CLEAN.encode("utf-16"),
+    "utf-16 big-endian": codecs.BOM_UTF16_BE + CLEAN.encode("utf-16-be"),
+    "utf-16 with no mark": CLEAN.encode("utf-16-le"),
+    "blank lines": ("\n\n" + CLEAN.replace("\n", "\n \n")).encode(),
+    "comments": ("# café, v2; Dump on top\n" + CLEAN.replace("\n", "  # N\n")).encode(),
+    "windows-1252 comment": ("# café – “new”…\n" + CLEAN).encode("cp1252"),
+    "indented": "".join(f"    {row}\n" for row in ROWS).encode(),
+    "indented by tabs": "".join(f"\t{row}\n" for row in ROWS).encode(),
+    "trailing spaces": CLEAN.replace("\n", " \t \n").encode(),
+    "lower case": CLEAN.lower().encode(),
+    "short rows": CLEAN.replace("--\n", "\n").encode(),
+    "digits": CLEAN.translate(str.maketrans("-.DNCST", "0123456")).encode(),
+    "spaces": split_by(" ").encode(),
+    "tabs": split_by("\t").encode("utf-16"),
+    "commas": split_by(",").encode("utf-8-sig"),
+    "commas and spaces": split_by(", ").encode(),
+    "semicolons": ("sep=;\r\n" + split_by(";")).encode(),
+    "quoted cells": split_by(",", quote='"').encode(),
+    "empty cells": split_by(",").replace("-", "").encode(),
+    "empty cells between tabs": split_by("\t").replace("-", "").encode(),
+    "a spreadsheet's comment and spare cells": (
+        '"# mine, v2",,,,,,\r\n,,,,,,\r\n' + split_by(",").replace("\r", ",,\r")
+    ).encode(),
+}
+
+
+@pytest.mark.parametrize("way", SAVED)
+def test_a_board_saved_another_way_is_the_same_board(tmp_path, way):
+    path = tmp_path / "mön board.txt"
+    path.write_bytes(SAVED[way])
+    assert board(path) == board(str(path)) == CLEAN
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("# top\nD.T\n.X.\nTTN\n", "line 3, column 2: 'X' is not a tile"),
+        ("D,.,T\n.,é,.\nT,T,N\n", "line 2, column 3: 'é' is not a tile"),
+        ("D.T\n.1.\nTTN\n", "line 2, column 2: letters and digits are mixed"),
+        ("D.T\n..D\nTTN\n", "line 2, column 3: one Dump too many"),
+        ("DSSSS\nSSSSS\nTTTN.\n", "line 2, column 5: one Sewer too many"),
+        ("D.T\n.. T\nTTN\n", "line 2, column 1: '..' is not one tile"),
+        (",D,T\n,T,.\n,T,N\n", "line 1, column 1: the first column is empty"),
+        ("DTTTN" + "." * 28 + "\n", "line 1, column 33: a board has at most 32 columns"),
+        ("DTTTN\n" + ".\n" * 32, "line 33, column 1: a board has at most 32 rows"),
+        ("# nothing\n", "the board has no rows"),
+        ("D.T\nTT.\n", "the board has no Den"),
+    ],
+)
+def test_a_mistake_is_placed_by_file_line_and_column(tmp_path, text, message):
+    path = tmp_path / "town.txt"
+    path.write_text(text, encoding="utf-8")
+    with pytest.raises(bg.BoardError, match=rf"^{re.escape(str(path))}[,:] {re.escape(message)}"):
+        board(path)
+
+
+def test_what_is_not_a_board_file_is_refused(tmp_path):
+    with open(tmp_path / "huge.txt", "wb") as file:
+        file.truncate(MAX_BYTES + 1)
+    for name, message in (
+        ("huge.txt", "above the limit"),
+        ("", "not a regular"),
+        ("x.txt", "No such"),
+    ):
+        with pytest.raises(bg.BoardError, match=message):
+            board(tmp_path / name)

@@ -1,0 +1,85 @@
+"""Lists what is public. `python -m tests.public_interface` adds what is new to the frozen list."""
+
+import argparse
+import inspect
+
+import gymnasium
+
+import boardgame_envs as bg
+import boardgame_training
+from boardgame_envs import farming_v0, trash_pandas_v0
+from boardgame_envs.cli.main import make_parser
+from boardgame_envs.core.batch import Step
+from boardgame_envs.core.registry import GAMES
+from boardgame_training.training import TrainingResult
+from tests.helpers import FIXTURES
+
+FROZEN = FIXTURES / "public_interface.txt"
+MEMBERS = {
+    "Game": "name version options agents teams num_actions action_name parse_action "
+    "observation_space observation_names new_state state_from_dict",
+    "State": "game current_player is_over truncated returns legal_actions chance_outcomes apply "
+    "observe action_mask clone to_dict",
+    "Batch": "game num_games reset step random_actions state observe final_observations",
+    "Replay": "game moves returns players start forfeited save load states",
+    "MatchResult": "game players resolved returns distinct_games replays wins win_rates summary",
+    "Player": "name act",
+    "AEC": "game game_state replay state state_space",
+    "OneSide": "game game_state replay action_masks set_opponent",
+}
+
+
+def describe(name, thing):
+    """A line for the thing, and one for each parameter: its place, kind and default."""
+    yield name
+    if callable(thing) and not (isinstance(thing, type) and issubclass(thing, Exception)):
+        for place, parameter in enumerate(inspect.signature(thing).parameters.values()):
+            where = (
+                place if parameter.kind <= parameter.POSITIONAL_OR_KEYWORD else parameter.kind.name
+            )
+            default = "" if parameter.default is parameter.empty else f" = {parameter.default!r}"
+            yield f"{name}({where}: {parameter.name}{default})"
+
+
+def flags(name, parser):
+    for action in parser._actions:
+        yield from (f"{name} {flag}" for flag in action.option_strings or [action.metavar])
+        if isinstance(action, argparse._SubParsersAction):
+            for command, inner in action.choices.items():
+                yield from flags(f"{name} {command}", inner)
+
+
+def current():
+    for module in (bg, trash_pandas_v0, farming_v0, boardgame_training):
+        for name in module.__all__:
+            thing = getattr(module, name)
+            yield from describe(f"{module.__name__}.{name}", None if thing is bg.State else thing)
+    game = bg.load_game("farming")
+    result, aec = bg.match(game, ["greedy"] * 2, 1, replays=True), farming_v0.env()
+    one_side = gymnasium.make("boardgame_envs/Farming-v0").unwrapped
+    aec.reset(), one_side.reset()
+    things = (game, game.new_state(), bg.Batch(game, 1), result.replays[0], result)
+    things += (bg.load_player("random", game), aec, one_side)
+    for (kind, members), thing in zip(MEMBERS.items(), things, strict=True):
+        for member in members.split():
+            yield from describe(f"{kind}.{member}", getattr(thing, member))
+    for kind, maker in (("AEC", type(aec)), ("OneSide", type(one_side)), ("Step", Step)):
+        yield from describe(kind, maker)
+    yield from describe("TrainingResult", TrainingResult)
+    yield from flags("boardgame", make_parser())
+    for name, listing in GAMES.items():
+        rulebook = listing.rulebook_type()
+        yield from (listing.gymnasium_id, listing.pettingzoo_id)
+        yield from (
+            f"{name} option {key} = {value!r}" for key, value in rulebook.defaults().items()
+        )
+        yield from (f"{name} board {board}" for board in rulebook.shipped_boards())
+
+
+def frozen():
+    return set(FROZEN.read_text().splitlines())
+
+
+if __name__ == "__main__":
+    lines = set(current()) | (frozen() if FROZEN.exists() else set())
+    FROZEN.write_text("".join(f"{line}\n" for line in sorted(lines)))

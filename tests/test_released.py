@@ -1,0 +1,64 @@
+"""What has been released keeps working. Never edit or remove one of these fixtures: add another."""
+
+import hashlib
+import shutil
+
+import numpy as np
+import pytest
+
+import boardgame_envs as bg
+from boardgame_envs.core import replay
+from boardgame_envs.players import agent, run_pointer
+from boardgame_training import train
+from tests import public_interface
+from tests.helpers import FIXTURES
+
+FORMATS = FIXTURES / "formats"
+
+
+def test_no_released_name_signature_or_flag_has_changed():
+    assert public_interface.frozen() - set(public_interface.current()) == set()
+
+
+def test_every_public_name_is_in_the_frozen_list():
+    assert set(public_interface.current()) - public_interface.frozen() == set()
+
+
+def test_every_format_version_has_a_fixture():
+    for kind, module in (("replay", replay), ("agent", agent), ("run", run_pointer)):
+        for version in range(1, module.FORMAT + 1):
+            assert list(FORMATS.glob(f"{kind}-{version}*"))
+
+
+def test_a_replay_of_format_1_opens_whole():
+    loaded = bg.Replay.load(FORMATS / "replay-1.json")
+    assert loaded.game == bg.load_game(
+        "trash_pandas", board=bg.generate_board(5), random_trash=True
+    )
+    assert loaded.players == ("Zoë", "greedy", "random") and loaded.start["round"] == 3
+    assert loaded.forfeited and len(loaded.moves) == 20
+    assert tuple(list(loaded.states())[-1].returns) == loaded.returns != (0, 0, 0)
+
+
+@pytest.mark.parametrize("name", ["agent-1.safetensors", "run-1"])
+def test_an_agent_of_format_1_gives_the_same_logits(name):
+    game = bg.load_game("farming")
+    network = bg.load_player(FORMATS / name, game).network
+    logits, _ = network.evaluate(game.new_state().observe(0, "vector"))
+    assert np.allclose(logits[0], np.loadtxt(FORMATS / "agent-1-logits.txt"), atol=1e-5)
+
+
+def test_a_run_of_format_1_resumes_with_its_pool_and_log(tmp_path):
+    run = shutil.copytree(FORMATS / "run-1", tmp_path / "run")
+    before = bg.load_player(run, bg.load_game("farming")).network.agent.steps
+    log = (run / "progress.csv").read_text()
+    assert train("farming", run, steps=300, resume=True, progress=False).steps >= before + 300
+    assert (run / "progress.csv").read_text().startswith(log)
+    assert len(list(max((run / "checkpoints").iterdir()).glob("pool-*"))) == 2
+
+
+@pytest.mark.parametrize(("name", "digest"), [("trash_pandas", "TP"), ("farming", "FARM")])
+def test_pretrained_v0_has_the_weights_that_it_was_released_with(name, digest):
+    tensors = bg.load_player("pretrained-v0", bg.load_game(name)).network.agent.tensors
+    weights = b"".join(tensors[key].tobytes() for key in sorted(tensors))
+    assert hashlib.sha256(weights).hexdigest()[:16] == digest
