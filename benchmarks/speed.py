@@ -9,7 +9,7 @@ import os
 import platform
 import statistics
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from importlib.metadata import version
 from pathlib import Path
@@ -19,6 +19,7 @@ from matplotlib.figure import Figure
 
 import boardgame_envs as bg
 from benchmarks import ours, peers, scaling, screens
+from benchmarks.tables import markdown
 
 GAMES = {"trash_pandas": "Trash Pandas", "farming": "Farming"}
 ROUNDS = 3
@@ -79,11 +80,6 @@ def run_race(race: Race) -> list[float]:
 def short(rate: float) -> str:
     power = min(2, int(math.log10(max(1, rate))) // 3)
     return f"{float(f'{rate / 1000**power:.3g}'):g}{['', 'k', 'M'][power]}"
-
-
-def markdown(rows: Iterable[Sequence[str]]) -> str:
-    header, *body = rows
-    return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *body))
 
 
 def race_table(speeds: Speeds) -> str:

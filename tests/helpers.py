@@ -1,6 +1,7 @@
 """What several test files need."""
 
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -21,6 +22,11 @@ def python(code, *arguments, cwd=ROOT, check=True, **environment):
     done = subprocess.run(command, env=env, cwd=cwd, capture_output=True, text=True, timeout=400)
     assert not check or done.returncode == 0, done.stderr
     return done
+
+
+def hear_ctrl_c():
+    """For a child process. A shell starts a background job, such as these tests, deaf to it."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def run_example(name, *arguments, cwd=ROOT):

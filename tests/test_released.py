@@ -1,5 +1,6 @@
 """What has been released keeps working. Never edit or remove one of these fixtures: add another."""
 
+import csv
 import hashlib
 import shutil
 
@@ -48,12 +49,17 @@ def test_an_agent_of_format_1_gives_the_same_logits(name):
     assert np.allclose(logits[0], np.loadtxt(FORMATS / "agent-1-logits.txt"), atol=1e-5)
 
 
+def read_log(run):
+    rows = csv.DictReader((run / "progress.csv").read_text().splitlines())
+    return [{key: float(value) for key, value in row.items() if value} for row in rows]
+
+
 def test_a_run_of_format_1_resumes_with_its_pool_and_log(tmp_path):
     run = shutil.copytree(FORMATS / "run-1", tmp_path / "run")
     before = bg.load_player(run, bg.load_game("farming")).network.agent.steps
-    log = (run / "progress.csv").read_text()
+    log = read_log(run)
     assert train("farming", run, steps=300, resume=True, progress=False).steps >= before + 300
-    assert (run / "progress.csv").read_text().startswith(log)
+    assert read_log(run)[: len(log)] == log != read_log(run)
     assert len(list(max((run / "checkpoints").iterdir()).glob("pool-*"))) == 2
 
 

@@ -16,7 +16,7 @@ from PIL import Image
 import boardgame_envs as bg
 from boardgame_envs.arena.ladder import Ladder
 from boardgame_envs.arena.pieces import Piece
-from tests.helpers import COMMAND, ROOT
+from tests.helpers import COMMAND, ROOT, hear_ctrl_c
 
 GUEST = "tests.arena.test_studies:Whimsical"
 
@@ -142,7 +142,9 @@ def test_only_missing_or_damaged_pieces_are_played_again(study, tmp_path, monkey
 def test_a_stopped_study_keeps_its_pieces_and_leaves_no_worker(tmp_path, stop):
     arguments = ["ladder", "farming", "--players", "random", "greedy", "--games", "5000000"]
     command = [*COMMAND, *arguments, "--out", str(tmp_path), "--workers", "2"]
-    running = subprocess.Popen(command, cwd=ROOT, stderr=subprocess.PIPE, text=True)
+    running = subprocess.Popen(
+        command, cwd=ROOT, stderr=subprocess.PIPE, text=True, preexec_fn=hear_ctrl_c
+    )
     while len(list(tmp_path.glob("pieces/[!.]*"))) < 3 and running.poll() is None:
         time.sleep(0.05)
     workers = psutil.Process(running.pid).children()

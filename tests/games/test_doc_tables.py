@@ -73,11 +73,3 @@ def test_the_positions_tables_have_every_key(name):
     position = bg.load_game(name).new_state().to_dict()
     listed = [key for keys, _ in rows(name, "Positions") for key in quoted(keys)]
     assert sorted(listed) == sorted([*position, *position.get("players", [{}])[0]])
-
-
-def test_each_example_runs_as_it_stands(name):
-    examples = re.findall(r"```python\n(.*?)```", page(name), re.DOTALL)
-    assert examples
-    for example in examples:
-        exec(example, names := {})
-        assert names["state"].game.name == name

@@ -130,8 +130,17 @@ def test_the_policys_fast_path_agrees_with_sb3s_distribution(game):
 @pytest.mark.parametrize("observation", ["vector", "planes"])
 def test_a_users_own_model_is_a_player(game, observation):
     model = MaskablePPO("MlpPolicy", make_vec_env(game, 2, observation=observation), seed=0)
-    result = bg.match(game, [SB3Player(model), *["greedy"] * (len(game.teams) - 1)], 3)
-    assert result.returns[:, 0].tolist() == [-1] * 3
+    result = bg.match(
+        game, [SB3Player(model), *["greedy"] * (len(game.teams) - 1)], 3, replays=True
+    )
+    replay = result.replays[0]
+    played = [
+        (s, m) for s, m in zip(replay.states(), replay.moves, strict=False) if s.current_player == 0
+    ]
+    assert len(played) > 5
+    for state, move in played[:20]:
+        seen, mask = state.observe(0, observation), state.action_mask().astype(bool)
+        assert model.predict(seen, action_masks=mask, deterministic=True)[0] == move
 
 
 def test_our_policy_trains_saves_and_loads_under_stock_maskable_ppo(game, tmp_path):

@@ -1,5 +1,6 @@
 """A real window, driven by xdotool. Each scenario runs in a process of its own."""
 
+import os
 import subprocess
 import time
 
@@ -127,31 +128,34 @@ def make_move(hands, state, action):
         hands.click(scene.spot_of(state, action))
 
 
+EVERY_KIND = (
+    "move S, move NE, pick up NE, end turn, pick up NW, deliver, boost, move S, pick up SE, "
+    "move NW, place poop SW, move N, place poop SE, place poop SW, end turn, remove poop S, "
+    "drop trash SW, end turn, move NE, teleport 1, pick up S, deliver"
+)
+
+
 def a_whole_game_is_played_by_mouse(name, folder):
     options = {
-        "trash_pandas": {
-            "board": "-D...T\nC....T\n...T.T\n-..N..",
-            "trash_to_win": 2,
-            "raccoon_speed": 2,
-        },
+        "trash_pandas": {"board": "D.TS\n.T..\nS.TN", "trash_to_win": 2, "raccoon_speed": 2},
         "farming": {"goal": 22, "rows": 3, "cols": 3, "start_seeds": 2, "max_seeds": 2},
     }
     game = bg.load_game(name, **options[name])
-    hands, timeline = sit_down(game, seed=1)
-    adviser, kinds = bg.load_player("greedy", game), set()
+    hands, timeline = sit_down(game, seed=0)
+    adviser, script, kinds = bg.load_player("greedy", game), iter(EVERY_KIND.split(", ")), set()
     while not (state := timeline.moments[-1].state).is_over:
-        action, count = adviser.act(state), len(timeline.moments)
+        action = adviser.act(state) if name == "farming" else game.parse_action(next(script))
+        count = len(timeline.moments)
         kinds.add(game.action_name(action).split()[0])
         make_move(hands, state, action)
         hands.wait_for(lambda: len(timeline.moments) > count)  # noqa: B023
         assert timeline.replay().moves[count - 1] == action
         hands.wait_for(lambda: hands.show.is_ready or hands.show.moment.state.is_over)
-    assert kinds >= (
-        {"pull", "water", "pest"} if name == "farming" else {"drop", "place", "deliver"}
-    )
+    assert kinds >= ({"pull", "water", "pest"} if name == "farming" else {"drop", "teleport"})
     hands.show.saved_to = f"{folder}/game.json"
     hands.do("key", "s")
-    assert list(bg.Replay.load(f"{folder}/game.json").returns) == state.returns != [0] * 3
+    assert list(bg.Replay.load(f"{folder}/game.json").returns) == state.returns
+    assert 1 in state.returns
 
 
 def a_far_click_walks_and_undo_takes_it_back():
@@ -207,6 +211,4 @@ def the_ecosystems_render_checks_pass():
     render_test(farming_v0.env)
     check_env(gymnasium.make("boardgame_envs/Farming-v0").unwrapped)
     with pytest.raises(ChildProcessError):
-        import os
-
         os.wait()

@@ -61,7 +61,9 @@ def test_the_whole_board_is_framed_and_each_spot_is_under_its_own_pixel(name, op
     camera = Camera(scene.outline, size, {"pitch": scene.pitch})
     pixels = np.array([camera.pixel_of(*centre) for centre in scene.spots().values()])
     assert (pixels > 0).all() and (pixels < size).all()
-    assert (np.ptp(pixels, axis=0) / size).max() > 0.6
+    table = np.array([camera.pixel_of(x, y) for x, y, _ in scene.outline])
+    assert (table > 0).all() and (table < size).all()
+    assert (np.ptp(table, axis=0) / size).max() > 0.7
     assert [scene.spot_at(*camera.ground_at(pixel)[:2]) for pixel in pixels] == list(scene.spots())
 
 

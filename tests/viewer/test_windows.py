@@ -1,3 +1,4 @@
+import ctypes
 import os
 import signal
 import subprocess
@@ -107,13 +108,34 @@ def test_killing_the_parent_ends_the_window(blocked_loop):
     eventually(lambda: has_ended(child))
 
 
-@pytest.mark.parametrize("command", ["watch", "play"])
-def test_closing_the_commands_window_ends_it_cleanly(display, monkeypatch, command):
+def destroy(window):
+    xdotool("windowclose", window)
+
+
+def press_close_button(window):
+    """Send what a window manager would: a client message that holds WM_DELETE_WINDOW."""
+    x11 = ctypes.CDLL("libX11.so.6")
+    x11.XOpenDisplay.restype = ctypes.c_void_p
+    display = ctypes.c_void_p(x11.XOpenDisplay(None))
+    kind, wish = (
+        x11.XInternAtom(display, name, 0) for name in (b"WM_PROTOCOLS", b"WM_DELETE_WINDOW")
+    )
+    message = (ctypes.c_long * 24)(33, 0, 0, 0, int(window), kind, 32, wish)
+    x11.XSendEvent(display, ctypes.c_ulong(int(window)), 0, ctypes.c_long(0), message)
+    x11.XCloseDisplay(display)
+
+
+@pytest.mark.parametrize("software", ["0", "1"])
+@pytest.mark.parametrize(("command", "close"), [("watch", destroy), ("play", press_close_button)])
+def test_closing_the_commands_window_ends_it_cleanly(
+    display, monkeypatch, command, close, software
+):
     monkeypatch.setenv("DISPLAY", display)
+    monkeypatch.setenv("BOARDGAME_SOFTWARE_RENDERER", software)
     with subprocess.Popen([*COMMAND, command, "trash_pandas"], stderr=subprocess.PIPE) as process:
         try:
-            xdotool("windowclose", find_window())
-            _, err = process.communicate(timeout=120)
+            close(find_window())
+            _, err = process.communicate(timeout=60)
         finally:
             process.kill()
     assert process.returncode == 0 and b"Traceback" not in err

@@ -8,6 +8,11 @@ from boardgame_envs.core.errors import OptionError, brief
 from boardgame_envs.core.options import flag, whole_number
 
 DEFAULT_MINUTES = 10.0
+GAME_DEFAULTS: dict[str, dict[str, Any]] = {
+    # With no discount, a team that is sure to win stops hurrying, and in time forgets how to.
+    "trash_pandas": {"slot": 48, "epochs": 3, "entropy": 0.012, "gamma": 0.998, "gae_lambda": 0.9},
+}
+"""Where a game learns better with other settings than the defaults below."""
 
 
 def _setting(default: Any, low: float, high: float, text: str) -> Any:
@@ -26,12 +31,12 @@ class Settings:
     side: str = _choice("", "with --opponent, the one team to learn")
     hidden: int = _setting(128, 1, 1024, "width of the layers that see the whole game")
     slot: int = _setting(32, 1, 1024, "width of the layer shared by directions or cells")
-    tables: int = _setting(512, 1, 65_536, "games played at once")
-    rollout: int = _setting(16_384, 2, 2**22, "decisions collected for each update")
-    batch_size: int = _setting(1024, 2, 2**22, "decisions in each gradient step")
+    tables: int = _setting(1024, 1, 65_536, "games played at once")
+    rollout: int = _setting(32_768, 2, 2**22, "decisions collected for each update")
+    batch_size: int = _setting(2048, 2, 2**22, "decisions in each gradient step")
     epochs: int = _setting(1, 1, 100, "passes over each rollout")
     learning_rate: float = _setting(3e-3, 0, 1, "Adam's rate at the start; it falls linearly")
-    entropy: float = _setting(0.01, 0, 10, "weight of the entropy bonus at the start; it falls too")
+    entropy: float = _setting(0.003, 0, 10, "weight of the entropy bonus at first; it falls too")
     gamma: float = _setting(1.0, 0, 1, "discount for each of a team's decisions")
     gae_lambda: float = _setting(0.95, 0, 1, "GAE's lambda")
     clip_range: float = _setting(0.2, 0.001, 10, "PPO's clipping range")

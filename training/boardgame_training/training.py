@@ -29,7 +29,7 @@ from boardgame_training.checkpoint import Checkpoint, Progress
 from boardgame_training.curriculum import Curriculum
 from boardgame_training.learner import Learner, find_device, torch_threads
 from boardgame_training.selfplay import Shaping, side_number
-from boardgame_training.settings import DEFAULT_MINUTES, Settings, real_number
+from boardgame_training.settings import DEFAULT_MINUTES, GAME_DEFAULTS, Settings, real_number
 
 BASELINES = ("random", "greedy")
 _KEPT_ON_RESUME = ("seed", "variety", "hidden", "slot", "side")
@@ -88,7 +88,8 @@ def train(
             asked, fixed = saved.agent.game, saved.fixed_options
         elif not overwrite:
             folder.require_unused()
-        chosen = dataclasses.replace(saved.settings if saved else Settings(), **settings)
+        usual = saved.settings if saved else Settings(**GAME_DEFAULTS.get(asked.name, {}))
+        chosen = dataclasses.replace(usual, **settings)
         with torch_threads(chosen.threads):
             curriculum = Curriculum.plan(asked, fixed, chosen.variety, chosen.seed)
             run = _Run(folder, curriculum, chosen, saved, rival, shaping)

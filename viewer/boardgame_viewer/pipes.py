@@ -52,7 +52,25 @@ def _window_pipes(software: bool) -> Iterator[p3d.GraphicsPipe]:
     for module in [_SOFTWARE] if software else ["pandagl", _SOFTWARE]:
         pipe = _selection().make_module_pipe(module)
         if pipe is not None and pipe.is_valid():
+            # Never freed: a window outlives its pipe, and would then use a closed connection.
+            pipe.ref()
             yield pipe
+
+
+def is_closed(window: p3d.GraphicsWindow) -> bool:
+    """To Panda3D, a window that another X client has destroyed is only minimised."""
+    if window.is_closed():
+        return True
+    if not (_USES_X11 and window.get_properties().minimized):
+        return False
+    x11 = ctypes.CDLL("libX11.so.6")
+    x11.XOpenDisplay.restype = ctypes.c_void_p
+    if not (display := ctypes.c_void_p(x11.XOpenDisplay(None))):
+        return False
+    handle = ctypes.c_ulong(window.get_window_handle().get_int_handle())
+    exists = x11.XGetWindowAttributes(display, handle, ctypes.create_string_buffer(512))
+    x11.XCloseDisplay(display)
+    return not exists
 
 
 def _frame_buffer() -> p3d.FrameBufferProperties:

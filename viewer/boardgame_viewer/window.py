@@ -93,7 +93,7 @@ class GameWindow:
         """Work the camera, and return the other keys and the clicks."""
         self._window.set_active(False)
         self._engine.render_frame()
-        self.is_open = self.is_open and not self._window.is_closed()
+        self.is_open = self.is_open and not pipes.is_closed(self._window)
         if not self.is_open:
             return []
         if self._size() != self.stage.hud.size:

@@ -5,7 +5,7 @@ import dataclasses
 
 import boardgame_training
 from boardgame_envs.cli import common
-from boardgame_training.settings import DEFAULT_MINUTES, Settings
+from boardgame_training.settings import DEFAULT_MINUTES, GAME_DEFAULTS, Settings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,7 +21,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("settings")
     for setting in dataclasses.fields(Settings):
         name, default = f"--{setting.name.replace('_', '-')}", setting.default
-        text = setting.metadata["help"] + (f" (default: {default})" if default != "" else "")
+        others = "".join(
+            f"; {changes[setting.name]} in {game}"
+            for game, changes in GAME_DEFAULTS.items()
+            if setting.name in changes
+        )
+        text = setting.metadata["help"] + (
+            f" (default: {default}{others})" if default != "" else ""
+        )
         if isinstance(default, bool):
             group.add_argument(name, action=argparse.BooleanOptionalAction, help=text)
         else:

@@ -49,9 +49,10 @@ _brief.maxlevel = 2
 def brief(value: object) -> str:
     """A short, one-line repr, safe for values of any size or depth."""
     try:
-        return " ".join(_brief.repr(value).splitlines())
+        text = " ".join(_brief.repr(value).splitlines())
     except ValueError:  # Python refuses to print integers of thousands of digits.
         return "a huge number"
+    return text if len(text) <= 120 else f"{text[:117]}..."
 
 
 def unknown(kind: str, name: object, known: Iterable[str]) -> str:

@@ -62,7 +62,6 @@ def test_an_impossible_step_is_refused(edits, message):
         table(farm("b0"), **edits)
 
 
-@pytest.mark.xfail(strict=True, reason="the phase is not checked against the weather or the round")
 @pytest.mark.parametrize("edits", STEPS_THAT_NEVER_COME.values(), ids=STEPS_THAT_NEVER_COME)
 def test_a_step_that_the_weather_or_round_rules_out_is_refused(edits):
     with pytest.raises(ValueError, match="phase"):

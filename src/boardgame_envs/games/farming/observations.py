@@ -227,7 +227,7 @@ def observe_vector(setup: Record, state: Record, _: Array, seat: int, out: Array
         attacker, players = rival, players + 1
         richest = rival if state.farms[rival].money > state.farms[richest].money else richest
         rival = table.opponent_of(setup, state, rival)
-        if rival in (seat, opponent):
+        if (rival == seat) | (rival == opponent):
             break
     _write_weather(state, overview)
     overview.my_move, overview.first_round = state.to_act == seat, state.round_number == 1

@@ -176,10 +176,13 @@ def _check_phase(setup: Record, position: Field, state: Record, phase: Phase) ->
     )
     is_possible = {
         Phase.SPIN: state.turn == table.first_to_play(setup, state),
-        Phase.BUY: rules.can_buy(setup, state),
-        Phase.FAILURE_ROLL: rules.old_plants(state) != 0,
-        Phase.WATER_ROLL: table.immature(farm) != 0,
+        Phase.BUY: state.round_number > 1 and rules.can_buy(setup, state),
+        Phase.FAILURE_ROLL: state.weather == Weather.CROP_FAILURE and rules.old_plants(state) != 0,
+        Phase.PULL: state.weather == Weather.CROP_FAILURE,
+        Phase.WATER_ROLL: state.weather != Weather.RAIN and table.immature(farm) != 0,
+        Phase.WATER: state.weather != Weather.RAIN,
         Phase.MOVE_PEST: 1 <= state.die <= WALK_DIE,
-        Phase.MOVE_DOG: 1 <= state.die <= WALK_DIE,
+        Phase.DOG_ROLL: state.round_number > 1,
+        Phase.MOVE_DOG: state.round_number > 1 and 1 <= state.die <= WALK_DIE,
     }
     position["phase"].require(is_possible.get(phase, True), f"cannot be {name} in this position")

@@ -26,7 +26,7 @@ class Goal(IntEnum):
 
 
 _STATUS, _LITTER, TRASH_LIST, _EVEN_FRONTIER, _ODD_FRONTIER, _FIRST_ROUTE = range(6)
-_TRASH_COUNT, _BY_HOME = 4, 5
+_IS_SURVEYED, _TRASH_COUNT, _BY_HOME = 4, 5, 6
 """The status row holds whether each of the four routes is up to date, and then these."""
 RANKED = 4
 _KEY = 2048
@@ -40,7 +40,7 @@ def memo_shape(places: int) -> tuple[int, int]:
 @kernel
 def survey(setup: Record, state: Record, memo: Array) -> int:
     """Forget the routes that a moved token spoils. Returns the length of the Trash list."""
-    seen, changed = memo[_LITTER], 0
+    seen, changed = memo[_LITTER], 0 if memo[_STATUS, _IS_SURVEYED] else Litter.TRASH.value
     for at in range(setup.places):
         changed |= seen[at] ^ state.litter[at]
     if changed:
@@ -49,7 +49,7 @@ def survey(setup: Record, state: Record, memo: Array) -> int:
             seen[at] = state.litter[at]
             memo[TRASH_LIST, count] = at
             count += state.litter[at] == Litter.TRASH
-        memo[_STATUS, _TRASH_COUNT] = count
+        memo[_STATUS, _IS_SURVEYED], memo[_STATUS, _TRASH_COUNT] = True, count
         for team in range(2):
             ranked = nearest_trash(setup, memo[TRASH_LIST, :count], setup.home[team])
             for rank in range(RANKED):

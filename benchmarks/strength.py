@@ -1,0 +1,104 @@
+"""Measures the shipped players, and writes a table of win rates with 95% Wilson intervals.
+
+Usage: python -m benchmarks.strength. Draws count as games not won. A stopped run carries on.
+"""
+
+import argparse
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from tqdm import tqdm
+
+import boardgame_envs as bg
+from benchmarks.tables import markdown
+from benchmarks.timing import seconds_for
+from boardgame_envs.arena.entrants import Entrant
+from boardgame_envs.arena.pieces import Piece
+from boardgame_envs.arena.statistics import wilson_interval
+from boardgame_envs.arena.studies import Study
+from boardgame_envs.arena.workers import available_cores
+from boardgame_envs.players.seating import by_seat
+
+SCRIPT = "benchmarks.plain_script:player"
+UNSEEN_BOARDS = 20
+
+
+class Row(NamedTuple):
+    player: str
+    opponent: str
+    games: int
+    where: str
+    tables: dict[str, list[bg.Game]]
+    """For each column that has a figure, the games that the row's games are shared among."""
+
+
+def rows(champion_games: int, board_file: str | None) -> Iterator[Row]:
+    def on(*boards: str) -> dict[str, list[bg.Game]]:
+        games = [bg.load_game("trash_pandas", board=board, random_trash=True) for board in boards]
+        return {"Humans": games, "Raccoon": games}
+
+    two = on("park") | {"2 farmers": [bg.load_game("farming")]}
+    usual = two | {"4 farmers": [bg.load_game("farming", num_players=4)]}
+    yield Row("greedy", "random", 2000, "", usual)
+    yield Row("greedy", "greedy", 10_000, "", usual)
+    yield Row(SCRIPT, SCRIPT, 1000, "", usual)
+    yield Row("pretrained", "random", 2000, "", usual)
+    yield Row("pretrained", SCRIPT, 2000, "", usual)
+    yield Row("pretrained", "greedy", 10_000, "", usual)
+    yield Row("pretrained", "pretrained", 10_000, "", usual)
+    unseen = on(*map(bg.generate_board, range(UNSEEN_BOARDS)))
+    for opponent in ("random", "greedy"):
+        yield Row("pretrained", opponent, 2000, f", {UNSEEN_BOARDS} unseen boards", unseen)
+    for player in (SCRIPT, "pretrained") if board_file else ():
+        yield Row(player, SCRIPT, 1000, f", {Path(str(board_file)).stem}", on(str(board_file)))
+    if champion_games:
+        yield Row("champion", "pretrained", champion_games, "", two)
+
+
+def win_rate(study: Study, row: Row, column: str) -> str:
+    games, team, matches = row.tables[column], int(column == "Raccoon"), []
+    for seed, game in enumerate(games):
+        names = [row.player if n == team else row.opponent for n in range(len(game.teams))]
+        seats = tuple(Entrant.enter(name, game) for name in by_seat(game, names))
+        matches.append(Piece(game, seats, seed, 0, row.games // len(games)))
+    with tqdm(total=row.games, desc=f"{row.player}, {column}", leave=False, delay=5) as bar:
+        tallies = study.play(matches, bar.update)
+    summaries = [match.summary(tally) for match, tally in zip(matches, tallies, strict=True)]
+    wins = sum(summary["teams"][team]["wins"] for summary in summaries)
+    low, high = wilson_interval(wins, row.games)
+    return f"{100 * wins / row.games:.1f} ({100 * low:.1f}–{100 * high:.1f})"
+
+
+def champion_milliseconds(game: bg.Game) -> float:
+    """The mean over the decisions that offer a choice."""
+    replay = bg.match(game, ["pretrained"] * 2, 1, replays=True).replays[0]
+    states = [state for state in replay.states() if len(state.legal_actions()) > 1]
+    champion = bg.load_player("champion", game, 0)
+    champion.act(states[0])
+    return 1000 * seconds_for(lambda: list(map(champion.act, states))) / len(states)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--out", type=Path, default=Path("runs/bench"))
+    parser.add_argument("--board", metavar="FILE", help="one more board to measure on")
+    parser.add_argument("--champion-games", type=int, default=400)
+    parser.add_argument("--workers", type=int, default=available_cores())
+    args = parser.parse_args(arguments)
+    study, planned = Study(args.out, args.workers), list(rows(args.champion_games, args.board))
+    columns = list(planned[0].tables)
+    table = [["Player", "Against", "Games", *columns]]
+    for row in planned:
+        names = ("script" if name == SCRIPT else f"`{name}`" for name in row[:2])
+        cells = [win_rate(study, row, column) if column in row.tables else "" for column in columns]
+        table.append([next(names), next(names) + row.where, f"{row.games:,}", *cells])
+    games = [planned[0].tables[column][0] for column in ("Humans", "2 farmers")]
+    times = ", ".join(f"{game.name} {champion_milliseconds(game):.0f} ms" for game in games)
+    report = f"{markdown(table)}\n\nA decision of `champion`: {times}.\n"
+    (args.out / "strength.md").write_text(report, encoding="utf-8")
+    print(report)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,57 @@
+import pytest
+
+import boardgame_envs as bg
+from boardgame_envs import farming_v0
+
+SEARCHERS = ["mcts:300", "champion:300"]
+
+
+def finish_turn(player, state):
+    seat = state.current_player
+    while state.current_player == seat:
+        state.apply(player.act(state))
+
+
+@pytest.mark.parametrize("name", SEARCHERS)
+def test_it_finds_a_win_that_takes_several_actions_in_a_row(name):
+    game = bg.load_game("trash_pandas")
+    position = game.new_state().to_dict()
+    position |= {"trash": [[4, 4]], "score": [4, 4], "carrying": [1, 0, 1]}
+    position["positions"] = [[5, 6], [4, 1], [7, 6]]
+    state = game.state_from_dict(position)
+    finish_turn(bg.load_player(name, game, 0), state)
+    assert state.returns == [1, 1, -1]
+
+
+@pytest.mark.parametrize("name", ["mcts:2000", "champion:2000"])
+def test_a_human_steps_aside_so_that_its_teammate_can_win(name):
+    board = "--D--\n--.--\n-...-\nTTTTT\nTT.TT\n--N--\n"
+    game = bg.load_game("trash_pandas", board=board, max_rounds=1)
+    position = game.new_state().to_dict()
+    position |= {"trash": [], "score": [4, 0], "carrying": [0, 1, 0], "boosts": [0, 0]}
+    position["positions"] = [[1, 2], [3, 2], [5, 2]]
+    state, player = game.state_from_dict(position), bg.load_player(name, game, 0)
+    finish_turn(player, state)
+    finish_turn(player, state)
+    assert state.returns == [1, 1, -1]
+
+
+@pytest.mark.parametrize("name", ["mcts:50", "champion:50"])
+def test_the_dice_to_come_make_no_difference_to_it(name):
+    start, choices = bg.load_game("farming", num_players=3).new_state(), set()
+    for seed in range(4):
+        env = farming_v0.raw_env(num_players=3)
+        env.reset(seed, {"state": start})
+        player = bg.load_player(name, env.game, 0)
+        # Set-up has no dice, so only a look ahead could tell these games apart.
+        for _ in range(11):
+            env.step(player.act(env.game_state))
+        choices.add(env.replay().moves)
+    assert len(choices) == 1
+
+
+@pytest.mark.parametrize("name", ["mcts:5", "champion:5"])
+def test_it_plays_whole_games_among_four_farmers(name):
+    game = bg.load_game("farming", num_players=4, goal=30)
+    replays = bg.match(game, [name, "random", name, "greedy"], 3, replays=True).replays
+    assert all(list(replay.states())[-1].is_over for replay in replays)

@@ -1,0 +1,78 @@
+"""Plays many games over random options, and checks the invariants after every decision.
+
+Usage: python -m tests.soak [SETS] plays 1,000 games of each kind under each set of options.
+"""
+
+import sys
+
+import numpy as np
+
+from boardgame_envs.core.compiled.layout import GAME_OVER
+from boardgame_envs.core.tables import Tables
+from boardgame_envs.games.trash_pandas.layout import Litter
+from boardgame_envs.players.base import GreedyPlayer
+from tests.games.random_options import GAMES, check_invariants, random_game
+
+
+def check_trash_pandas(setup, states):
+    litter, (first, second, raccoon) = states["litter"][:, : setup.places], states["position"].T
+    trash, poop = ((litter == kind).sum(axis=1) for kind in (Litter.TRASH.value, Litter.POOP.value))
+    assert (trash + states["carrying"].sum(1) + states["score"].sum(1) == setup.num_trash).all()
+    assert (poop == states["poop_placed"]).all()
+    assert (poop + states["poop_held"] <= setup.poop_tokens).all()
+    assert ((states["poop_held"] >= 0) & (states["poop_held"] <= setup.poop_capacity)).all()
+    assert (
+        (states["carrying"] >= 0) & (states["carrying"] <= [1, 1, setup.raccoon_capacity])
+    ).all()
+    assert ((first != second) | (first == setup.home[0])).all()
+    assert ((first != raccoon) & (second != raccoon) & (states["moves_left"] >= 0)).all()
+    assert (np.take_along_axis(litter, states["position"], 1) != Litter.TRASH).all()
+    has_winner = (states["returns"] > 0).any(axis=1)
+    assert (has_winner == (states["score"] >= setup.trash_to_win).any(axis=1)).all()
+
+
+def check_farming(setup, states):
+    farms, returns = (states[key][:, : setup.num_players] for key in ("farms", "returns"))
+    seeds, sprouts, mature, price = (
+        farms[k] for k in ("seeds", "sprouts", "mature", "basic_price")
+    )
+    plants = seeds | sprouts | mature
+    assert (farms["money"] >= 0).all() and not farms["money"][farms["bankrupt"]].any()
+    assert not ((seeds & sprouts) | (seeds & mature) | (sprouts & mature)).any()
+    assert not (plants & ~setup.land).any() and not (farms["advanced"] & ~plants).any()
+    assert ((price >= setup.basic_floor) & (price <= setup.basic_price)).all()
+    assert ((farms["pest"] != farms["dog"]) | (farms["pest"] < 0)).all()
+    assert not plants[farms["has_left"]].any() and (returns[farms["has_left"]] == -1).all()
+    assert ((returns > 0).sum(axis=1) <= 1).all()
+
+
+def soak(name, sets, games, seed=0):
+    """Returns how many games were finished, and how many decisions they took."""
+    check = {"trash_pandas": check_trash_pandas, "farming": check_farming}[name]
+    rng, finished, decisions = np.random.default_rng(seed), 0, 0
+    for number in range(sets):
+        game = random_game(name, rng)
+        tables, skill = Tables([game], games, seed + number), rng.random(games)
+        rows = tables.rows
+        tables.restart(rows)
+        for _ in range(game.rulebook.max_decisions):
+            assert (tables.tables["legal_count"][rows] > 0).all()
+            by_greedy = rng.random(len(rows)) < skill[rows]
+            actions = tables.random_actions(rows)
+            actions[by_greedy] = GreedyPlayer().choose(tables, rows[by_greedy])
+            tables.require_legal(rows, actions)
+            tables.step(rows, actions)
+            check(game.rulebook.setup[0], tables.states)
+            decisions += len(rows)
+            if not len(rows := rows[~tables.over(rows)]):
+                break
+        assert (tables.states["round_number"] <= game.options["max_rounds"]).all()
+        finished += int((tables.to_act == GAME_OVER).sum())
+        check_invariants(tables.state(0))
+    return finished, decisions
+
+
+if __name__ == "__main__":
+    for name in GAMES:
+        counts = soak(name, int(sys.argv[1]) if len(sys.argv) > 1 else 1000, 1000)
+        print("{}: {:,} games, {:,} decisions".format(name, *counts), flush=True)

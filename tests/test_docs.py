@@ -1,0 +1,110 @@
+"""The manual's snippets run, its links lead somewhere, and its lists match the code."""
+
+import re
+import shlex
+
+import pytest
+
+import boardgame_envs as bg
+import boardgame_training
+from boardgame_envs.cli.main import make_parser
+from boardgame_envs.players.loading import load_shipped
+from tests.helpers import ROOT, greedy_replay
+from tests.public_interface import MEMBERS
+
+PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+SMALL_RUN = {"steps": 200, "tables": 8, "eval_games": 1, "variety": False}
+
+
+def text_of(page):
+    return PAGES[page].read_text(encoding="utf-8")
+
+
+def snippets(language):
+    for page in PAGES:
+        blocks = re.findall(rf"^```{language}\n(.*?)^```", text_of(page), re.DOTALL | re.MULTILINE)
+        yield from ((page, block) for block in blocks)
+
+
+@pytest.fixture
+def readers_folder(tmp_path, monkeypatch):
+    """With the files that the pages speak of."""
+    monkeypatch.chdir(tmp_path)
+    greedy_replay(bg.load_game("farming")).save("game.json")
+    load_shipped("farming").save("runs/mine")
+    return tmp_path
+
+
+@pytest.mark.parametrize(("page", "code"), snippets("python"), ids=lambda text: text[:20])
+def test_a_python_snippet_runs(page, code, readers_folder, monkeypatch):
+    train = boardgame_training.train
+
+    def train_briefly(*arguments, minutes=None, **settings):
+        return train(*arguments, **settings | SMALL_RUN)
+
+    monkeypatch.setattr(boardgame_training, "train", train_briefly, raising=False)
+    exec(compile(code, page, "exec"), {"__name__": "snippet"})
+
+
+def shortened(words):
+    """The same command, with a small budget and no window."""
+    words = [{"mcts": "mcts:1", "champion": "champion:2"}.get(word, word) for word in words]
+    if "--minutes" in words:
+        del words[words.index("--minutes") : words.index("--minutes") + 2]
+    extra = {
+        "match": "--games 2",
+        "ladder": "--games 2 --workers 1",
+        "balance": "--games 2 --workers 1",
+        "train": "--steps 200 --tables 8 --eval-games 1 --no-variety",
+        "watch": "--moves 3" + " --image seen.png" * ("--video" not in words),
+    }
+    return words + extra.get(words[0], "").split()
+
+
+@pytest.mark.parametrize(
+    "page", sorted({page for page, block in snippets("sh") if "boardgame " in block})
+)
+def test_a_pages_commands_run_in_order(page, readers_folder, boardgame):
+    script = "".join(block for name, block in snippets("sh") if name == page).replace("\\\n", "")
+    for line in re.findall(r"^boardgame .*", script, re.MULTILINE):
+        command, _, target = line.partition(" > ")
+        words = shlex.split(command, comments=True)[1:]
+        assert make_parser().parse_args(words).run
+        # A mouse and a cluster have tests of their own.
+        if words[0] != "play" and "--ray" not in words:
+            status, out, err = boardgame(*shortened(words))
+            assert status == 0, (line, err)
+            if target:
+                (readers_folder / target).write_text(out)
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_lead_to_files_and_headings(page):
+    for link in re.findall(r"\]\((?!http)([^)\s]+)\)", text_of(page)):
+        file, _, anchor = link.partition("#")
+        target = PAGES[page].parent / file if file else PAGES[page]
+        assert target.exists(), link
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [
+                re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings
+            ], link
+
+
+def test_the_readme_lists_every_page():
+    assert all(f"(docs/{page})" in text_of("README.md") for page in PAGES if page != "README.md")
+
+
+def test_the_api_page_names_all_that_is_public():
+    members = " ".join(
+        MEMBERS[kind] for kind in ("Game", "State", "Batch", "Replay", "MatchResult")
+    )
+    for name in [*bg.__all__, *boardgame_training.__all__, *members.split()]:
+        assert re.search(rf"[`.]{name}[`(]", text_of("api.md")), name
+
+
+def test_the_boards_page_has_each_shipped_boards_counts():
+    for name in bg.load_game("trash_pandas").rulebook.shipped_boards():
+        board = bg.load_game("trash_pandas", board=name).options["board"]
+        counts = len(re.findall(r"[^-\n]", board)), board.count("T"), board.count("S")
+        assert "| `{}` | {} | {} | {} |".format(name, *counts) in text_of("boards.md")
