@@ -33,13 +33,13 @@ class Row(NamedTuple):
     """For each column that has a figure, the games that the row's games are shared among."""
 
 
-def rows(champion_games: int, board_file: str | None) -> Iterator[Row]:
+def rows(champion: bool, board_file: str | None) -> Iterator[Row]:
     def on(*boards: str) -> dict[str, list[bg.Game]]:
         games = [bg.load_game("trash_pandas", board=board, random_trash=True) for board in boards]
         return {"Humans": games, "Raccoon": games}
 
-    two = on("park") | {"2 farmers": [bg.load_game("farming")]}
-    usual = two | {"4 farmers": [bg.load_game("farming", num_players=4)]}
+    two_farmers = {"2 farmers": [bg.load_game("farming")]}
+    usual = on("park") | two_farmers | {"4 farmers": [bg.load_game("farming", num_players=4)]}
     yield Row("greedy", "random", 2000, "", usual)
     yield Row("greedy", "greedy", 10_000, "", usual)
     yield Row(SCRIPT, SCRIPT, 1000, "", usual)
@@ -52,8 +52,10 @@ def rows(champion_games: int, board_file: str | None) -> Iterator[Row]:
         yield Row("pretrained", opponent, 2000, f", {UNSEEN_BOARDS} unseen boards", unseen)
     for player in (SCRIPT, "pretrained") if board_file else ():
         yield Row(player, SCRIPT, 1000, f", {Path(str(board_file)).stem}", on(str(board_file)))
-    if champion_games:
-        yield Row("champion", "pretrained", champion_games, "", two)
+    if champion:
+        yield Row("champion", "pretrained", 300, "", on("park"))
+        # Dice blur a farmer's edge, so it takes more games to show.
+        yield Row("champion", "pretrained", 600, "", two_farmers)
 
 
 def win_rate(study: Study, row: Row, column: str) -> str:
@@ -83,10 +85,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=Path("runs/bench"))
     parser.add_argument("--board", metavar="FILE", help="one more board to measure on")
-    parser.add_argument("--champion-games", type=int, default=400)
+    parser.add_argument("--quick", action="store_true", help="skip champion, which takes an hour")
     parser.add_argument("--workers", type=int, default=available_cores())
     args = parser.parse_args(arguments)
-    study, planned = Study(args.out, args.workers), list(rows(args.champion_games, args.board))
+    study, planned = Study(args.out, args.workers), list(rows(not args.quick, args.board))
     columns = list(planned[0].tables)
     table = [["Player", "Against", "Games", *columns]]
     for row in planned:

@@ -51,7 +51,8 @@ if __name__ == "__main__":
     vector = make_env().observation_space["human_0"]["observation"]
     config = (
         PPOConfig()
-        .environment("trash_pandas")
+        # RLlib's own check of an env ignores the mask.
+        .environment("trash_pandas", disable_env_checking=True)
         .env_runners(num_env_runners=ENV_RUNNERS)
         .fault_tolerance(restart_failed_env_runners=False)
         .multi_agent(policies={"humans", "raccoon"}, policy_mapping_fn=team_of)

@@ -134,7 +134,9 @@ def test_closing_the_commands_window_ends_it_cleanly(
     monkeypatch.setenv("BOARDGAME_SOFTWARE_RENDERER", software)
     with subprocess.Popen([*COMMAND, command, "trash_pandas"], stderr=subprocess.PIPE) as process:
         try:
-            close(find_window())
+            window = find_window()
+            eventually(lambda: np.std(ImageGrab.grab(xdisplay=display)) > 20)
+            close(window)
             _, err = process.communicate(timeout=60)
         finally:
             process.kill()

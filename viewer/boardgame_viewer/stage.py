@@ -32,6 +32,7 @@ class Stage:
             self.scene.outline, self.hud.view_size, {"pitch": self.scene.pitch, **camera}
         )
         self._root = p3d.NodePath("stage")
+        self._root.set_antialias(p3d.AntialiasAttrib.M_multisample)
         self.scene.scenery().to_node().reparent_to(self._root)
         self._lens = p3d.PerspectiveLens()
         self._eye = self._root.attach_new_node(p3d.Camera("camera", self._lens))

@@ -1,5 +1,6 @@
 """One position of a game."""
 
+import functools
 import operator
 from typing import TYPE_CHECKING, Any
 
@@ -81,9 +82,7 @@ class State:
             return []
         buffer = np.empty(self.game.rulebook.num_outcomes)
         count = self.game.entries.weigh_outcomes.call(self._setup, self.records, buffer)
-        weights = buffer[:count].tolist()
-        total = sum(weights)
-        return [(outcome, weight / total) for outcome, weight in enumerate(weights) if weight]
+        return list(_odds(buffer.tobytes()[: count * buffer.itemsize]))
 
     def apply(self, move: int) -> None:
         """Play an action or a chance outcome. Anything else raises, and changes nothing."""
@@ -172,6 +171,14 @@ class State:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _unpickle, (self.game, self.records.tobytes())
+
+
+@functools.lru_cache(maxsize=64)
+def _odds(packed_weights: bytes) -> tuple[tuple[int, float], ...]:
+    """Cached, since the same few dice are rolled again and again."""
+    weights = np.frombuffer(packed_weights).tolist()
+    total = sum(weights)
+    return tuple((outcome, weight / total) for outcome, weight in enumerate(weights) if weight)
 
 
 def _unpickle(game: "Game", data: bytes) -> State:

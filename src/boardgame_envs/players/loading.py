@@ -26,7 +26,7 @@ BUILT_IN = {
     "pretrained": "the shipped network",
     "champion": "tree search guided by the shipped network; champion:N sets the simulations",
 }
-_SIMULATIONS = {"mcts": 1000, "champion": 8000}
+_SIMULATIONS = {"mcts": 1000, "champion": 5000}
 _BUILT_IN_NAME = re.compile(rf"({'|'.join(BUILT_IN)})(?:-v(\d+))?(?::(.*))?", re.IGNORECASE)
 _IMPORT_NAME = re.compile(r"[^\W\d][\w.]*:[^\W\d][\w.]*")
 _WEIGHTS = Path(__file__).parent / "weights"
