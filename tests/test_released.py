@@ -63,7 +63,9 @@ def test_a_run_of_format_1_resumes_with_its_pool_and_log(tmp_path):
     assert len(list(max((run / "checkpoints").iterdir()).glob("pool-*"))) == 2
 
 
-@pytest.mark.parametrize(("name", "digest"), [("trash_pandas", "TP"), ("farming", "FARM")])
+@pytest.mark.parametrize(
+    ("name", "digest"), [("trash_pandas", "414c450513669229"), ("farming", "1405c2320c6471f3")]
+)
 def test_pretrained_v0_has_the_weights_that_it_was_released_with(name, digest):
     tensors = bg.load_player("pretrained-v0", bg.load_game(name)).network.agent.tensors
     weights = b"".join(tensors[key].tobytes() for key in sorted(tensors))

@@ -7,12 +7,15 @@ import numpy as np
 
 from boardgame_envs.core.compiled.dice import below, weighted
 from boardgame_envs.core.compiled.layout import CHANCE, Array
+from boardgame_envs.core.compiled.prefetch import prefetch
 
 RESTART = -1
 """In place of an action: begin a new game."""
 REFRESH = -2
 """In place of an action: take note of a position that was written from outside."""
 
+_STATE_BYTES, _MEMO_BYTES = 320, 1728
+"""How much of each is worth prefetching: about what the default games use."""
 _FINGERPRINT_BASE = 1_000_003
 _FINGERPRINT_MODULUS = 2**43 - 57
 
@@ -34,6 +37,7 @@ def advance(rules: Any) -> Callable[..., None]:
         weights = np.empty(num_outcomes)
         for index in range(len(rows)):
             row, move = rows[index], actions[index]
+            prefetch(states, rows[min(index + 4, len(rows) - 1)], _STATE_BYTES)
             table, state = tables[row], states[row]
             setup = setups[table.variant]
             if move == RESTART:
@@ -120,7 +124,9 @@ def write_all_vectors(rules: Any) -> Callable[..., None]:
         out: Array,
     ) -> None:
         for index in range(len(rows)):
-            row = rows[index]
+            row, following = rows[index], rows[min(index + 1, len(rows) - 1)]
+            prefetch(states, following, _STATE_BYTES)
+            prefetch(memos, following, _MEMO_BYTES)
             setup = setups[tables[row].variant]
             rules.observe_vector(setup, states[row], memos[row], seats[index], out[index])
 

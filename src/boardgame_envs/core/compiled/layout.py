@@ -60,17 +60,21 @@ class SlotGroup(NamedTuple):
     kinds: int
 
 
-def feature_names(layout: np.dtype[Any], prefix: str = "") -> Iterator[str]:
-    """A name for each value of a record of floats."""
+def features(layout: np.dtype[Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """The name and the type of each value in a record, however deeply it is nested."""
     for name in layout.names or ():
         field = layout[name]
         if field.subdtype:
             for index in range(field.shape[0]):
-                yield from feature_names(field.base, f"{prefix}{name}[{index}].")
+                yield from features(field.base, f"{prefix}{name}[{index}].")
         elif field.names:
-            yield from feature_names(field, f"{prefix}{name}.")
+            yield from features(field, f"{prefix}{name}.")
         else:
-            yield prefix + name
+            yield prefix + name, field
+
+
+def feature_names(layout: np.dtype[Any], prefix: str = "") -> list[str]:
+    return [name for name, _ in features(layout, prefix)]
 
 
 def plane_highs(layout: np.dtype[Any], prefix: str = "") -> dict[str, int]:

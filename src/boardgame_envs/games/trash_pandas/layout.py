@@ -101,7 +101,8 @@ def _all_distances(neighbours: Array, walkable: Array) -> Array:
     """A breadth-first search from every place at once, with a bit for each."""
     size = len(neighbours)
     distance = np.full((size, size), FAR, np.int16)
-    frontier = np.packbits(np.eye(size, dtype=np.bool_), axis=1)
+    # No search starts from the last place, which is off the board.
+    frontier = np.packbits(np.diag(np.arange(size) < size - 1), axis=1)
     reached = frontier.copy()
     np.fill_diagonal(distance, 0)
     for steps in range(1, FAR):

@@ -1,6 +1,6 @@
 """The two observations. Each is written through a record, whose fields give the values names."""
 
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from boardgame_envs.core.compiled.layout import (
     Array,
     Record,
     SlotGroup,
+    features,
     fields_of,
     record,
 )
@@ -48,40 +49,57 @@ PLANES = record(
 )
 _CHANNELS = PLANES.itemsize
 
+
+def _counts(most: int, names: str) -> list[tuple[str, np.dtype[Any]]]:
+    """Features that are written as whole numbers, and come out as shares of `most`, from -1 to 1."""
+    return [(name, np.dtype("i4", metadata={"most": most})) for name in names.split()]
+
+
 _PAWN = record(
-    *fields_of("f4", "carrying is_loaded is_full load_wins boost speed"),
-    *fields_of("f4", "to_trash to_home to_cobbler turns_to_trash turns_to_home"),
-    *fields_of("f4", "trash_in_reach home_in_reach"),
+    *_counts(8, "carrying"),
+    *_counts(1, "is_loaded is_full load_wins boost"),
+    *_counts(8, "speed"),
+    *_counts(16, "to_trash to_home"),
+    *_counts(8, "to_cobbler turns_to_trash turns_to_home"),
+    *_counts(1, "trash_in_reach home_in_reach"),
 )
 _TARGET = record(
-    *fields_of("f4", "from_me to_my_home to_rivals_home from_first_other from_second_other")
+    *_counts(16, "from_me to_my_home to_rivals_home from_first_other from_second_other")
 )
 _Targets: TypeAlias = tuple[int, int, int, int, int]
 """The three Trash nearest to the observer, and the two nearest to the rivals' base."""
-_HAUL = record(*fields_of("f4", "ours theirs"))
 _OVERVIEW = record(
-    *fields_of("f4", "i_am_human_1 i_am_raccoon my_move scared has_acted moves_left no_moves_left"),
-    *fields_of("f4", "rounds_left we_need they_need trash_on_board poop_held poop_on_board"),
-    *fields_of("f4", "boost_hexes between_humans human_to_raccoon other_human_to_raccoon"),
-    *fields_of("f4", "beside_rival on_sewer"),
+    *_counts(1, "i_am_human_1 i_am_raccoon my_move scared has_acted"),
+    *_counts(8, "moves_left"),
+    *_counts(1, "no_moves_left"),
+    *_counts(32, "rounds_left"),
+    *_counts(8, "we_need they_need"),
+    *_counts(16, "trash_on_board"),
+    *_counts(8, "poop_held"),
+    *_counts(16, "poop_on_board"),
+    *_counts(4, "boost_hexes"),
+    *_counts(16, "between_humans human_to_raccoon other_human_to_raccoon"),
+    *_counts(1, "beside_rival on_sewer"),
     *((name, _PAWN) for name in ("me", "human", "other_human", "raccoon")),
     ("target", _TARGET, (5,)),
-    ("haul", _HAUL, (RANKED,)),
+    ("haul", record(*_counts(16, "ours theirs")), (RANKED,)),
 )
 _DIRECTION = record(
-    *fields_of("f4", "can_enter is_open trash poop sewer"),
-    *fields_of("f4", "toward_trash toward_home toward_cobbler"),
-    *fields_of("f4", "toward_first_other toward_second_other"),
-    *fields_of("f4", " ".join(f"toward_target_{index}" for index in range(5))),
-    *fields_of("f4", "beside_rival in_rivals_reach on_rivals_path"),
-    *fields_of("f4", "to_my_home to_rivals_home"),
+    *_counts(1, "can_enter is_open trash poop sewer"),
+    *_counts(1, "toward_trash toward_home toward_cobbler toward_first_other toward_second_other"),
+    *_counts(1, " ".join(f"toward_target_{index}" for index in range(5))),
+    *_counts(1, "beside_rival in_rivals_reach on_rivals_path"),
+    *_counts(16, "to_my_home to_rivals_home"),
 )
-_SEWER = record(*fields_of("f4", "is_free toward_trash toward_home in_rivals_reach"))
+_SEWER = record(
+    *_counts(1, "is_free"), *_counts(4, "toward_trash toward_home"), *_counts(1, "in_rivals_reach")
+)
 VECTOR = record(
     *((name, _OVERVIEW[name]) for name in _OVERVIEW.names or ()),
     ("direction", _DIRECTION, (6,)),
     ("sewer", _SEWER, (MAX_SEWERS,)),
 )
+_SCALES = np.array([1 / kind.metadata["most"] for _, kind in features(VECTOR)], np.float32)
 _OVERVIEW_SIZE, _DIRECTION_SIZE, _SEWER_SIZE = (
     part.itemsize // 4 for part in (_OVERVIEW, _DIRECTION, _SEWER)
 )
@@ -138,12 +156,6 @@ def observe_planes(setup: Record, state: Record, seat: int, out: Array) -> None:
 
 
 @inline_kernel
-def _scaled(value: int, most: int) -> np.float32:
-    """`value / most`, kept within -1 and 1. `most` is a power of two, so this is exact."""
-    return np.float32(max(-most, min(value, most))) * np.float32(1 / most)
-
-
-@inline_kernel
 def _moves_to_come(setup: Record, state: Record, seat: int) -> int:
     """In the turn under way if it is this seat's, and otherwise in its next."""
     is_moving = state.to_act == seat and state.phase == Phase.TURN
@@ -166,14 +178,14 @@ def _describe_pawn(setup: Record, state: Record, memo: Array, seat: int, out: Re
         at == setup.home[team]
     )
     moves, speed = _moves_to_come(setup, state, seat), rules.speed(setup, state, seat)
-    out.carrying, out.is_loaded = _scaled(load, 8), load > 0
+    out.carrying, out.is_loaded = load, load > 0
     out.is_full = load >= rules.capacity(setup, seat)
     out.load_wins = state.score[team] + load >= setup.trash_to_win
-    out.boost, out.speed = state.boosts[seat], _scaled(speed, 8)
-    out.to_trash, out.to_home = _scaled(to_trash, 16), _scaled(to_home, 16)
-    out.to_cobbler = _scaled(setup.to_cobbler[at], 8)
-    out.turns_to_trash = _scaled(_turns(to_trash, moves, speed), 8)
-    out.turns_to_home = _scaled(_turns(to_home, moves, speed), 8)
+    out.boost, out.speed = state.boosts[seat], speed
+    out.to_trash, out.to_home = to_trash, to_home
+    out.to_cobbler = setup.to_cobbler[at]
+    out.turns_to_trash = _turns(to_trash, moves, speed)
+    out.turns_to_home = _turns(to_home, moves, speed)
     out.trash_in_reach, out.home_in_reach = to_trash - 1 <= moves, to_home - 1 <= moves
 
 
@@ -185,15 +197,21 @@ def _describe_trash(
     team, (first, second) = rules.team_of(seat), _others(seat)
     for index in range(len(targets)):
         steps, target = setup.distance[targets[index]], out.target[index]
-        target.from_me = _scaled(steps[state.position[seat]], 16)
-        target.to_my_home = _scaled(steps[setup.home[team]], 16)
-        target.to_rivals_home = _scaled(steps[setup.home[1 - team]], 16)
-        target.from_first_other = _scaled(steps[state.position[first]], 16)
-        target.from_second_other = _scaled(steps[state.position[second]], 16)
-    from_ours, from_theirs = setup.distance[setup.home[team]], setup.distance[setup.home[1 - team]]
+        target.from_me = steps[state.position[seat]]
+        target.to_my_home = steps[setup.home[team]]
+        target.to_rivals_home = steps[setup.home[1 - team]]
+        target.from_first_other = steps[state.position[first]]
+        target.from_second_other = steps[state.position[second]]
     for rank in range(RANKED):
-        out.haul[rank].ours = _scaled(from_ours[trash_by_home(memo, team, rank)], 16)
-        out.haul[rank].theirs = _scaled(from_theirs[trash_by_home(memo, 1 - team, rank)], 16)
+        out.haul[rank].ours = _haul(setup, memo, team, rank)
+        out.haul[rank].theirs = _haul(setup, memo, 1 - team, rank)
+
+
+@inline_kernel
+def _haul(setup: Record, memo: Array, team: int, rank: int) -> int:
+    """Steps from a base to one of its nearest Trash. With none left to fetch, the fewest: 1."""
+    at = trash_by_home(memo, team, rank)
+    return 1 if at == setup.places else setup.distance[setup.home[team], at]
 
 
 @kernel
@@ -206,15 +224,15 @@ def _describe_overview(setup: Record, state: Record, seat: int, out: Record) -> 
     out.i_am_human_1, out.i_am_raccoon = seat == HUMAN_1, seat == RACCOON
     out.my_move, out.scared = state.to_act == seat, state.phase == Phase.SCARED
     out.has_acted = state.has_acted
-    out.moves_left, out.no_moves_left = _scaled(moves_left, 8), moves_left == 0
-    out.rounds_left = _scaled(setup.max_rounds - state.round_number, 32)
-    out.we_need = _scaled(setup.trash_to_win - state.score[team], 8)
-    out.they_need = _scaled(setup.trash_to_win - state.score[1 - team], 8)
-    out.poop_held, out.poop_on_board = _scaled(state.poop_held, 8), _scaled(state.poop_placed, 16)
-    out.boost_hexes = _scaled(setup.boost_hexes, 4)
-    out.between_humans = _scaled(from_human[state.position[other_human]], 16)
-    out.human_to_raccoon = _scaled(from_raccoon[state.position[human]], 16)
-    out.other_human_to_raccoon = _scaled(from_raccoon[state.position[other_human]], 16)
+    out.moves_left, out.no_moves_left = moves_left, moves_left == 0
+    out.rounds_left = setup.max_rounds - state.round_number
+    out.we_need = setup.trash_to_win - state.score[team]
+    out.they_need = setup.trash_to_win - state.score[1 - team]
+    out.poop_held, out.poop_on_board = state.poop_held, state.poop_placed
+    out.boost_hexes = setup.boost_hexes
+    out.between_humans = from_human[state.position[other_human]]
+    out.human_to_raccoon = from_raccoon[state.position[human]]
+    out.other_human_to_raccoon = from_raccoon[state.position[other_human]]
     out.beside_rival = (from_raccoon[state.position[human]] == 1) | (
         (seat == RACCOON) & (from_raccoon[state.position[other_human]] == 1)
     )
@@ -248,6 +266,7 @@ def _describe_ways(
     rival_trip, second_trip = rival_way[state.position[rival]], second_way[state.position[second]]
     rival_reach = _moves_to_come(setup, state, rival) + 1
     second_reach = _moves_to_come(setup, state, second) + 1
+    from_here = setup.distance[here]
     for d in range(6):
         at, way = setup.neighbours[here, d], out.direction[d]
         if at == setup.places:
@@ -256,35 +275,31 @@ def _describe_ways(
         way.can_enter = rules.can_enter(setup, state, seat, at)
         way.is_open, way.sewer = rules.is_open(setup, state, at), setup.tiles[at] == Tile.SEWER
         way.trash, way.poop = litter == Litter.TRASH, litter == Litter.POOP
-        way.toward_trash = _scaled(to_trash[here] - to_trash[at] - delay, 1)
-        way.toward_home = _scaled(to_home[here] - to_home[at] - delay, 1)
-        way.toward_cobbler = _toward(setup.to_cobbler, here, at)
-        way.toward_first_other = _toward(from_first, here, at)
-        way.toward_second_other = _toward(from_second, here, at)
-        way.toward_target_0 = _toward(setup.distance[targets[0]], here, at)
-        way.toward_target_1 = _toward(setup.distance[targets[1]], here, at)
-        way.toward_target_2 = _toward(setup.distance[targets[2]], here, at)
-        way.toward_target_3 = _toward(setup.distance[targets[3]], here, at)
-        way.toward_target_4 = _toward(setup.distance[targets[4]], here, at)
+        way.toward_trash = to_trash[here] - to_trash[at] - delay
+        way.toward_home = to_home[here] - to_home[at] - delay
+        way.toward_cobbler = setup.to_cobbler[here] - setup.to_cobbler[at]
+        way.toward_first_other = from_first[here] - from_first[at]
+        way.toward_second_other = from_second[here] - from_second[at]
+        from_there = setup.distance[at]
+        way.toward_target_0 = from_here[targets[0]] - from_there[targets[0]]
+        way.toward_target_1 = from_here[targets[1]] - from_there[targets[1]]
+        way.toward_target_2 = from_here[targets[2]] - from_there[targets[2]]
+        way.toward_target_3 = from_here[targets[3]] - from_there[targets[3]]
+        way.toward_target_4 = from_here[targets[4]] - from_there[targets[4]]
         way.beside_rival = (from_rival[at] == 1) | (from_second[at] == 1)
         way.in_rivals_reach = (from_rival[at] <= rival_reach) | (from_second[at] <= second_reach)
         way.on_rivals_path = (from_rival[at] + rival_way[at] <= rival_trip) | (
             from_second[at] + second_way[at] <= second_trip
         )
-        way.to_my_home = _scaled(to_home[at], 16)
-        way.to_rivals_home = _scaled(to_rivals_home[at], 16)
+        way.to_my_home = to_home[at]
+        way.to_rivals_home = to_rivals_home[at]
     if seat == RACCOON and setup.tiles[here] == Tile.SEWER:
         for index in range(setup.num_sewers):
             at, sewer = setup.sewers[index], out.sewer[index]
             sewer.is_free = not rules.has_pawn(state, at)
-            sewer.toward_trash = _scaled(to_trash[here] - to_trash[at], 4)
-            sewer.toward_home = _scaled(to_home[here] - to_home[at], 4)
+            sewer.toward_trash = to_trash[here] - to_trash[at]
+            sewer.toward_home = to_home[here] - to_home[at]
             sewer.in_rivals_reach = from_rival[at] <= rival_reach or from_second[at] <= second_reach
-
-
-@inline_kernel
-def _toward(steps: Array, here: int, there: int) -> np.float32:
-    return _scaled(steps[here] - steps[there], 1)
 
 
 @inline_kernel
@@ -301,7 +316,7 @@ def observe_vector(setup: Record, state: Record, memo: Array, seat: int, out: Ar
     trash = memo[TRASH_LIST, : survey(setup, state, memo)]
     human, other_human = _humans(seat)
     _describe_overview(setup, state, seat, vector)
-    vector.trash_on_board = _scaled(len(trash), 16)
+    vector.trash_on_board = len(trash)
     _describe_pawn(setup, state, memo, human, vector.human)
     _describe_pawn(setup, state, memo, other_human, vector.other_human)
     _describe_pawn(setup, state, memo, RACCOON, vector.raccoon)
@@ -310,3 +325,8 @@ def observe_vector(setup: Record, state: Record, memo: Array, seat: int, out: Ar
     targets = (*near[:3], trash_by_home(memo, rivals, 0), trash_by_home(memo, rivals, 1))
     _describe_trash(setup, state, memo, seat, targets, vector)
     _describe_ways(setup, state, memo, seat, targets, vector)
+    # One pass in vector instructions is far quicker than scaling each feature as it is written.
+    numbers = out.view(np.int32)
+    for index in range(len(_SCALES)):
+        share = np.float32(numbers[index]) * _SCALES[index]
+        numbers[index] = np.float32(max(np.float32(-1), min(share, np.float32(1)))).view(np.int32)

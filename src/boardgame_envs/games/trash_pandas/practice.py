@@ -4,12 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from boardgame_envs.core.compiled.layout import Array
+from boardgame_envs.core.compiled.layout import Array, feature_names
 from boardgame_envs.games.trash_pandas.board_generator import generate_board
 from boardgame_envs.games.trash_pandas.observations import VECTOR
 
 _FIRST_BOARD_SEED = 2**32
 """Generated boards with smaller seeds are never trained on, so they are fair to test on."""
+_FEATURES = np.dtype([(name, "f4") for name in feature_names(VECTOR)])
 _RULE_CHANGES = {
     "trash_to_win": (3, 4),
     "raccoon_speed": (4, 6),
@@ -40,7 +41,7 @@ def practice_options(seed: int) -> list[dict[str, Any]]:
 
 def warm_up_score(vectors: Array) -> Array:
     """A quarter for each Trash that the observer's team has delivered, and half that if carried."""
-    seen = vectors.view(VECTOR)[:, 0]
-    humans_load = seen["human"]["carrying"] + seen["other_human"]["carrying"]
-    load = np.where(seen["i_am_raccoon"], seen["raccoon"]["carrying"], humans_load)
+    seen = vectors.view(_FEATURES)[:, 0]
+    humans_load = seen["human.carrying"] + seen["other_human.carrying"]
+    load = np.where(seen["i_am_raccoon"], seen["raccoon.carrying"], humans_load)
     return load - 2 * seen["we_need"]

@@ -25,7 +25,8 @@ class Goal(IntEnum):
     HOME = 1
 
 
-_STATUS, _LITTER, TRASH_LIST, _EVEN_FRONTIER, _ODD_FRONTIER, _FIRST_ROUTE = range(6)
+_STATUS, _LITTER, TRASH_LIST, _FIRST_ROUTE = range(4)
+_EVEN_FRONTIER, _ODD_FRONTIER = _FIRST_ROUTE + 4, _FIRST_ROUTE + 5
 _IS_SURVEYED, _TRASH_COUNT, _BY_HOME = 4, 5, 6
 """The status row holds whether each of the four routes is up to date, and then these."""
 RANKED = 4
@@ -34,30 +35,69 @@ _KEY = 2048
 
 
 def memo_shape(places: int) -> tuple[int, int]:
-    return _FIRST_ROUTE + 4, max(places + 2, _BY_HOME + 2 * RANKED)
+    return _ODD_FRONTIER + 1, max(places + 2, _BY_HOME + 2 * RANKED)
+
+
+@inline_kernel
+def survey(setup: Record, state: Record, memo: Array) -> int:
+    """Bring the memo up to date with the tokens. Returns the length of the Trash list."""
+    words = (setup.places + 3) // 4
+    now, seen = state.litter[: 4 * words].view(np.int32), memo[_LITTER, : 2 * words].view(np.int32)
+    changed = np.int32(not memo[_STATUS, _IS_SURVEYED])
+    for word in range(len(now)):
+        changed |= now[word] ^ seen[word]
+    if changed:
+        _note_changes(setup, state, memo, seen.view(np.uint8))
+    return memo[_STATUS, _TRASH_COUNT]
 
 
 @kernel
-def survey(setup: Record, state: Record, memo: Array) -> int:
-    """Forget the routes that a moved token spoils. Returns the length of the Trash list."""
-    seen, changed = memo[_LITTER], 0 if memo[_STATUS, _IS_SURVEYED] else Litter.TRASH.value
+def _note_changes(setup: Record, state: Record, memo: Array, seen: Array) -> None:
+    count = 0
     for at in range(setup.places):
-        changed |= seen[at] ^ state.litter[at]
-    if changed:
-        count = 0
-        for at in range(setup.places):
+        memo[TRASH_LIST, _unsigned(count)] = at
+        count += state.litter[at] == Litter.TRASH
+        if seen[at] != state.litter[at]:
+            _forget_spoilt_routes(setup, state, memo, at, seen[at] ^ state.litter[at])
             seen[at] = state.litter[at]
-            memo[TRASH_LIST, count] = at
-            count += state.litter[at] == Litter.TRASH
-        memo[_STATUS, _IS_SURVEYED], memo[_STATUS, _TRASH_COUNT] = True, count
-        for team in range(2):
-            ranked = nearest_trash(setup, memo[TRASH_LIST, :count], setup.home[team])
-            for rank in range(RANKED):
-                memo[_STATUS, _BY_HOME + team * RANKED + rank] = ranked[rank]
-        # The Humans' two routes come first, and Poop is nothing to the Raccoon's.
-        for index in range(4 if changed & Litter.TRASH.value else 2):
+    memo[_STATUS, _IS_SURVEYED], memo[_STATUS, _TRASH_COUNT] = True, count
+    for team in range(2):
+        ranked = nearest_trash(setup, memo[TRASH_LIST, :count], setup.home[team])
+        for rank in range(RANKED):
+            memo[_STATUS, _BY_HOME + team * RANKED + rank] = ranked[rank]
+
+
+@kernel
+def _forget_spoilt_routes(setup: Record, state: Record, memo: Array, at: int, tokens: int) -> None:
+    """`tokens` came to this hex, or left it. Poop is nothing to the Raccoon."""
+    has_trash_moved = tokens & Litter.TRASH.value != 0
+    for index in range(4 if has_trash_moved else 2):
+        team, goal = divmod(index, 2)
+        if has_trash_moved and goal == Goal.TRASH:
             memo[_STATUS, index] = False
-    return memo[_STATUS, _TRASH_COUNT]
+        elif memo[_STATUS, index]:
+            memo[_STATUS, index] = _holds_around(setup, state, memo[_FIRST_ROUTE + index], team, at)
+
+
+@kernel
+def _holds_around(setup: Record, state: Record, steps: Array, team: int, changed: int) -> bool:
+    """There is usually another way as short. If each neighbour still has one, nothing is new."""
+    for side in range(6):
+        at, fewest = setup.neighbours[changed, side], FAR
+        if at == setup.places or steps[at] == 0:
+            continue
+        for d in range(6):
+            near = setup.neighbours[at, d]
+            is_a_way = (steps[near] == 0) | _is_passable(setup, state, near)
+            fewest = min(fewest, steps[near] + toll(state, team, near) + 1 + FAR * (not is_a_way))
+        if fewest != steps[at]:
+            return False
+    return True
+
+
+@inline_kernel
+def _is_passable(setup: Record, state: Record, at: int) -> bool:
+    return (setup.walkable[at] > 0) & (state.litter[at] != Litter.TRASH)
 
 
 @kernel
@@ -111,7 +151,7 @@ def _search(setup: Record, state: Record, memo: Array, team: int, goal: int, ste
         found = 0
         for index in range(count):
             at = _unsigned(frontier[index])
-            if level > 0 and (not setup.walkable[at] or state.litter[at] == Litter.TRASH):
+            if level > 0 and not _is_passable(setup, state, at):
                 continue
             if steps[at] + toll(state, team, at) > level:
                 following[found] = at
