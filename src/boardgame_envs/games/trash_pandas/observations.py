@@ -51,7 +51,7 @@ _CHANNELS = PLANES.itemsize
 
 
 def _counts(most: int, names: str) -> list[tuple[str, np.dtype[Any]]]:
-    """Features that are written as whole numbers, and come out as shares of `most`, from -1 to 1."""
+    """Features that are written as whole numbers, and come out as shares of `most`."""
     return [(name, np.dtype("i4", metadata={"most": most})) for name in names.split()]
 
 
