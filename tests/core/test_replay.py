@@ -46,7 +46,7 @@ def test_a_starting_position_and_a_forfeit_are_kept(game, tmp_path):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_reformatted_replay_loads(game, saved, encoding):
-    text = json.dumps(json.loads(saved.read_text()), indent="\t", sort_keys=True)
+    text = json.dumps(json.loads(saved.read_text(), parse_int=float), indent="\t", sort_keys=True)
     saved.write_bytes(text.replace("\n", "\r\n").encode(encoding))
     assert bg.Replay.load(saved) == greedy_replay(game)
 

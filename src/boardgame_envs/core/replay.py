@@ -10,7 +10,7 @@ from boardgame_envs.core.errors import FormatError, IllegalActionError
 from boardgame_envs.core.files import StrPath, read_limited, write_whole
 from boardgame_envs.core.game import Game, read_game
 from boardgame_envs.core.state import State
-from boardgame_envs.core.untrusted import Field, parse_json
+from boardgame_envs.core.untrusted import Field, parse_json, without_point
 
 FORMAT = 1
 MAX_BYTES = 32 * 2**20
@@ -76,7 +76,7 @@ class Replay:
         start = document["start"]
         replay = cls(
             game=game,
-            moves=tuple(document["moves"].sequence(0, MAX_MOVES)),
+            moves=tuple(map(without_point, document["moves"].sequence(0, MAX_MOVES))),
             returns=tuple(item.number(-1, 1) for item in document["returns"].items(seats)),
             players=tuple(item.text() for item in document["players"].items(seats)),
             start=None if start.is_null else game.read_state(start).to_dict(),

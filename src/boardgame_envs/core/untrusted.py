@@ -72,7 +72,8 @@ class Field:
         ]
 
     def integer(self, low: int, high: int) -> int:
-        whole = isinstance(self.value, numbers.Integral) and not isinstance(self.value, bool)
+        value = without_point(self.value)
+        whole = isinstance(value, numbers.Integral) and not isinstance(value, bool)
         self._expect(whole and low <= self.value <= high, f"a whole number from {low} to {high}")
         return int(self.value)
 
@@ -109,6 +110,11 @@ class Field:
                 "upgrade boardgame-envs"
             )
         return found
+
+
+def without_point(value: Any) -> Any:
+    """Some programs that reformat JSON write 3 as 3.0."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def parse_json(data: bytes, source: str) -> Field:
