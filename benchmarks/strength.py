@@ -55,7 +55,7 @@ def rows(champion: bool, board_file: str | None) -> Iterator[Row]:
     if champion:
         yield Row("champion", "pretrained", 300, "", on("park"))
         # Dice blur a farmer's edge, so it takes more games to show.
-        yield Row("champion", "pretrained", 600, "", two_farmers)
+        yield Row("champion", "pretrained", 500, "", two_farmers)
 
 
 def win_rate(study: Study, row: Row, column: str) -> str:

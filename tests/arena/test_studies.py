@@ -213,3 +213,29 @@ def test_a_mistake_is_found_before_anything_is_written(boardgame, tmp_path, argu
     status, out, err = boardgame(*arguments.split(), "--out", tmp_path / "study")
     assert (status, out, err.count("\n")) == (2, "", 1) and re.search(message, err)
     assert not (tmp_path / "study").exists()
+
+
+def test_a_row_in_which_nobody_wins_is_reported(study, tmp_path):
+    results, _ = study(
+        "balance", "trash_pandas", "--set", "max_rounds=2", "--players", "random", "--games", 2
+    )
+    assert results["rows"][0]["first_player"]["win_rate"] is None
+    assert "No game had a winner" in (tmp_path / "study" / "report.html").read_text("utf-8")
+
+
+def test_spinners_may_be_written_either_way(study):
+    results, _ = study(
+        "balance",
+        "farming",
+        "--vary",
+        "spinner=[1, 1, 1],2:2:1,(3,1,1)",
+        "--players",
+        "random",
+        "--games",
+        2,
+    )
+    assert [row["options"]["spinner"] for row in results["rows"]] == [
+        [1, 1, 1],
+        [2, 2, 1],
+        [3, 1, 1],
+    ]

@@ -128,7 +128,8 @@ def test_a_full_disk_leaves_a_player_that_resumes(tmp_path, monkeypatch, writes)
     [
         ({}, "--resume"),
         ({"resume": True, "game": "trash_pandas"}, "game='farming'"),
-        ({"resume": True, "options": {"goal": 50}}, "goal=100"),
+        ({"resume": True, "options": {"goal": 50}}, "without setting goal"),
+        ({"resume": True, "options": {"num_players": 2}}, "without setting num_players"),
         ({"resume": True, "hidden": 32}, "hidden=16"),
         ({"resume": True, "steps": None}, "used up its budget"),
         ({"overwrite": True, "device": "abacus"}, "abacus"),
@@ -159,6 +160,23 @@ def test_shaping_changes_what_is_learned(tmp_path):
     small_run(tmp_path / "plain")
     small_run(tmp_path / "shaped", shaping=lambda vectors: vectors[:, money])
     assert not np.array_equal(weights(tmp_path / "plain"), weights(tmp_path / "shaped"))
+    with pytest.raises(ValueError, match="shaped by .*lambda"):
+        small_run(tmp_path / "shaped", resume=True)
+
+
+def test_an_option_that_was_set_cannot_change_on_resuming(tmp_path):
+    small_run(tmp_path, steps=100, options={"goal": 60})
+    assert small_run(tmp_path, steps=100, options={"goal": 60}, resume=True).steps >= 200
+    with pytest.raises(ValueError, match="goal=60"):
+        small_run(tmp_path, options={"goal": 50}, resume=True)
+
+
+@pytest.mark.filterwarnings("ignore:.*stranded")
+def test_a_users_board_that_gets_a_warning_is_still_trained_on_with_random_trash():
+    game = bg.load_game("trash_pandas", trash_to_win=6)
+    plan = Curriculum.plan(game, ("trash_to_win",), variety=True, seed=0)
+    on_park = [v for v in plan.practice if v.options["board"] == game.options["board"]]
+    assert plan.exam.options["random_trash"] and len(on_park) >= 16
 
 
 def test_training_varies_all_but_the_options_that_were_set():

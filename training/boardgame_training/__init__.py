@@ -29,7 +29,7 @@ if not TYPE_CHECKING:
         try:
             return getattr(importlib.import_module(f"{__name__}.{_LAZY[name]}"), name)
         except ImportError as error:
-            needed = ("torch", "stable_baselines3", "sb3_contrib", "tensorboard")
+            needed = ("torch", "stable_baselines3", "sb3_contrib", "tensorboard", "filelock")
             if (error.name or "").partition(".")[0] not in needed:
                 raise
             raise MissingExtraError.of("train", "training") from None

@@ -66,6 +66,8 @@ class Checkpoint:
     settings: Settings
     fixed_options: tuple[str, ...]
     progress: Progress
+    shaping: str
+    """The name of the shaping function, if any. It is only a label."""
 
     def about(self) -> dict[str, Any]:
         """What a researcher needs to repeat the run."""
@@ -75,6 +77,7 @@ class Checkpoint:
             **self.agent.game.stamp(),
             "fixed_options": self.fixed_options,
             "settings": dataclasses.asdict(self.settings),
+            "shaping": self.shaping,
             "versions": {"python": platform.python_version(), **versions},
         }
 
@@ -119,7 +122,9 @@ class Checkpoint:
             snapshot.agent.require_fit(agent.game, f"a snapshot in {folder}")
         names = list(agent.game.options)
         fixed = tuple(names[item.choice(names)] for item in saved["fixed_options"].items(0, 100))
-        return cls(agent, optimiser, pool, settings, fixed, Progress.read(saved))
+        return cls(
+            agent, optimiser, pool, settings, fixed, Progress.read(saved), saved["shaping"].text()
+        )
 
 
 def _pool_file(index: int) -> str:

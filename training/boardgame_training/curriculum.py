@@ -25,12 +25,14 @@ class Curriculum:
             return cls(game, fixed, [game], game)
         given = {name: game.options[name] for name in fixed}
         made: dict[str, Game | None] = {}
+        # A variation must not bring a warning, but the user's own options may.
+        is_strict = _playable(game.name, given, is_strict=True) is not None
 
         def variant(changes: Mapping[str, Any]) -> Game | None:
             options = {**changes, **given}
             key = json.dumps(options, sort_keys=True)
             if key not in made:
-                made[key] = _playable(game.name, options)
+                made[key] = _playable(game.name, options, is_strict)
             return made[key]
 
         practice = list(filter(None, map(variant, game.rulebook.practice_options(seed))))
@@ -46,10 +48,10 @@ class Curriculum:
         return seen
 
 
-def _playable(name: str, options: Mapping[str, Any]) -> Game | None:
+def _playable(name: str, options: Mapping[str, Any], is_strict: bool) -> Game | None:
     """None if the user's options and the variation do not go together."""
     with warnings.catch_warnings():
-        warnings.simplefilter("error", UserWarning)
+        warnings.simplefilter("error" if is_strict else "ignore", UserWarning)
         try:
             return Game(name, **options)
         except (BoardgameError, UserWarning):

@@ -84,7 +84,7 @@ def train(
     with folder.locked():
         saved = folder.load() if resume else None
         if saved:
-            _require_same_run(saved, asked, fixed, settings)
+            _require_same_run(saved, asked, fixed, settings, shaping)
             asked, fixed = saved.agent.game, saved.fixed_options
         elif not overwrite:
             folder.require_unused()
@@ -103,10 +103,17 @@ def _check_before_writing(game: Game, settings: Settings) -> None:
 
 
 def _require_same_run(
-    saved: Checkpoint, game: Game, fixed: tuple[str, ...], settings: Mapping[str, Any]
+    saved: Checkpoint,
+    game: Game,
+    fixed: tuple[str, ...],
+    settings: Mapping[str, Any],
+    shaping: Shaping | None,
 ) -> None:
     was, now = saved.agent.game, game
     pairs: list[tuple[str, Any, Any]] = [("game", was.name, now.name)]
+    for name in fixed:
+        if was.name == now.name and saved.settings.variety and name not in saved.fixed_options:
+            raise OptionError(f"this run began without setting {name}, so it cannot be set now")
     pairs += [(name, was.options.get(name), now.options[name]) for name in fixed]
     pairs += [
         (k, getattr(saved.settings, k), settings[k]) for k in _KEPT_ON_RESUME if k in settings
@@ -119,6 +126,8 @@ def _require_same_run(
         raise OptionError(
             f"this run trains against {saved.settings.opponent}: give --opponent again"
         )
+    if saved.shaping and shaping is None:
+        raise OptionError(f"this run is shaped by {saved.shaping}: give train() its shaping again")
 
 
 class _Run:
@@ -134,6 +143,7 @@ class _Run:
         self.folder, self.curriculum, self.settings = folder, curriculum, settings
         self.trained_on = curriculum.trained_on
         self.is_new = saved is None
+        self.shaping = getattr(shaping, "__qualname__", type(shaping).__name__) if shaping else ""
         self.progress = saved.progress if saved else Progress()
         steps = saved.agent.steps if saved else 0
         self.learner = Learner(curriculum.practice, settings, steps, opponent, shaping)
@@ -243,6 +253,7 @@ class _Run:
             self.settings,
             self.curriculum.fixed,
             self.progress,
+            self.shaping,
         )
         try:
             self.folder.save(checkpoint)

@@ -10,7 +10,7 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices,
 from boardgame_envs.core.compiled.layout import Array
 from boardgame_envs.core.game import Game
 from boardgame_envs.envs.rendering import RENDER_FPS, Gallery
-from boardgame_envs.envs.side_batch import SideBatch
+from boardgame_envs.envs.side_batch import SideBatch, refuse_reset_options
 from boardgame_envs.players.loading import PlayerLike
 
 
@@ -37,6 +37,8 @@ class OneSideVecEnv(VecEnv):
         self._batch.sides.set_opponent(opponent)
 
     def reset(self) -> Array:
+        for options in self._options:
+            refuse_reset_options(options)
         self._batch.reset(self._seeds[0])
         self._reset_seeds()
         self._lengths[:] = 0

@@ -2,8 +2,10 @@
 
 import hashlib
 import inspect
+import sys
 from dataclasses import dataclass, field
 from pathlib import Path
+from types import ModuleType
 
 from boardgame_envs.core.game import Game
 from boardgame_envs.players.agent import Agent
@@ -11,6 +13,9 @@ from boardgame_envs.players.base import BulkPlayer, GuestPlayer
 from boardgame_envs.players.loading import is_built_in, load_player
 from boardgame_envs.players.searching import SearchPlayer
 from boardgame_envs.players.trained import TrainedPlayer
+
+_SEARCH_GAMES, _GUEST_GAMES, _BULK_GAMES = 8, 128, 1024
+"""The games in a piece: a few seconds' work, or enough to gain from playing in bulk."""
 
 
 @dataclass(frozen=True)
@@ -29,13 +34,14 @@ class Entrant:
     def enter(cls, name: str, game: Game) -> "Entrant":
         player = load_player(name, game, 0)
         if isinstance(player, GuestPlayer):
-            return cls(name, player.name, name + _source_digest(player.player), True, 128)
-        if isinstance(player, TrainedPlayer) and not is_built_in(name):
-            agent = player.network.agent.to_bytes()
-            return cls(name, player.name, hashlib.sha256(agent).hexdigest(), False, 1024, agent)
-        return cls(
-            name, player.name, player.name, False, 8 if isinstance(player, SearchPlayer) else 1024
-        )
+            source = _source_of(sys.modules[name.partition(":")[0]])
+            return cls(name, player.name, name + _digest(source), True, _GUEST_GAMES)
+        network = getattr(player, "network", None)
+        agent = network.agent.to_bytes() if network else b""
+        games = _SEARCH_GAMES if isinstance(player, SearchPlayer) else _BULK_GAMES
+        if is_built_in(name):
+            return cls(name, player.name, player.name + _digest(agent), False, games)
+        return cls(name, player.name, _digest(agent), False, games, agent)
 
     def load(self, game: Game, seed: int) -> BulkPlayer:
         if self.agent is None:
@@ -50,8 +56,12 @@ class Entrant:
         return network.agent.unfamiliar_options(game) if network else []
 
 
-def _source_digest(player: object) -> str:
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def _source_of(module: ModuleType) -> bytes:
     try:
-        return hashlib.sha256(Path(inspect.getfile(type(player))).read_bytes()).hexdigest()
+        return Path(inspect.getfile(module)).read_bytes()
     except (TypeError, OSError):
-        return ""
+        return b""

@@ -89,7 +89,13 @@ class Ladder:
         summaries = [
             match.summary(tally) for match, tally in zip(self.matches, tallies, strict=True)
         ]
-        return {"ratings": ratings, "cross_table": self._cross(summaries), "matches": summaries}
+        return {
+            **self.game.stamp(),
+            "seed": self.seed,
+            "ratings": ratings,
+            "cross_table": self._cross(summaries),
+            "matches": summaries,
+        }
 
     def _cross(self, summaries: Sequence[dict[str, Any]]) -> dict[str, Any]:
         """The share of the games between two players that the row's player won."""

@@ -11,7 +11,7 @@ from boardgame_envs.arena.statistics import wilson_interval
 from boardgame_envs.core.compiled.dice import make_dice
 from boardgame_envs.core.compiled.layout import Array
 from boardgame_envs.core.episode import Episode
-from boardgame_envs.core.game import Game
+from boardgame_envs.core.game import Game, check_game
 from boardgame_envs.core.options import check_seed, whole_number
 from boardgame_envs.core.replay import Replay
 from boardgame_envs.core.tables import Tables
@@ -138,7 +138,7 @@ def sitting_size(seats: Sequence[BulkPlayer]) -> int:
 
 def load_seats(game: Game, players: Sequence[PlayerLike], seed: int) -> list[BulkPlayer]:
     """A player for each seat. Those that are given by name get seeds of their own."""
-    by_seat(game, players)
+    by_seat(check_game(game), players)
     loaded = [load_player(player, game, seed + index) for index, player in enumerate(players)]
     return by_seat(game, loaded)
 

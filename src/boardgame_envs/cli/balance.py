@@ -67,8 +67,8 @@ def _read_grid(args: argparse.Namespace, fixed: dict[str, Any]) -> dict[str, lis
 
 def _split_values(text: str, is_tuple: bool) -> list[str]:
     """At commas, but not those in quotes or in a tuple's brackets."""
-    if is_tuple and (bracketed := re.findall(r"[(\[].*?[)\]]", text)):
-        return bracketed
+    if is_tuple:
+        text = re.sub(r"[(\[].*?[)\]]", lambda bracketed: bracketed[0].replace(",", ":"), text)
     if "\n" in text or "\r" in text:
         raise OptionError("--vary takes boards by name or path, not as text")
     words = [word.strip() for word in next(csv.reader([text], skipinitialspace=True), [])]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from boardgame_envs.cli import common
 from boardgame_envs.core.errors import BoardgameError
+from boardgame_envs.core.files import require_writable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,6 +23,8 @@ def run(args: argparse.Namespace) -> common.Report:
     game = common.read_game(args)
     if args.record and args.record.exists() and not args.record.is_dir():
         raise BoardgameError(f"--record needs a folder, and {args.record} is a file")
+    if args.record:
+        require_writable(args.record / "game.json")
     with common.progress_bar(args.games, "games") as bar:
         recording = args.record is not None
         result = match(

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from boardgame_envs.core.compiled.layout import GAME_OVER, Array
-from boardgame_envs.core.game import OBSERVATIONS, Game
+from boardgame_envs.core.game import OBSERVATIONS, Game, check_game
 from boardgame_envs.core.options import check_seed, flag, one_of, whole_number
 from boardgame_envs.core.state import State
 from boardgame_envs.core.tables import Tables, as_actions, raw
@@ -49,7 +49,7 @@ class Batch:
         threads: int = 1,
         copy: bool = True,
     ) -> None:
-        self.game = game
+        self.game = check_game(game)
         self.num_games = whole_number("num_games", num_games, 1, MAX_GAMES)
         self._observation = one_of("observation", observation, OBSERVATIONS)
         self._threads = min(whole_number("threads", threads, 1, MAX_THREADS), self.num_games)

@@ -10,7 +10,7 @@ from gymnasium import spaces
 
 from boardgame_envs.core import registry
 from boardgame_envs.core.compiled.single import SingleEntries
-from boardgame_envs.core.errors import BoardError, IllegalActionError, OptionError, unknown
+from boardgame_envs.core.errors import BoardError, IllegalActionError, OptionError, brief, unknown
 from boardgame_envs.core.options import one_of
 from boardgame_envs.core.state import State, as_move
 from boardgame_envs.core.untrusted import Field
@@ -108,6 +108,12 @@ class Game:
 def load_game(name: str, /, **options: Any) -> Game:
     """The game `"trash_pandas"` or `"farming"`, with any of the options on its page."""
     return Game(name, **options)
+
+
+def check_game(game: Any) -> Game:
+    if not isinstance(game, Game):
+        raise OptionError(f"expected a Game, such as load_game() gives, not {brief(game)}")
+    return game
 
 
 def read_game(stamp: Field) -> Game:

@@ -127,8 +127,7 @@ class State:
     def roll(self, dice: Array) -> int:
         """Draw the outcome of the chance step that is due, without applying it."""
         size = self.game.rulebook.num_outcomes
-        outcome: int = self.game.entries.roll_outcome.call(self._setup, self.records, dice, size)
-        return outcome
+        return int(self.game.entries.roll_outcome.call(self._setup, self.records, dice, size))
 
     def forfeit(self) -> None:
         """End the game as a loss for the team that is to act."""

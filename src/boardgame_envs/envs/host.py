@@ -7,7 +7,7 @@ from typing import Any
 from boardgame_envs.core.compiled.dice import make_dice
 from boardgame_envs.core.compiled.layout import Array
 from boardgame_envs.core.episode import Episode
-from boardgame_envs.core.errors import IllegalActionError, OptionError
+from boardgame_envs.core.errors import IllegalActionError, OptionError, brief
 from boardgame_envs.core.game import OBSERVATIONS, Game
 from boardgame_envs.core.options import check_seed, one_of
 from boardgame_envs.core.state import State, as_move
@@ -18,6 +18,8 @@ ON_ILLEGAL = ("raise", "forfeit")
 
 def as_game(game: Game | str, options: Mapping[str, Any]) -> Game:
     if isinstance(game, Game):
+        if options.get("variant", game.options.get("variant")) != game.options.get("variant"):
+            raise OptionError("a Game already has its variant: give the game's name in its place")
         return Game(game.name, **game.options | dict(options)) if options else game
     return Game(game, **options)
 
@@ -46,13 +48,19 @@ class Host:
     def reset(self, seed: int | None, options: Mapping[str, Any] | None) -> None:
         """A new board stays for later episodes; a starting position is for this one alone."""
         seed, options, game = check_seed(seed), options or {}, self.game
-        if options.get("board") is not None and "board" in game.options:
+        if not isinstance(options, Mapping):
+            raise OptionError(
+                f"options must be a dict such as {{'state': ...}}, not {brief(options)}"
+            )
+        if options.get("board") is not None:
             game = as_game(game, {"board": options["board"]})
             self._require_same_spaces(game, "board")
         start = game.new_state() if options.get("state") is None else options["state"]
         if not isinstance(start, State):
             start = game.state_from_dict(start)
         self._require_same_spaces(start.game, "state")
+        if options.get("board") is not None and start.game != game:
+            raise OptionError("the state is from another board or other options: give only one")
         fresh_dice = seed is not None or self._episode is None
         episode = Episode(start, make_dice(seed, 1)[0] if fresh_dice else self.episode.dice.copy())
         if start.is_over:

@@ -57,6 +57,8 @@ def render(
 
     `camera` may set `heading` and `pitch`, in degrees, and `zoom`.
     """
+    if not isinstance(state, State):
+        raise OptionError(f"render needs a State, such as env.game_state, not {brief(state)}")
     if one_of("render mode", mode, ("rgb_array", "ansi")) == "ansi":
         return str(state)
     with viewer("offscreen").Renderer(check_size(size), check_camera(camera)) as renderer:

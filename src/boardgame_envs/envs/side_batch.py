@@ -1,11 +1,13 @@
 """One side of many games, with the other seats played in bulk. Both vector envs stand on this."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from boardgame_envs.core.batch import MAX_GAMES
 from boardgame_envs.core.compiled.layout import Array
+from boardgame_envs.core.errors import OptionError
 from boardgame_envs.core.game import OBSERVATIONS, Game
 from boardgame_envs.core.options import check_seed, one_of, whole_number
 from boardgame_envs.core.state import as_move
@@ -22,6 +24,14 @@ class Outcome(NamedTuple):
     terminated: Array
     truncated: Array
     forfeited: Array
+
+
+def refuse_reset_options(options: Mapping[str, Any] | None) -> None:
+    if unsupported := {"state", "board", "reset_mask"} & set(options or ()):
+        raise OptionError(
+            f"this vector env has no reset option {unsupported.pop()!r}; for that, use separate "
+            "envs, as vectorization_mode='sync' and DummyVecEnv do"
+        )
 
 
 class SideBatch:

@@ -9,11 +9,10 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from boardgame_envs.core.compiled.layout import Array
-from boardgame_envs.core.errors import OptionError
 from boardgame_envs.core.game import Game
 from boardgame_envs.core.options import check_seed
 from boardgame_envs.envs.rendering import RENDER_FPS, Gallery
-from boardgame_envs.envs.side_batch import SideBatch
+from boardgame_envs.envs.side_batch import SideBatch, refuse_reset_options
 from boardgame_envs.players.loading import PlayerLike
 
 
@@ -54,11 +53,7 @@ class OneSideVectorEnv(VectorEnv[Array, Array, Array]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
-        if unsupported := {"state", "board", "reset_mask"} & set(options or ()):
-            raise OptionError(
-                f"the native vector env has no reset option {unsupported.pop()!r}; "
-                "make it with vectorization_mode='sync' for that"
-            )
+        refuse_reset_options(options)
         super().reset(seed=check_seed(seed))
         self._batch.reset(seed)
         self._ended = np.zeros(0, np.int64)

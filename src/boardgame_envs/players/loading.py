@@ -2,6 +2,7 @@
 
 import functools
 import importlib
+import inspect
 import os
 import re
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import TypeAlias
 
 from boardgame_envs.core.errors import PlayerError, brief, unknown
 from boardgame_envs.core.files import StrPath
-from boardgame_envs.core.game import Game
+from boardgame_envs.core.game import Game, check_game
 from boardgame_envs.core.options import check_seed
 from boardgame_envs.players import run_pointer
 from boardgame_envs.players.agent import Agent
@@ -38,7 +39,7 @@ def load_player(player: PlayerLike, game: Game, seed: int | None = None) -> Bulk
     `player` is `random`, `greedy`, `mcts`, `pretrained` or `champion`, the path of a training run
     or an exported agent, `module:attribute`, or an object that already has `act`.
     """
-    seed = check_seed(seed)
+    game, seed = check_game(game), check_seed(seed)
     if isinstance(player, BulkPlayer):
         return player
     if not isinstance(player, str | os.PathLike):
@@ -111,6 +112,10 @@ def _imported(name: str, game: Game, seed: int | None) -> BulkPlayer:
         factory = functools.reduce(getattr, attribute.split("."), importlib.import_module(module))
     except (ImportError, AttributeError) as error:
         raise PlayerError(f"cannot load the player {name}: {error}") from None
-    if not callable(factory):
-        raise PlayerError(f"{name} must be callable, as {attribute}(game, seed)")
+    try:
+        inspect.signature(factory).bind(game, seed)
+    except TypeError:
+        raise PlayerError(f"{name} must be callable, as {attribute}(game, seed)") from None
+    except ValueError:  # Some compiled callables have no signature to check.
+        pass
     return GuestPlayer(factory(game, seed), name)
