@@ -53,9 +53,9 @@ def rows(champion: bool, board_file: str | None) -> Iterator[Row]:
     for player in (SCRIPT, "pretrained") if board_file else ():
         yield Row(player, SCRIPT, 1000, f", {Path(str(board_file)).stem}", on(str(board_file)))
     if champion:
-        yield Row("champion", "pretrained", 300, "", on("park"))
+        yield Row("champion", "pretrained", 300, "", on("park") | two_farmers)
         # Dice blur a farmer's edge, so it takes more games to show.
-        yield Row("champion", "pretrained", 500, "", two_farmers)
+        yield Row("champion:1000", "pretrained", 1200, "", two_farmers)
 
 
 def win_rate(study: Study, row: Row, column: str) -> str:
