@@ -42,11 +42,11 @@ def rows(champion: bool, board_file: str | None) -> Iterator[Row]:
     usual = on("park") | two_farmers | {"4 farmers": [bg.load_game("farming", num_players=4)]}
     yield Row("greedy", "random", 2000, "", usual)
     yield Row("greedy", "greedy", 10_000, "", usual)
-    yield Row(SCRIPT, SCRIPT, 1000, "", usual)
+    yield Row(SCRIPT, SCRIPT, 1000, "", on("park"))
     yield Row("pretrained", "random", 2000, "", usual)
-    yield Row("pretrained", SCRIPT, 2000, "", usual)
-    yield Row("pretrained", "greedy", 10_000, "", usual)
-    yield Row("pretrained", "pretrained", 10_000, "", usual)
+    yield Row("pretrained", SCRIPT, 1000, "", usual)
+    yield Row("pretrained", "greedy", 4000, "", usual)
+    yield Row("pretrained", "pretrained", 4000, "", usual)
     unseen = on(*map(bg.generate_board, range(UNSEEN_BOARDS)))
     for opponent in ("random", "greedy"):
         yield Row("pretrained", opponent, 2000, f", {UNSEEN_BOARDS} unseen boards", unseen)
@@ -54,8 +54,6 @@ def rows(champion: bool, board_file: str | None) -> Iterator[Row]:
         yield Row(player, SCRIPT, 1000, f", {Path(str(board_file)).stem}", on(str(board_file)))
     if champion:
         yield Row("champion", "pretrained", 300, "", on("park") | two_farmers)
-        # Dice blur a farmer's edge, so it takes more games to show.
-        yield Row("champion:1000", "pretrained", 1200, "", two_farmers)
 
 
 def win_rate(study: Study, row: Row, column: str) -> str:

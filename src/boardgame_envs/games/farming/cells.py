@@ -89,4 +89,5 @@ def as_set(cells: Iterable[int]) -> Cells:
 
 
 def as_list(cells: Cells) -> list[int]:
-    return [cell for cell in range(64) if has(cells, cell)]
+    bits = int(cells) & (2**64 - 1)
+    return [cell for cell in range(bits.bit_length()) if bits >> cell & 1]
