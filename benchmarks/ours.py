@@ -6,6 +6,8 @@ import random
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -13,7 +15,8 @@ import boardgame_envs as bg
 from benchmarks.loops import aec_rate
 from benchmarks.timing import rate, seconds_for
 
-TRAINING_STEPS = 1_500_000
+TRAINING_STEPS = 1_000_000
+_WARM_UP_STEPS = 600_000
 _SIMULATIONS = 1000
 
 
@@ -49,6 +52,12 @@ def single_state(name: str) -> float:
 def batch(
     name: str, observation: str, games: int = 1024, threads: int = 1, board: str | None = None
 ) -> float:
+    return rate(_stepper(name, observation, games, threads, board))
+
+
+def _stepper(
+    name: str, observation: str, games: int, threads: int = 1, board: str | None = None
+) -> Callable[[], int]:
     game = bg.load_game(name, **({"board": board} if board else {}))
     many = bg.Batch(game, games, seed=0, observation=observation, threads=threads, copy=False)
     many.reset()
@@ -57,10 +66,16 @@ def batch(
         many.step(many.random_actions())
         return games
 
-    # Games that have only just begun are all alike, and so are quicker to step.
+    # The opening is not typical of a game.
     for _ in range(100):
         step()
-    return rate(step)
+    return step
+
+
+def separate_batches(name: str, observation: str) -> float:
+    """Two threads that never wait for each other: the most that a second core gives here."""
+    with ThreadPoolExecutor(2) as pool:
+        return sum(pool.map(rate, [_stepper(name, observation, 4096) for _ in range(2)]))
 
 
 def plain_copy(name: str) -> float:
@@ -81,12 +96,12 @@ def training(name: str) -> tuple[float, float]:
     from boardgame_training.run_folder import CSV
 
     with tempfile.TemporaryDirectory() as folder:
-        # The first sitting fills the league, so that the second has opponents to pay for.
-        train(name, folder, steps=TRAINING_STEPS, progress=False)
+        # A first sitting compiles, and gives the league an opponent to pay for.
+        train(name, folder, steps=_WARM_UP_STEPS, progress=False)
         result = train(name, folder, steps=TRAINING_STEPS, resume=True, progress=False)
         with open(f"{folder}/{CSV}") as file:
             rows = [
-                row for row in csv.DictReader(file) if float(row["steps"]) > TRAINING_STEPS * 1.1
+                row for row in csv.DictReader(file) if float(row["steps"]) > _WARM_UP_STEPS * 1.1
             ]
     return TRAINING_STEPS / result.seconds, max(float(row["time/env_share"]) for row in rows)
 

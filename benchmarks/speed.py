@@ -97,8 +97,10 @@ def other_figures(name: str, env_share: float) -> dict[tuple[str, str], str]:
         space = game.observation_space(kind)
         size = math.prod(space.shape) * space.dtype.itemsize
         figures[f"Size of the {kind}", ""] = f"{'×'.join(map(str, space.shape))}, {size:,} bytes"
-        one, two = in_turns([(ours.batch, name, kind, 8192, threads) for threads in (1, 2)])
+        shared = [(ours.batch, name, kind, 8192, threads) for threads in (1, 2)]
+        one, two, apart = in_turns([*shared, (ours.separate_batches, name, kind)])
         figures[f"8,192 games on two threads, {kind}", "≥ 1.6×"] = f"{short(two)}, {two / one:.2f}×"
+        figures[f"Two separate batches of 4,096 at once, {kind}", ""] = f"{apart / one:.2f}×"
         few, many = (alone(ours.batch, name, kind, games) for games in (1024, 100_000))
         title = f"Time for a decision with 100,000 games against 1,024, {kind}"
         figures[title, "≤ 2×"] = f"{few / many:.2f}×"

@@ -4,6 +4,7 @@ import functools
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -52,7 +53,9 @@ class Batch:
         self.game = check_game(game)
         self.num_games = whole_number("num_games", num_games, 1, MAX_GAMES)
         self._observation = one_of("observation", observation, OBSERVATIONS)
-        self._threads = min(whole_number("threads", threads, 1, MAX_THREADS), self.num_games)
+        threads = min(whole_number("threads", threads, 1, MAX_THREADS), self.num_games)
+        edges = (self.num_games * thread // threads for thread in range(threads + 1))
+        self._shares = [slice(start, stop) for start, stop in pairwise(edges)]
         self._copy = flag("copy", copy)
         self._tables = Tables([game], self.num_games, check_seed(seed))
         self._finals: dict[int, tuple[Array, Array]] = {}
@@ -72,13 +75,15 @@ class Batch:
         """Apply one action in each game. An illegal one raises, and no game changes."""
         tables = self._live_tables()
         actions = as_actions(actions, self.num_games)
-        tables.require_legal(tables.rows, actions)
+        self._share_out(lambda share: tables.require_legal(tables.rows[share], actions[share]))
         return self._finish_step(actions)
 
     def random_actions(self) -> Array:
         """A uniformly random legal action for each game. The games' dice are not touched."""
         tables = self._live_tables()
-        return tables.random_actions(tables.rows)
+        actions = np.empty(self.num_games, np.int64)
+        self._share_out(lambda share: tables.random_actions(tables.rows[share], actions[share]))
+        return actions
 
     def state(self, index: int) -> State:
         """A copy of one game's position."""
@@ -112,7 +117,12 @@ class Batch:
         if not self._copy:
             self._reused = step
         self._finals.clear()
-        self._share_out(functools.partial(self._step_block, actions, step))
+
+        def step_share(share: slice) -> None:
+            for first in range(share.start, share.stop, _BLOCK):
+                self._step_block(actions, step, slice(first, min(first + _BLOCK, share.stop)))
+
+        self._share_out(step_share)
         return step
 
     def _blank_step(self) -> Step:
@@ -143,22 +153,19 @@ class Batch:
         tables.masks(rows, step.masks[block])
         tables.observe(self._observation, rows, seats, step.observations[block])
 
-    def _share_out(self, work: Callable[[slice], None]) -> None:
-        def run_share(thread: int) -> None:
-            start = self.num_games * thread // self._threads
-            stop = self.num_games * (thread + 1) // self._threads
-            for first in range(start, stop, _BLOCK):
-                work(slice(first, min(first + _BLOCK, stop)))
-
-        if self._threads == 1:
-            return run_share(0)
-        pool = _thread_pool(os.getpid(), self._threads - 1)
-        shares = [pool.submit(run_share, thread) for thread in range(1, self._threads)]
+    def _share_out(self, work: Callable[[slice], object]) -> None:
+        """Even light work is shared, so that each core keeps its own games in its cache."""
+        mine, *others = self._shares
+        if not others:
+            work(mine)
+            return
+        pool = _thread_pool(os.getpid(), len(others))
+        running = [pool.submit(work, share) for share in others]
         try:
-            run_share(0)
+            work(mine)
         finally:
-            wait(shares)
-        for share in shares:
+            wait(running)
+        for share in running:
             share.result()
 
 

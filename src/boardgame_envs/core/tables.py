@@ -129,10 +129,10 @@ class Tables:
             except IllegalActionError as error:
                 raise IllegalActionError(f"game {rows[index]}: {error}") from None
 
-    def random_actions(self, rows: Array) -> Array:
-        actions = np.empty(len(rows), np.int64)
-        self.call(bulk.pick_at_random, self.tables, self.legal, rows, actions)
-        return actions
+    def random_actions(self, rows: Array, out: Array | None = None) -> Array:
+        out = np.empty(len(rows), np.int64) if out is None else out
+        self.call(bulk.pick_at_random, self.tables, self.legal, rows, out)
+        return out
 
     def masks(self, rows: Array, out: Array | None = None) -> Array:
         out = np.empty((len(rows), self.legal.shape[1]), np.int8) if out is None else out
