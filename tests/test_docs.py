@@ -35,7 +35,7 @@ def readers_folder(tmp_path, monkeypatch):
     return tmp_path
 
 
-@pytest.mark.parametrize(("page", "code"), snippets("python"), ids=lambda text: text[:20])
+@pytest.mark.parametrize(("page", "code"), list(snippets("python")), ids=lambda text: text[:20])
 def test_a_python_snippet_runs(page, code, readers_folder, monkeypatch):
     train = boardgame_training.train
 

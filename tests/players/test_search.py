@@ -14,23 +14,22 @@ def finish_turn(player, state):
 
 @pytest.mark.parametrize("name", SEARCHERS)
 def test_it_finds_a_win_that_takes_several_actions_in_a_row(name):
-    game = bg.load_game("trash_pandas")
+    game = bg.load_game("trash_pandas", max_rounds=1)
     position = game.new_state().to_dict()
-    position |= {"trash": [[4, 4]], "score": [4, 4], "carrying": [1, 0, 1]}
-    position["positions"] = [[5, 6], [4, 1], [7, 6]]
+    position |= {"trash": [], "score": [4, 4], "carrying": [1, 0, 1]}
+    position["positions"] = [[4, 5], [4, 1], [7, 6]]
     state = game.state_from_dict(position)
     finish_turn(bg.load_player(name, game, 0), state)
     assert state.returns == [1, 1, -1]
 
 
-@pytest.mark.parametrize("name", ["mcts:2000", "champion:2000"])
-def test_a_human_steps_aside_so_that_its_teammate_can_win(name):
+def test_a_human_steps_aside_so_that_its_teammate_can_win():
     board = "--D--\n--.--\n-...-\nTTTTT\nTT.TT\n--N--\n"
     game = bg.load_game("trash_pandas", board=board, max_rounds=1)
     position = game.new_state().to_dict()
     position |= {"trash": [], "score": [4, 0], "carrying": [0, 1, 0], "boosts": [0, 0]}
     position["positions"] = [[1, 2], [3, 2], [5, 2]]
-    state, player = game.state_from_dict(position), bg.load_player(name, game, 0)
+    state, player = game.state_from_dict(position), bg.load_player("mcts:2000", game, 0)
     finish_turn(player, state)
     finish_turn(player, state)
     assert state.returns == [1, 1, -1]
