@@ -3,10 +3,11 @@
 import functools
 import importlib
 import inspect
+import operator
 import os
 import re
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from boardgame_envs.core.errors import PlayerError, brief, unknown
 from boardgame_envs.core.files import StrPath
@@ -109,7 +110,7 @@ def load_shipped(game: str) -> Agent:
 def _imported(name: str, game: Game, seed: int | None) -> BulkPlayer:
     module, attribute = name.split(":")
     try:
-        factory = functools.reduce(getattr, attribute.split("."), importlib.import_module(module))
+        factory: Any = operator.attrgetter(attribute)(importlib.import_module(module))
     except (ImportError, AttributeError) as error:
         raise PlayerError(f"cannot load the player {name}: {error}") from None
     try:

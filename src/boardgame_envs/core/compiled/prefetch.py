@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from llvmlite import ir
+from llvmlite import ir  # type: ignore[import-untyped]
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, overload
@@ -30,7 +30,7 @@ def _hint(_context: Any, _address: Any) -> Any:
     return types.void(types.intp), build
 
 
-@overload(_touch, jit_options={"forceinline": True, "_nrt": False}, strict=False)
+@overload(_touch, jit_options={"forceinline": True, "_nrt": False}, strict=False)  # type: ignore[typeddict-unknown-key]
 def _compiled_touch(array: Any, offset: Any) -> Any:
     return lambda array, offset: _hint(types.intp(array.ctypes.data) + offset)  # type: ignore[call-arg]
 
