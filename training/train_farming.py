@@ -15,6 +15,7 @@ if __name__ == "__main__":
         steps=40_000_000,
         hidden=128,
         slot=48,
+        tables=512,
         rollout=32_768,
         batch_size=2048,
         learning_rate=4e-3,
