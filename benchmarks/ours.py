@@ -165,13 +165,13 @@ def command(*words: str) -> Work:
     return lambda: bool(subprocess.run([sys.executable, *words], check=True, capture_output=True))
 
 
-def training(name: str, steps: int = TRAINING_STEPS) -> tuple[float, float]:
+def training(name: str, seed: int, steps: int = TRAINING_STEPS) -> tuple[float, float]:
     """Steps a second with the default settings, and then the mean win rate against `greedy`."""
     from boardgame_training import train
 
     with tempfile.TemporaryDirectory() as folder:
         # One evaluation on both sides: by default, only ours would draw a curve for so short a run.
-        result = train(name, folder, steps=steps, eval_every=10 * steps, progress=False)
+        result = train(name, folder, steps=steps, seed=seed, eval_every=10 * steps, progress=False)
         game = load(name, True)
         rates = [
             bg.match(game, [folder, "greedy"][:: 1 - 2 * team], 2000).win_rates[team]

@@ -15,6 +15,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from benchmarks.tables import markdown
 from benchmarks.timing import Recipe, Side, in_turns
 
@@ -168,8 +170,9 @@ class Bench:
         for name, title in GAMES.items():
             sides = (self.ours, self.release)
             for side in sides:
-                side.call(ours.training, name, 2000)
-            (rate, wins), (was, won) = (side.call(ours.training, name) for side in sides)
+                side.call(ours.training, name, 0, 2000)
+            runs = [[side.call(ours.training, name, seed) for side in sides] for seed in range(3)]
+            (rate, wins), (was, won) = np.mean(runs, axis=0)
             yield [
                 title,
                 short(rate),

@@ -29,6 +29,7 @@ from boardgame_envs.players.weights import Architecture, Weights, Widths
 from boardgame_training.blueprint import Blueprint, to_numpy
 from boardgame_training.callbacks import Recorder, SpacesOnly, Stopped
 from boardgame_training.checkpoint import MOMENTS, Checkpoint
+from boardgame_training.policy import SlotPolicy
 from boardgame_training.selfplay import SelfPlay, Shaping
 from boardgame_training.settings import Settings
 
@@ -156,7 +157,8 @@ class Learner:
         self.model.action_space, self.model.n_envs = Discrete(game.num_actions), 1
         self.model._setup_model()
         self.policy = self.model.policy
-        vars(self.policy)["uses_two_threads"] = device.type == "cpu" and settings.threads == 1
+        if type(self.policy) is SlotPolicy and device.type == "cpu":
+            self.policy.is_fused, self.policy.uses_two_threads = True, settings.threads == 1
         self.model.n_envs, self.model.num_timesteps = settings.tables, steps
         self.model.env = SpacesOnly(self.model)
         self._recorder = Recorder()

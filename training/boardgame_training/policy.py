@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from boardgame_envs.engine.compiled.layout import SlotGroup
 from boardgame_envs.engine.game import Game
 from boardgame_envs.players.weights import Architecture, Widths
+from boardgame_training import fused
 from boardgame_training.halves import RowWise, in_halves
 
 _ILLEGAL = -1e9
@@ -27,10 +28,15 @@ class _SlotLayer(nn.Module):
         self.features = layers[f"{prefix}.features"]
         self.scores = layers[f"{prefix}.scores"]
 
-    def forward(self, vectors: Tensor, embedding: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(
+        self, vectors: Tensor, embedding: Tensor, masks: Tensor | None
+    ) -> tuple[Tensor, Tensor]:
+        context = self.context(embedding)
+        if masks is not None:
+            return fused.slots(self.group, self.features, self.scores, vectors, masks, context)
         start, slots, features, _, _ = self.group
         inputs = vectors[:, start : start + slots * features].unflatten(1, (slots, features))
-        hidden = (self.features(inputs) + self.context(embedding).unsqueeze(1)).relu_()
+        hidden = (self.features(inputs) + context.unsqueeze(1)).relu_()
         return self.scores(hidden).transpose(1, 2).flatten(1), hidden.sum(1) / slots
 
 
@@ -55,10 +61,10 @@ class SlotNetwork(nn.Module):
         starts = [*(group.first_action for group in architecture.groups), architecture.plain.start]
         self._in_action_order = sorted(range(len(starts)), key=starts.__getitem__)
 
-    def forward(self, vectors: Tensor) -> tuple[Tensor, Tensor]:
-        """Logits, and values of shape (rows, 1)."""
+    def forward(self, vectors: Tensor, masks: Tensor | None = None) -> tuple[Tensor, Tensor]:
+        """Logits, and values of shape (rows, 1). With `masks`, the slots go by the fused passes."""
         embedding = self.second(self.first(vectors[:, : self.first.in_features]).relu_()).relu_()
-        slots = [group(vectors, embedding) for group in self.groups]
+        slots = [group(vectors, embedding, masks) for group in self.groups]
         summary = torch.cat([embedding, *(mean for _, mean in slots)], 1)
         outputs = self.outputs(self.head(summary).relu_())
         logits = [*(scores for scores, _ in slots), outputs[:, :-1]]
@@ -68,7 +74,8 @@ class SlotNetwork(nn.Module):
 class SlotPolicy(MaskableActorCriticPolicy):
     """A `MaskablePPO` policy for the vector observation. See `SlotPolicy.kwargs`."""
 
-    uses_two_threads = False
+    is_fused = uses_two_threads = False
+    """Set by `train`, for this very class on a CPU. Anywhere else it is plain torch."""
 
     def __init__(
         self,
@@ -132,6 +139,10 @@ class SlotPolicy(MaskableActorCriticPolicy):
         return self._by_rows(self._choose, obs, action_masks, draws)
 
     def _choose(self, obs: Tensor, masks: Tensor, draws: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        if self.is_fused and draws.numel() and not torch.is_grad_enabled():
+            logits, values = self.network(obs, masks)
+            actions, logs = fused.draw(logits, masks, draws)
+            return actions, values, logs
         chances, logs, values = self._chances(obs, masks)
         if draws.numel():
             running = chances.cumsum(1)
@@ -146,6 +157,9 @@ class SlotPolicy(MaskableActorCriticPolicy):
         return self._by_rows(self._judge, obs, action_masks, actions)
 
     def _judge(self, obs: Tensor, masks: Tensor, actions: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        if self.is_fused:
+            logits, values = self.network(obs, masks)
+            return values, *fused.judge(logits, masks, actions)
         chances, logs, values = self._chances(obs, masks)
         return values, logs.gather(1, actions.unsqueeze(1)).squeeze(1), -(chances * logs).sum(1)
 
@@ -154,7 +168,7 @@ class SlotPolicy(MaskableActorCriticPolicy):
     ) -> tuple[Tensor, Tensor, Tensor]:
         shape = len(obs), self.action_dist.action_dim  # type: ignore[attr-defined]
         masks = torch.ones(shape) if masks is None else torch.as_tensor(masks).reshape(shape)
-        if self.uses_two_threads and type(self) is SlotPolicy:
+        if self.uses_two_threads:
             first, second, third = in_halves(method, list(self.parameters()), obs, masks, other)
         else:
             first, second, third = method(obs, masks, other)

@@ -108,7 +108,7 @@ class Network:
         vectors = np.require(vectors, np.float32, ["C", "W"]).reshape(-1, game.vector_size)
         logits = np.empty((len(vectors), game.num_actions), np.float32)
         values = np.empty(len(vectors), np.float32)
-        scratch = make_scratch(game.num_actions, game.vector_size)
+        scratch = make_scratch(self.shape)
         evaluate_vectors.call(self.shape, self.packed, vectors, logits, values, scratch)
         return logits, values
 

@@ -193,7 +193,7 @@ def _blank_graph(game: Game, settings: Settings) -> Graph:
         weights=weights,
         vector=np.empty(game.vector_size, np.float32),
         logits=np.empty(game.num_actions + 1, np.float32),
-        scratch=make_scratch(game.num_actions, game.vector_size),
+        scratch=make_scratch(shapes),
         chances=np.empty(max(game.num_moves, _width(game))),
         outcome=np.empty(_width(game)),
         line=np.empty((MAX_PROOF + 1, game.rules.layout.size), np.uint8),

@@ -44,7 +44,7 @@ class SearchPlayerV0(BulkPlayer):
                 state = tables.states[row]
                 position = (game.records, state, tables.caches[row], table.player_dice)
                 guidance = (self._tuning(game), shape, weights)
-                arguments = (*position, *guidance, nodes, state.copy(), *_scratch(game))
+                arguments = (*position, *guidance, nodes, state.copy(), *_scratch(game, shape))
                 actions[index] = UNFINISHED
                 while actions[index] == UNFINISHED:
                     actions[index] = search_v0.call(*arguments)
@@ -59,10 +59,10 @@ class SearchPlayerV0(BulkPlayer):
         return tunings
 
 
-def _scratch(game: Game) -> tuple[Array, ...]:
+def _scratch(game: Game, shape: Array) -> tuple[Array, ...]:
     """For the legal actions, their chances, the values, the vector, the logits and the network."""
     sizes = (game.num_moves, game.num_moves, len(game.agents), game.vector_size, game.num_moves)
     return (
         *map(np.empty, sizes, ("i2", "f8", "f8", "f4", "f4")),
-        make_scratch(game.num_actions, game.vector_size),
+        make_scratch(shape),
     )

@@ -101,7 +101,9 @@ def load_package(package: str) -> None:
         ]
 
     sources = Sources([(e.function, e.releases_gil, str(e.signature())) for e in entries])
-    code = library.load(f"{package.split('.')[-2]}-loops", sources, exports)
+    code = library.load(
+        f"{package.split('.')[-2].removeprefix('boardgame_')}-loops", sources, exports
+    )
     for each, address in zip(entries, code.addresses, strict=True):
         each.attach(address, code)
 

@@ -10,7 +10,7 @@ from numba.core import cgutils
 from numba.core.datamodel import models
 from numba.extending import intrinsic, register_model
 
-from boardgame_envs.engine.compiled.kernel import Function, compiled_as
+from boardgame_envs.engine.compiled.kernel import Function, compiled_as, kernel
 from boardgame_envs.engine.compiled.layout import Array
 from boardgame_envs.engine.compiled.records import Type
 
@@ -81,11 +81,22 @@ def multiply_add(first: Array, second: Array, total: Array) -> Array:
     return np.asarray(first * second + total)
 
 
+@_built_by(_LANES(_LANES, _LANES), lambda b, *args: b.fdiv(*args))
+def divide(first: Array, second: Array) -> Array:
+    return np.asarray(first / second)
+
+
 @_built_by(
-    _LANES(_LANES), lambda b, x: b.select(b.fcmp_ordered(">", x, _VECTOR(None)), x, _VECTOR(None))
+    _LANES(_LANES, _LANES),
+    lambda b, test, x: b.select(b.fcmp_ordered(">", test, _VECTOR(None)), x, _VECTOR(None)),
 )
+def where_positive(test: Array, lanes: Array) -> Array:
+    return np.where(test > 0, lanes, np.float32(0))
+
+
+@kernel
 def rectify(lanes: Array) -> Array:
-    return np.where(lanes > 0, lanes, np.float32(0))
+    return where_positive(lanes, lanes)
 
 
 @_built_by(

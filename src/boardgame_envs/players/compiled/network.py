@@ -14,6 +14,7 @@ from boardgame_envs.engine.compiled.lanes import (
     LANES,
     add_up,
     aligned,
+    divide,
     load,
     multiply_add,
     rectify,
@@ -26,19 +27,22 @@ from boardgame_envs.engine.members import MAX_SLOT_GROUPS
 MAX_WIDTH = 1024
 WEIGHTS_PER_MOVE = 5_000
 """A network takes about as long over this many weights as the rules do over a move."""
-_GROUP = record(*fields_of("i8", "start slots features first_action kinds width"))
+GROUP = record(*fields_of("i8", "start slots features first_action kinds width"))
 SHAPE = record(
     *fields_of("i8", "overview hidden head outputs num_groups first_plain num_plain"),
-    ("groups", _GROUP, (MAX_SLOT_GROUPS,)),
+    ("groups", GROUP, (MAX_SLOT_GROUPS,)),
 )
 Shapes: TypeAlias = Annotated[Array, SHAPE, 1]
+Groups: TypeAlias = Annotated[Array, GROUP, 1]
 # Where things are in the scratch array.
-_FIRST, _SLOT, _SUMMARY = 0, MAX_WIDTH, 2 * MAX_WIDTH
+_FIRST, _SUMMARY = 0, MAX_WIDTH
 _OUTPUTS = _SUMMARY + (1 + MAX_SLOT_GROUPS) * MAX_WIDTH
 
 
-def make_scratch(num_actions: int, vector_size: int) -> Array:
-    return aligned(2 * _OUTPUTS + num_actions + LANES + vector_size)
+def make_scratch(shapes: Array) -> Array:
+    (shape,) = shapes
+    slots = (shape["groups"]["slots"] * shape["groups"]["width"]).max()
+    return aligned(_OUTPUTS + shape["outputs"] + max(slots, shape["overview"], _OUTPUTS) + 1)
 
 
 @kernel
@@ -80,31 +84,57 @@ def _dense(weights: Array, inputs: Array, out: Array, used: Array, rectifies: bo
 
 
 @kernel
-def _score_slots(
-    group: Record, weights: Array, vector: Array, scratch: Array, pooled: Array, logits: Array
-) -> Array:
-    """`scratch` starts with what the whole game contributes to every slot."""
-    width, features, slots, kinds = group.width, group.features, group.slots, group.kinds
-    scores, hidden = weights[features * width :], scratch[_SLOT:]
-    arrays.zero(pooled[:width])
-    for slot in range(slots):
-        inputs = vector[group.start + slot * features :]
+def add_products(
+    numbers: Array, steps: tuple[int, int], matrix: Array, width: int, out: Array
+) -> None:
+    """`out += numbers @ matrix`, where `steps` are the strides of `numbers`.
+
+    Four rows at once share each load, and hide each other's wait. The last may be done again.
+    """
+    rows, inner, (down, along) = len(out) // width, len(matrix) // width, steps
+    for one in range(0, rows, 4):
+        two, three, four = min(one + 1, rows - 1), min(one + 2, rows - 1), min(one + 3, rows - 1)
         for column in range(0, width, LANES):
-            sums = load(scratch, column)
-            for index in range(features):
-                row = load(weights, index * width + column)
-                sums = multiply_add(spread(inputs[index]), row, sums)
-            store(hidden, column, rectify(sums))
-            store(pooled, column, multiply_add(spread(1), rectify(sums), load(pooled, column)))
-        for kind in range(kinds):
-            sums = spread(0)
-            for column in range(0, width, LANES):
-                sums = multiply_add(load(scores, kind * width + column), load(hidden, column), sums)
-            logit = add_up(sums, scores[kinds * width + kind])
-            logits[group.first_action + kind * slots + slot] = logit
-    for column in range(width):
-        pooled[column] /= slots
-    return scores[kinds * width + kinds + -kinds % LANES :]
+            a, b = load(out, one * width + column), load(out, two * width + column)
+            c, d = load(out, three * width + column), load(out, four * width + column)
+            for index in range(inner):
+                row, at = load(matrix, index * width + column), index * along
+                a = multiply_add(spread(numbers[np.uint64(one * down + at)]), row, a)
+                b = multiply_add(spread(numbers[np.uint64(two * down + at)]), row, b)
+                c = multiply_add(spread(numbers[np.uint64(three * down + at)]), row, c)
+                d = multiply_add(spread(numbers[np.uint64(four * down + at)]), row, d)
+            store(out, one * width + column, a)
+            store(out, two * width + column, b)
+            store(out, three * width + column, c)
+            store(out, four * width + column, d)
+
+
+@kernel
+def slot_layers(
+    group: Record, weights: Array, vector: Array, context: Array, hidden: Array, pooled: Array
+) -> None:
+    """Each slot's layer, and their mean. `context` is what the whole game adds to every slot."""
+    width, size = group.width, group.slots * group.width
+    for column in range(0, width, LANES):
+        for at in range(column, size, width):
+            store(hidden, at, load(context, column))
+    matrix = weights[: group.features * width]
+    add_products(vector[group.start :], (group.features, 1), matrix, width, hidden[:size])
+    for column in range(0, width, LANES):
+        total = spread(0)
+        for at in range(column, size, width):
+            store(hidden, at, rectify(load(hidden, at)))
+            total = multiply_add(spread(1), load(hidden, at), total)
+        store(pooled, column, divide(total, spread(group.slots)))
+
+
+@kernel
+def slot_logit(group: Record, weights: Array, hidden: Array, kind: int, slot: int) -> float:
+    width, sums = group.width, spread(0)
+    for column in range(0, width, LANES):
+        row = load(weights, (group.features + kind) * width + column)
+        sums = multiply_add(row, load(hidden, slot * width + column), sums)
+    return float(add_up(sums, weights[np.uint64((group.features + group.kinds) * width + kind)]))
 
 
 @kernel
@@ -112,14 +142,21 @@ def evaluate(shape: Record, weights: Array, vector: Array, scratch: Array, logit
     """Fill `logits`, and return the position's value to the observer."""
     first, summary = scratch[_FIRST : shape.hidden], scratch[_SUMMARY:]
     embedding, outputs = summary[: shape.hidden], scratch[_OUTPUTS : _OUTPUTS + shape.outputs]
-    used = arrays.cast(scratch[_OUTPUTS + shape.outputs :], np.uint32)
+    hidden = scratch[_OUTPUTS + shape.outputs :]
+    used = arrays.cast(hidden, np.uint32)
     weights = _dense(weights, vector[: shape.overview], first, used, True)
     weights = _dense(weights, first, embedding, used, True)
     filled = shape.hidden
     for index in range(shape.num_groups):
         group = shape.groups[index]
         weights = _dense(weights, embedding, scratch[: group.width], used, False)
-        weights = _score_slots(group, weights, vector, scratch, summary[filled:], logits)
+        slot_layers(group, weights, vector, scratch, hidden, summary[filled:])
+        for kind in range(group.kinds):
+            for slot in range(group.slots):
+                action = np.uint64(group.first_action + kind * group.slots + slot)
+                logits[action] = slot_logit(group, weights, hidden, kind, slot)
+        size = (group.features + group.kinds) * group.width + group.kinds
+        weights = weights[size + -size % LANES :]
         filled += group.width
     weights = _dense(weights, summary[:filled], scratch[: shape.head], used, True)
     _dense(weights, scratch[: shape.head], outputs, used, False)

@@ -1,0 +1,1 @@
+"""The loops that training compiles, as one library."""
