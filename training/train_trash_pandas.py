@@ -1,31 +1,45 @@
-"""The recipe of the shipped Trash Pandas agent. Usage: python training/train_trash_pandas.py [DIR]
+"""The recipe of Trash Pandas's `pretrained-v1`. Usage: python training/train_trash_pandas.py [DIR]
 
+Self-play takes turns with stages against frozen agents, in which each side learns to exploit the
+other and to close the holes that it was shown. Every stage has new boards.
 To ship the result, add DIR/agent.safetensors to the game's folder, as the next `pretrained`.
 """
 
 import sys
+from pathlib import Path
 
-from boardgame_training import train
+import boardgame_envs as bg
+from boardgame_training import calibrate, train
+
+STAGES = 24
 
 if __name__ == "__main__":
-    result = train(
-        "trash_pandas",
-        sys.argv[1] if len(sys.argv) > 1 else "runs/trash_pandas",
-        seed=0,
-        steps=45_000_000,
-        hidden=128,
-        slot=64,
-        tables=1024,
-        rollout=32_768,
-        batch_size=2048,
-        epochs=3,
-        learning_rate=2e-3,
-        entropy=0.012,
-        gamma=0.998,
-        gae_lambda=0.9,
-        truncation_reward=-1.0,
-        league_share=0.3,
-        snapshot_every=500_000,
-        eval_every=2_000_000,
-    )
-    print(result)
+    out = Path(sys.argv[1] if len(sys.argv) > 1 else "runs/trash_pandas")
+    agents = ["pretrained-v0"]
+    for stage in range(STAGES):
+        folder, rate = out / f"stage-{stage}", 1.2e-3 * (1 - stage / STAGES)
+        if not (folder / "learning_curve.png").exists():
+            train(
+                "trash_pandas",
+                folder,
+                init=agents[-1],
+                opponent=[agents[0], *agents[-4:], agents[-1]] if stage % 2 else None,
+                overwrite=True,
+                seed=stage,
+                steps=4_000_000,
+                hidden=192,
+                slot=96,
+                tables=2048,
+                rollout=65_536,
+                batch_size=4096,
+                epochs=1,
+                learning_rate=lambda _, rate=rate: rate,
+                entropy=0.015,
+                league_share=0,
+                eval_every=4_000_000,
+            )
+        agents.append(str(folder))
+    rules = bg.load_game("trash_pandas").rules
+    options = [*rules.training_options(STAGES), *[{"random_trash": True}] * 32]
+    games = [bg.load_game("trash_pandas", **each) for each in options]
+    calibrate(agents[-1], games, out / "agent.safetensors")

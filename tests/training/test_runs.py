@@ -36,7 +36,7 @@ def shipped_weights(name):
 
 
 def weights(run):
-    return load_weights(run).packed()[1]
+    return load_weights(run).packed()
 
 
 @pytest.mark.parametrize("name", ["trash_pandas", "farming"])
@@ -82,7 +82,7 @@ def test_resuming_carries_on_with_everything(tmp_path):
     assert log[: len(before.progress.log)] == before.progress.log != log
     rates = [row["train/learning_rate"] for row in log[1:]]
     assert rates == sorted(rates, reverse=True)
-    assert np.abs(weights(tmp_path) - before.weights.packed()[1]).max() < 0.01
+    assert np.abs(weights(tmp_path) - before.weights.packed()).max() < 0.01
 
 
 def start_training(out):

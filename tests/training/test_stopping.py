@@ -48,7 +48,7 @@ def test_a_signal_stops_the_work_under_way(tmp_path, monkeypatch, owner, name, c
         result = small_run(tmp_path, opponent=FirstLegal(), steps=4000)
     assert result.interrupted and len(ended) == call - 1 and signal.getsignal(sent) == handler
     assert result.steps == updates[-1].steps
-    np.testing.assert_array_equal(weights(tmp_path), updates[-1].packed()[1])
+    np.testing.assert_array_equal(weights(tmp_path), updates[-1].packed())
     assert 4000 <= small_run(tmp_path, opponent="random", steps=None, resume=True).steps < 4100
 
 

@@ -199,9 +199,7 @@ def find_weights(source: Any, game: Game) -> Weights:
         if isinstance(player := load_player(source, game), TrainedPlayer):
             return player.network.weights
     elif isinstance(source, str | os.PathLike) and source and os.path.exists(as_path(source)):
-        weights = load_weights(source, may_be_own=True)
-        weights.require_fit(game, os.fspath(source))
-        return weights
+        return load_weights(source, may_be_own=True).fitted(game, os.fspath(source))
     shown = os.fspath(source) if isinstance(source, str | os.PathLike) else brief(source)
     raise PlayerError(
         f"there are no weights at {shown}: give 'pretrained', a run's folder or an exported agent"

@@ -10,6 +10,8 @@ from boardgame_envs.engine.errors import BoardgameError
 from boardgame_envs.engine.game import Game
 from boardgame_envs.players.weights import have_same_shape
 
+_MOST_EARLIER = 1000
+
 
 @dataclass(frozen=True)
 class Curriculum:
@@ -62,9 +64,9 @@ class Curriculum:
         evaluation = evaluation if evaluation and evaluation not in misfits else game
         return cls(game, fixed, training or [game], evaluation)
 
-    @property
-    def trained_on(self) -> dict[str, list[Any]]:
-        seen: dict[str, list[Any]] = {name: [] for name in self.game.options}
+    def trained_on(self, earlier: Mapping[str, list[Any]]) -> dict[str, list[Any]]:
+        """Each option's values here, and those that the weights had met before."""
+        seen = {name: earlier.get(name, [])[-_MOST_EARLIER:] for name in self.game.options}
         for game in self.training:
             for name, value in json.loads(json.dumps(game.options)).items():
                 if value not in seen[name]:

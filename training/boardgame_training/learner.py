@@ -32,6 +32,7 @@ from boardgame_training.checkpoint import MOMENTS, Checkpoint
 from boardgame_training.policy import SlotPolicy
 from boardgame_training.selfplay import SelfPlay, Shaping
 from boardgame_training.settings import Settings
+from boardgame_training.widening import widened
 
 _FINAL_SHARE = 0.03
 """The share of the learning rate and the entropy bonus that is left at the end of a budget."""
@@ -254,6 +255,8 @@ class Learner:
             game = self.selfplay.tables.games[0]
             played = match(game, [TrainedPlayer(weights, label)] * len(game.teams), _GAMES_FOR_UNIT)
             self.selfplay.largest_return = float(abs(team_means(game.teams, played.returns)).max())
+        if not (weights.own or weights.widths == self._widths):
+            weights = widened(weights, self._widths)
         self.blueprint.fill(self.policy, weights, label, self.selfplay.reward_scale)
 
     def restore(self, checkpoint: Checkpoint) -> None:

@@ -56,7 +56,8 @@ class Run:
     ) -> None:
         self.folder, self.curriculum, self.settings = folder, curriculum, settings
         self.interrupts = interrupts
-        self.trained_on = curriculum.trained_on
+        earlier = saved.weights if saved else init[0] if init else None
+        self.trained_on = curriculum.trained_on(earlier.trained_on if earlier else {})
         self.is_new = saved is None
         self.code, self._init = code, saved.init if saved else init[1] if init else ""
         self.progress = saved.progress if saved else Progress()

@@ -7,7 +7,6 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
-from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 
 from boardgame_envs.engine.compiled.layout import Array
 from boardgame_envs.engine.errors import OptionError, RulesError, brief
@@ -24,6 +23,8 @@ from boardgame_training.trajectories import TeamTrajectories
 
 Shaping = Callable[[Array], Array]
 """A potential for each of some rows of vector observations."""
+Decider = Callable[..., Sequence[torch.Tensor]]
+"""As an SB3 policy is called: it gives actions, values and the actions' log chances."""
 
 _MOST_AT_ONCE = 2048
 """Opponents move in this many games to a call, since compiled code cannot hear Ctrl-C."""
@@ -105,12 +106,14 @@ class SelfPlay:
 
     def collect(
         self,
-        policy: MaskableActorCriticPolicy,
+        policy: Decider,
         on_step: Callable[[int, dict[str, Array]], None] | None = None,
+        unit: float | None = None,
     ) -> int:
         """Fill the buffer, and return how many decisions the learner made.
 
         `on_step` hears that count so far, and what happened, after each move in all the games.
+        Values are in `unit`, or else in `reward_scale`.
         """
         started, thinking = time.perf_counter(), 0.0
         tables, buffer, rows, settings = self.tables, self.buffer, self.tables.rows, self.settings
@@ -141,11 +144,11 @@ class SelfPlay:
             self._settle()
         self.env_seconds += time.perf_counter() - started - thinking
         buffer.finish(
-            settings.gamma, settings.gae_lambda, settings.truncation_reward, self.reward_scale
+            settings.gamma, settings.gae_lambda, settings.truncation_reward, unit or self.reward_scale
         )
         return buffer.count - held_over
 
-    def _decide(self, policy: MaskableActorCriticPolicy, rows: Array, block: slice) -> Array:
+    def _decide(self, policy: Decider, rows: Array, block: slice) -> Array:
         buffer, teams = self.buffer, self._team_of[self._variants[rows], self.tables.to_act[rows]]
         observations = buffer.observations[block]
         with torch.no_grad():

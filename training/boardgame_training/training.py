@@ -154,8 +154,10 @@ def _settings_to_start_from(
 ) -> Settings:
     """Its widths, and no warm-up, which would only distract a network that can already play."""
     for name, width in start.widths._asdict().items():
-        if given.get(name, width) != width:
-            raise OptionError(f"{label} has {name}={width}, not {brief(given[name])}")
+        wanted = whole_number(name, given.get(name, width), 1)
+        if wanted < width or (start.own and wanted != width):
+            grows = "" if start.own else ", and can only be made wider"
+            raise OptionError(f"{label} has {name}={width}, not {wanted}{grows}")
     return dataclasses.replace(usual, hidden=start.widths.hidden, slot=start.widths.slot, warm_up=0)
 
 

@@ -33,7 +33,8 @@ class Entrant:
     def enter(cls, name: str, game: Game) -> "Entrant":
         player = load_player(name, game, 0)
         # What plays, or what guides the search.
-        source = player.name.partition("@")[2] if isinstance(player, SearchPlayer) else player.name
+        guide = player.name.partition("@")[2] if isinstance(player, SearchPlayer) else ""
+        source = guide or player.name
         games = min(2 * player.side_by_side(game), _BULK_GAMES)
         if module := imported_module(name):
             return cls(
@@ -53,8 +54,7 @@ class Entrant:
     def load(self, game: Game, seed: int) -> BulkPlayer:
         if self.weights is None:
             return load_player(self.label if self.is_guest else self.resolved, game, seed)
-        weights = Weights.from_bytes(self.weights, self.label)
-        weights.require_fit(game, self.label)
+        weights = Weights.from_bytes(self.weights, self.label).fitted(game, self.label)
         trained = TrainedPlayer(weights, self.label, seed)
         if self.identity == _digest(self.weights):
             return trained

@@ -28,7 +28,7 @@ from boardgame_envs.players.base import (
     RandomPlayer,
     require_greedy,
 )
-from boardgame_envs.players.models import Model, Network, TrainedPlayer
+from boardgame_envs.players.models import Model, TrainedPlayer
 from boardgame_envs.players.search import MAX_SIMULATIONS, SearchPlayer, Settings
 from boardgame_envs.players.search_v0 import SearchPlayerV0
 from boardgame_envs.players.weights import Weights
@@ -53,10 +53,9 @@ BUILT_IN = {
     "greedy": "a scripted opponent",
     "mcts": "search, with playouts or as mcts@MODEL; mcts:N sets the simulations, mcts:2s the time",
     "pretrained": "the shipped network",
-    "champion": "tree search guided by the shipped network; champion:N sets the simulations",
+    "champion": "search guided by the shipped network; champion:N and champion:2s are as for mcts",
 }
-_SIMULATIONS = {"mcts": 1000, "champion": 5000}
-_NEWEST = {"mcts": 1}
+_SIMULATIONS, _CHAMPION_V0_SIMULATIONS = 1000, 5000
 _BUILT_IN_NAME = re.compile(
     rf"(?P<kind>{'|'.join(BUILT_IN)})(?:-v(?P<version>\d+))?(?::(?P<budget>[^@]*))?(?:@(?P<model>.*))?",
     re.IGNORECASE,
@@ -89,9 +88,7 @@ def load_player(
         _warn_if_also_here(name.strip())
         return _built_in(built_in, built_in["model"] if model is None else model, game, seed)
     if name and os.path.exists(as_path(name)):
-        weights = load_weights(name)
-        weights.require_fit(game, name)
-        return TrainedPlayer(weights, name, seed)
+        return TrainedPlayer(load_weights(name).fitted(game, name), name, seed)
     if is_text and _IMPORT_NAME.fullmatch(name):
         return ImportedPlayer(name, game, seed)
     if not is_text or os.path.dirname(name) or name.endswith(".safetensors"):
@@ -151,46 +148,45 @@ def _built_in(
     parts: re.Match[str], model: ModelLike | None, game: Game, seed: int | None
 ) -> BulkPlayer:
     kind, budget = parts["kind"].lower(), parts["budget"]
-    newest = _NEWEST.get(kind, 0)
-    if parts["version"] not in (None, *map(str, range(newest + 1))):
-        raise PlayerError(f"there is no {kind}-v{parts['version']}; the newest is {kind}-v{newest}")
-    name = f"{kind}-v{parts['version'] or newest}"
-    if budget is not None and kind not in _SIMULATIONS:
+    is_trained = kind in ("pretrained", "champion")
+    if is_trained and not game.rules.pretrained():
+        raise PlayerError(f"{game.name} comes with no trained agent, which {kind} needs")
+    versions = sorted(game.rules.pretrained()) if is_trained else [0, 1] if kind == "mcts" else [0]
+    if parts["version"] not in (None, *map(str, versions)):
+        raise PlayerError(
+            f"there is no {kind}-v{parts['version']}; the newest is {kind}-v{versions[-1]}"
+        )
+    version = int(parts["version"] or versions[-1])
+    name = f"{kind}-v{version}"
+    if budget is not None and kind not in ("mcts", "champion"):
         raise PlayerError(f"{kind} takes nothing after a colon; mcts and champion do")
-    if name == "mcts-v1":
-        return _searcher(name, budget, model, game, seed)
-    if model is not None:
+    if model is not None and name != "mcts-v1":
         raise PlayerError(f"{name} takes no model; mcts-v1 does")
     if kind == "random":
         return RandomPlayer(seed)
     if kind == "greedy":
         require_greedy(game)
         return GreedyPlayer(seed)
-    if kind == "pretrained":
-        return TrainedPlayer(_shipped_weights(game, name), name, seed)
-    simulations = _read_simulations(kind, budget)
-    network = Network(_shipped_weights(game, name), name) if kind == "champion" else None
-    return SearchPlayerV0(f"{name}:{simulations}", simulations, network, seed)
-
-
-def _searcher(
-    name: str, budget: str | None, model: ModelLike | None, game: Game, seed: int | None
-) -> SearchPlayer:
-    loaded = None if model is None else load_model(model, game)
+    trained = TrainedPlayer(_shipped(game, version, name), name, seed) if is_trained else None
+    if trained and kind == "pretrained":
+        return trained
+    if version == 0:
+        usual = _CHAMPION_V0_SIMULATIONS if trained else _SIMULATIONS
+        count = _read_simulations(kind, budget, usual)
+        return SearchPlayerV0(f"{name}:{count}", count, trained and trained.network, seed)
+    guide = None if model is None else load_model(model, game)
     timed = re.fullmatch(r"([0-9]{0,6}\.?[0-9]{1,3})s", budget or "")
     if timed and float(timed[1]) > 0:
-        settings = Settings(loaded, MAX_SIMULATIONS, seconds=float(timed[1]))
+        settings = Settings(trained or guide, MAX_SIMULATIONS, seconds=float(timed[1]))
     else:
-        settings = Settings(loaded, _read_simulations("mcts", budget))
-    guide = f"@{loaded.name}" if loaded else ""
-    return SearchPlayer(
-        f"{name}:{budget if timed else settings.simulations}{guide}", settings, seed
-    )
+        settings = Settings(trained or guide, _read_simulations(kind, budget, _SIMULATIONS))
+    name += f":{budget if timed else settings.simulations}" + (f"@{guide.name}" if guide else "")
+    return SearchPlayer(name, settings, seed)
 
 
-def _read_simulations(kind: str, text: str | None) -> int:
+def _read_simulations(kind: str, text: str | None, usual: int) -> int:
     if text is None:
-        return _SIMULATIONS[kind]
+        return usual
     if not (re.fullmatch(r"[0-9]{1,7}", text) and 1 <= int(text) <= MAX_SIMULATIONS):
         raise PlayerError(
             f"{kind} needs from 1 to {MAX_SIMULATIONS:,} simulations, not {brief(text)}"
@@ -198,12 +194,9 @@ def _read_simulations(kind: str, text: str | None) -> int:
     return int(text)
 
 
-def _shipped_weights(game: Game, label: str) -> Weights:
-    if not (file := game.rules.pretrained().get(0)):
-        raise PlayerError(f"{game.name} comes with no trained agent, which {label} needs")
-    weights = _read_shipped(Path(file) if isinstance(file, str) else file)
-    weights.require_fit(game, label)
-    return weights
+def _shipped(game: Game, version: int, label: str) -> Weights:
+    file = game.rules.pretrained()[version]
+    return _read_shipped(Path(file) if isinstance(file, str) else file).fitted(game, label)
 
 
 @functools.cache

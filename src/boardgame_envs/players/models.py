@@ -93,23 +93,25 @@ class Network:
 
     def __init__(self, weights: Weights, label: str) -> None:
         self.weights, self.label = weights, label
-        self.shape, self.packed = weights.packed()
-        self._fitting: set[Game] = set()
+        self.packed = weights.packed()
+        self._shapes: dict[Game, Array] = {}
 
-    def require_fit(self, *games: Game) -> None:
+    def shape_for(self, *games: Game) -> Array:
+        """Games that are played side by side have one shape. One that does not fit is refused."""
         for game in games:
-            if game not in self._fitting:
+            if game not in self._shapes:
                 self.weights.require_fit(game, self.label)
-                self._fitting.add(game)
+                self._shapes[game] = self.weights.shape(game)
+        return self._shapes[games[0]]
 
-    def evaluate(self, vectors: Array) -> tuple[Array, Array]:
+    def evaluate(self, vectors: Array, games: Sequence[Game] = ()) -> tuple[Array, Array]:
         """Logits and values for rows of vector observations."""
-        game = self.weights.game
+        games = games or [self.weights.game]
+        game, shape = games[0], self.shape_for(*games)
         vectors = np.require(vectors, np.float32, ["C", "W"]).reshape(-1, game.vector_size)
         logits = np.empty((len(vectors), game.num_actions), np.float32)
         values = np.empty(len(vectors), np.float32)
-        scratch = make_scratch(self.shape)
-        evaluate_vectors.call(self.shape, self.packed, vectors, logits, values, scratch)
+        evaluate_vectors.call(shape, self.packed, vectors, logits, values, make_scratch(shape))
         return logits, values
 
 
@@ -127,6 +129,5 @@ class TrainedPlayer(Model):
         return self.network.evaluate(vectors)
 
     def predict(self, tables: Tables, rows: Array) -> tuple[Array, Array]:
-        self.network.require_fit(*tables.games)
-        logits, values = self.network.evaluate(tables.observe("vector", rows))
+        logits, values = self.network.evaluate(tables.observe("vector", rows), tables.games)
         return logits, values[:, None]

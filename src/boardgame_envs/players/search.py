@@ -177,8 +177,7 @@ def _blank_graph(game: Game, settings: Settings) -> Graph:
     shapes, weights = np.zeros(1, SHAPE), np.zeros(0, np.float32)
     if isinstance(settings.model, TrainedPlayer):
         network = settings.model.network
-        network.require_fit(game)
-        shapes, weights = network.shape, network.packed
+        shapes, weights = network.shape_for(game), network.packed
     failures = 2 ** min(14, (settings.simulations + 256).bit_length())
     return Graph.of(
         games=game.records,

@@ -32,8 +32,7 @@ class SearchPlayerV0(BulkPlayer):
     def choose(self, tables: Tables, rows: Array) -> Array:
         shape, weights = np.zeros(1, SHAPE), np.zeros(0, np.float32)
         if self.network:
-            self.network.require_fit(*tables.games)
-            shape, weights = self.network.shape, self.network.packed
+            shape, weights = self.network.shape_for(*tables.games), self.network.packed
         actions: Array = tables.legal[rows, 0].astype(np.int64)
         spare = 2 * max(game.num_moves for game in tables.games)
         nodes = np.empty(self.simulations * _NODES_PER_SIMULATION + spare, NODE)

@@ -6,11 +6,12 @@ the logits of its own actions. A last layer, over the embedding and the mean of 
 the remaining logits and the value. With no slots, that is a plain MLP over the whole vector.
 """
 
+import itertools
 import json
 import os
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -79,6 +80,12 @@ class Architecture:
     def slot_width(self, group: int) -> int:
         return self.layers[f"groups.{group}.context"].outputs
 
+    @property
+    def joins(self) -> list[int]:
+        """Where each group's mean starts among the head's inputs."""
+        widths = [self.layers["second"].outputs, *map(self.slot_width, range(len(self.groups)))]
+        return list(itertools.accumulate(widths[:-1]))
+
     def tensor_shapes(self) -> dict[str, tuple[int, ...]]:
         shapes: dict[str, tuple[int, ...]] = {}
         for name, (inputs, outputs, has_bias) in self.layers.items():
@@ -107,6 +114,16 @@ def have_same_shape(game: Game, other: Game, observation: str = "vector") -> boo
         tuple(getattr(game.rules, part)) == tuple(getattr(other.rules, part))
         for part in (*inputs, "action_names")
     )
+
+
+def _meanings(game: Game) -> list[Any]:
+    """What our network's weights stand for. All slots share theirs, so the first speaks for all."""
+    network, rules = Architecture.of(game, Widths(1, 1)), game.rules
+    features, actions = tuple(rules.vector_names), rules.action_names
+    found: list[Any] = [features[: network.layers["first"].inputs]]
+    for start, slots, count, first, kinds in network.groups:
+        found += [features[start : start + count], actions[first : first + kinds * slots : slots]]
+    return [*found, actions[network.plain.start : network.plain.stop]]
 
 
 class OwnPolicy(NamedTuple):
@@ -144,32 +161,36 @@ class Weights:
     def observation(self) -> str:
         return self.own.observation if self.own else "vector"
 
-    def packed(self) -> tuple[Array, Array]:
-        """The network's shape and flat weights, as compiled code reads them."""
-        network = Architecture.of(self.game, self.widths)
+    def shape(self, game: Game) -> Array:
+        """The network's sizes in a game that it fits, as compiled code reads them."""
+        network = Architecture.of(game, self.widths)
         shapes = np.zeros(1, SHAPE)
-        shape = shapes[0]
-        layers, slots = network.layers, list(map(network.slot_width, range(len(network.groups))))
+        shape, layers = shapes[0], network.layers
         shape.overview, shape.num_groups = layers["first"].inputs, len(network.groups)
         sizes = (layers[name].outputs for name in ("first", "head", "outputs"))
         shape.hidden, shape.head, shape.outputs = map(_in_lanes, sizes)
         shape.first_plain, shape.num_plain = network.plain.start, len(network.plain)
         for index, group in enumerate(network.groups):
-            shape.groups[index] = (*group, _in_lanes(slots[index]))
+            shape.groups[index] = (*group, _in_lanes(network.slot_width(index)))
+        return shapes
+
+    def packed(self) -> Array:
+        """The weights in one row, as compiled code reads them."""
+        network = Architecture.of(self.game, self.widths)
         parts = []
         for name in network.tensor_shapes():
             tensor, (*_, layer, part) = self.tensors[name], name.split(".")
             if part == "weight" and layer not in ("first", "features"):  # It reads padded outputs.
-                widths = [self.widths.hidden, *slots] if layer == "head" else []
-                joins = np.cumsum(widths, dtype=np.int64)[:-1]
-                tensor = np.hstack([_padded(piece) for piece in np.split(tensor, joins, axis=1)])
+                pieces = np.split(tensor, network.joins if layer == "head" else [], axis=1)
+                tensor = np.hstack(list(map(_padded, pieces)))
             parts.append((tensor if name.endswith("scores.weight") else _padded(tensor.T)).ravel())
-        return shapes, np.concatenate(parts, out=aligned(sum(map(len, parts))))
+        return np.concatenate(parts, out=aligned(sum(map(len, parts))))
 
     def require_fit(self, game: Game, label: str) -> None:
         if game.id != self.game.id:
             raise PlayerError(f"{label} plays {self.game.id}, not {game.id}")
-        if not have_same_shape(game, self.game, self.observation):
+        is_same = have_same_shape(game, self.game, self.observation)
+        if not is_same and (self.own or _meanings(game) != _meanings(self.game)):
             given = game.options
             changes = " and with ".join(
                 f"{name}={brief(value)}, not {brief(given[name])}"
@@ -177,6 +198,12 @@ class Weights:
                 if value != given[name]
             )
             raise PlayerError(f"{label} was trained with {changes or 'other code for its rules'}")
+
+    def fitted(self, game: Game, label: str) -> "Weights":
+        """For `game`, which may have another number of slots."""
+        self.require_fit(game, label)
+        is_same = have_same_shape(game, self.game, self.observation)
+        return self if is_same else replace(self, game=game)
 
     def unfamiliar_options(self, game: Game) -> list[str]:
         """The options of `game` whose values were never seen in training."""

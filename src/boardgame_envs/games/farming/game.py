@@ -76,7 +76,8 @@ class Farming(Setup):
 
     @classmethod
     def training_options(cls, seed: int) -> list[dict[str, Any]]:
-        return [{"num_players": players} for players in (2, 2, 2, 3, 4)]
+        latest = [{"num_players": players} for players in (*[2] * 8, 3, 4)]
+        return [*latest, *[{"variant": "playtest_2"}] * 2]
 
     @classmethod
     def pretrained(cls) -> Mapping[int, Any]:
