@@ -41,22 +41,20 @@ def _replay(name: str) -> bg.Replay:
 def window(name: str) -> float:
     """Under Xvfb, or NaN where there is none."""
     from boardgame_viewer.hud import Controls
-    from boardgame_viewer.stage import pieces_at
     from boardgame_viewer.window import GameWindow
 
     if not shutil.which("Xvfb"):
         return float("nan")
     replay = _replay(name)
-    steps = itertools.cycle(itertools.pairwise(Timeline(replay).keyframes))
+    steps = itertools.cycle(Timeline(replay).keyframes[1:])
     with virtual_display() as os.environ["DISPLAY"]:
         shown = GameWindow(replay.game, VIEW)
 
         def animate() -> int:
-            before, after = next(steps)
+            keyframe = next(steps)
             for frame in range(1, 5):
                 shown.poll()
-                pieces = pieces_at(shown.stage.scene, after, before.state, frame / 4)
-                shown.draw(shown.stage.describe(after, controls=Controls(hint="")), pieces)
+                shown.draw(shown.stage.shot(keyframe, (), frame / 4, controls=Controls(hint="")))
             return 4
 
         with contextlib.closing(shown):

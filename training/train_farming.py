@@ -1,29 +1,80 @@
-"""The recipe of the shipped farming agent. Usage: python training/train_farming.py [DIR]
+"""The recipe of farming's `pretrained-v1`. Usage: python training/train_farming.py [DIR]
 
+Lands of different sizes cannot share a batch, so a larger one has short stages of its own.
 To ship the result, add DIR/agent.safetensors to the game's folder, as the next `pretrained`.
 """
 
 import sys
+from pathlib import Path
 
-from boardgame_training import train
+import numpy as np
+import torch
+from muon import UseMuon
+from scipy.special import softmax
+
+import boardgame_envs as bg
+from boardgame_training import calibrate, train
+
+STAGES = 13
+LANDS = dict.fromkeys((5, 10), {"rows": 7, "cols": 6})  # noqa: RUF024
+LESSONS = 700
+
+
+class Imitate(UseMuon):
+    """Self-play is slow to find how `playtest_2` is played, so `greedy` first shows that."""
+
+    def _on_training_start(self) -> None:
+        super()._on_training_start()
+        policy, game = self.model.policy, bg.load_game("farming")
+        batch = bg.Batch([game, bg.load_game("farming", variant="playtest_2")], 2048, seed=0)
+        script, elder = bg.load_player("greedy", game), bg.load_player("pretrained-v0", game)
+        step, is_new = batch.reset(), np.arange(2048) % 2 == 1
+        for lesson in range(-150, LESSONS):
+            logits, values = elder.forward(step.observations, step.masks)  # type: ignore[attr-defined]
+            wanted = softmax(np.where(step.masks, logits, -np.inf), axis=1)
+            wanted[is_new] = np.eye(game.num_actions)[script.act_batch(batch)[is_new]]
+            draws = np.random.default_rng(lesson + 150).random((2048, 1))
+            actions = (wanted.cumsum(axis=1) > 0.999 * draws).argmax(axis=1)
+            if lesson >= 0:
+                seen = torch.as_tensor(step.observations)
+                found, logs, _ = policy.evaluate_actions(seen, torch.as_tensor(actions), step.masks)  # type: ignore[call-arg]
+                errors = (found[:, 0] - torch.as_tensor(values))[~is_new]
+                policy.optimizer.param_groups[0]["lr"] = 4e-3 * (1 - lesson / LESSONS)
+                policy.zero_grad()
+                (10 * errors.square().mean() - logs.mean()).backward()
+                policy.optimizer.step()
+            step = batch.step(actions)
+
 
 if __name__ == "__main__":
-    result = train(
-        "farming",
-        sys.argv[1] if len(sys.argv) > 1 else "runs/farming",
-        seed=0,
-        steps=40_000_000,
-        hidden=128,
-        slot=48,
-        tables=512,
-        rollout=32_768,
-        batch_size=2048,
-        learning_rate=4e-3,
-        entropy=0.003,
-        gae_lambda=0.95,
-        value_weight=1.0,
-        truncation_reward=-1.0,
-        league_share=0.2,
-        eval_every=2_000_000,
-    )
-    print(result)
+    out, agent = Path(sys.argv[1] if len(sys.argv) > 1 else "runs/farming"), "pretrained-v0"
+    for stage in range(STAGES):
+        folder, rate = out / f"stage-{stage}", 2e-3 * (1 - stage / STAGES) ** 1.5
+        if not (folder / "done").exists():
+            result = train(
+                "farming",
+                folder,
+                options=LANDS.get(stage),
+                init=agent,
+                overwrite=True,
+                seed=stage,
+                steps=1_000_000 if stage in LANDS else 5_000_000,
+                hidden=192,
+                slot=64,
+                rollout=65_536,
+                batch_size=4096,
+                learning_rate=lambda _, rate=rate: rate,
+                entropy=0.004,
+                gae_lambda=0.9,
+                value_weight=1.0,
+                league_share=0,
+                callback=UseMuon() if stage else Imitate(),
+                eval_every=5_000_000,
+            )
+            if result.interrupted:
+                sys.exit("Stopped. Run it again to go on from this stage.")
+            (folder / "done").touch()
+        agent = str(folder)
+    options = bg.load_game("farming").rules.training_options(STAGES)
+    games = [bg.load_game("farming", **each) for each in options]
+    calibrate(agent, games, out / "agent.safetensors")

@@ -8,22 +8,24 @@ To ship the result, add DIR/agent.safetensors to the game's folder, as the next 
 import sys
 from pathlib import Path
 
+from muon import UseMuon
+
 import boardgame_envs as bg
 from boardgame_training import calibrate, train
 
-STAGES = 24
+STAGES = 16
 
 if __name__ == "__main__":
     out = Path(sys.argv[1] if len(sys.argv) > 1 else "runs/trash_pandas")
     agents = ["pretrained-v0"]
     for stage in range(STAGES):
-        folder, rate = out / f"stage-{stage}", 1.2e-3 * (1 - stage / STAGES)
-        if not (folder / "learning_curve.png").exists():
-            train(
+        folder, rate = out / f"stage-{stage}", 1.6e-3 * (1 - stage / STAGES)
+        if not (folder / "done").exists():
+            result = train(
                 "trash_pandas",
                 folder,
                 init=agents[-1],
-                opponent=[agents[0], *agents[-4:], agents[-1]] if stage % 2 else None,
+                opponent=[agents[0], *agents[-3:]] if stage % 2 else None,
                 overwrite=True,
                 seed=stage,
                 steps=4_000_000,
@@ -34,10 +36,15 @@ if __name__ == "__main__":
                 batch_size=4096,
                 epochs=1,
                 learning_rate=lambda _, rate=rate: rate,
-                entropy=0.015,
+                entropy=0.025,
+                gae_lambda=0.85,
+                callback=UseMuon(),
                 league_share=0,
                 eval_every=4_000_000,
             )
+            if result.interrupted:
+                sys.exit("Stopped. Run it again to go on from this stage.")
+            (folder / "done").touch()
         agents.append(str(folder))
     rules = bg.load_game("trash_pandas").rules
     options = [*rules.training_options(STAGES), *[{"random_trash": True}] * 32]

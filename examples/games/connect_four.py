@@ -1,4 +1,4 @@
-"""Connect Four: drop a piece into a column, and make a line of four."""
+"""Connect Four: a whole game on a grid, as one class."""
 
 import boardgame_envs as bg
 
@@ -11,6 +11,8 @@ class Rack(bg.Position):
 
 @bg.register("connect_four-v0")
 class ConnectFour(bg.Rules[Rack]):
+    """Take turns to drop a piece into a column. Four of yours in any straight line wins."""
+
     actions = tuple(f"column {col}" for col in range(COLS))
 
     def is_legal(self, state: Rack, action: int) -> bool:

@@ -1,4 +1,4 @@
-"""Pig: roll as often as you dare, and hold to bank the total. A 1 loses what is at stake."""
+"""Pig: a whole game with dice, as one class."""
 
 import boardgame_envs as bg
 
@@ -13,6 +13,8 @@ class Table(bg.Position):
 
 @bg.register("pig-v0")
 class Pig(bg.Rules[Table]):
+    """Roll to add to what is at stake; hold to bank it. A 1 loses it. Reach the goal to win."""
+
     goal: int = bg.field(100, low=1, high=10_000)
     num_players: int = bg.field(2, low=2, high=8, counts_seats=True)
 

@@ -23,14 +23,16 @@ if TYPE_CHECKING:
     from boardgame_envs.checking import check_game
     from boardgame_envs.engine.advantages import advantages
     from boardgame_envs.engine.batch import Batch
+    from boardgame_envs.engine.events import Event
     from boardgame_envs.engine.game import Game, State, load_game
     from boardgame_envs.engine.replay import Replay
     from boardgame_envs.engine.rules import Rules
-    from boardgame_envs.envs.rendering import render
+    from boardgame_envs.envs.rendering import render, save_video
     from boardgame_envs.games.trash_pandas.board_generator import generate_board
     from boardgame_envs.players.analysis import evaluate, search
     from boardgame_envs.players.loading import load_player
     from boardgame_envs.players.models import Model
+    from boardgame_envs.players.review import analyse
 
 __version__ = "0.1.0"
 __all__ = [
@@ -40,6 +42,7 @@ __all__ = [
     "Array",
     "Batch",
     "BoardError",
+    "Event",
     "Game",
     "IllegalActionError",
     "Model",
@@ -53,6 +56,7 @@ __all__ = [
     "SlotGroup",
     "State",
     "advantages",
+    "analyse",
     "check_game",
     "evaluate",
     "field",
@@ -64,12 +68,16 @@ __all__ = [
     "match",
     "register",
     "render",
+    "save_video",
     "search",
 ]
 
 # These import Numba, which would triple the time that `boardgame --help` takes.
 _LAZY = {
     "advantages": "engine.advantages",
+    "analyse": "players.review",
+    "save_video": "envs.rendering",
+    "Event": "engine.events",
     "search": "players.analysis",
     "evaluate": "players.analysis",
     "Model": "players.models",

@@ -311,7 +311,7 @@ class _Checker:
         with self._blaming("the position's text"):
             str(state)
             if move is not None:
-                rules.narrate(state.position, move)
+                state.describe(move)
             if move is not None and state.current_player >= 0:
                 rules.place_of(state.position, move)
         with self._blaming("the position's dict"):

@@ -14,7 +14,15 @@ if TYPE_CHECKING:
     from boardgame_training.training import train
     from boardgame_training.vec_env import make_vec_env
 
-__all__ = ["PlanesExtractor", "SB3Player", "SlotPolicy", "calibrate", "load_policy", "make_vec_env", "train"]
+__all__ = [
+    "PlanesExtractor",
+    "SB3Player",
+    "SlotPolicy",
+    "calibrate",
+    "load_policy",
+    "make_vec_env",
+    "train",
+]
 
 # These import torch, which the command's help and its list of settings do without.
 _LAZY = {

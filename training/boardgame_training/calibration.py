@@ -62,7 +62,10 @@ def calibrate(
 
 
 def _fit(old: Weights, games: Sequence[Game], steps: int, seed: int, bar: Any) -> Weights:
-    blueprint, new = Blueprint(), widened(old, old.widths._replace(hidden=old.widths.hidden + _NEW_UNITS))
+    blueprint, new = (
+        Blueprint(),
+        widened(old, old.widths._replace(hidden=old.widths.hidden + _NEW_UNITS)),
+    )
     policy = blueprint.build(new, "the agent")
     selfplay = SelfPlay(games, _SETTINGS, seed, torch.device("cpu"), blueprint)
     # A review asks about every position, even one with a single move.

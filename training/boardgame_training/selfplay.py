@@ -144,7 +144,10 @@ class SelfPlay:
             self._settle()
         self.env_seconds += time.perf_counter() - started - thinking
         buffer.finish(
-            settings.gamma, settings.gae_lambda, settings.truncation_reward, unit or self.reward_scale
+            settings.gamma,
+            settings.gae_lambda,
+            settings.truncation_reward,
+            unit or self.reward_scale,
         )
         return buffer.count - held_over
 

@@ -66,16 +66,21 @@ class Camera:
     def depth_range(self) -> tuple[float, float]:
         return 0.15 * self.distance, self.distance + 2 * float(np.ptp(self._bounds)) + 20
 
-    def ground_at(self, pixel: Pixel) -> Array:
-        """The point of the board's surface that is under a pixel."""
+    def ray_at(self, pixel: Pixel) -> Array:
+        """The direction from the eye through a pixel."""
         right, forward, up = _axes(self.heading, self.pitch)
         across, down = (2 * np.array(pixel) / self.size - 1) * self._slopes
-        ray = forward + across * right - down * up
+        return np.asarray(forward + across * right - down * up)
+
+    def ground_at(self, pixel: Pixel) -> Array:
+        """The point of the board's surface that is under a pixel."""
+        ray = self.ray_at(pixel)
         # A pointer dragged above the horizon holds on to a point far away.
         return np.asarray(self.eye + ray * self.eye[2] / max(-ray[2], 0.02))
 
-    def pixel_of(self, x: float, y: float) -> Pixel:
-        across, depth, above = _axes(self.heading, self.pitch) @ (np.array([x, y, 0]) - self.eye)
+    def pixel_of(self, x: float, y: float, z: float = 0) -> Pixel:
+        across, depth, above = _axes(self.heading, self.pitch) @ (np.array([x, y, z]) - self.eye)
+        depth = max(depth, 1e-6)
         column, row = (np.array([across, -above]) / depth / self._slopes + 1) * self.size / 2
         return float(column), float(row)
 

@@ -15,8 +15,11 @@ from boardgame_envs.engine.errors import DisplayError
 from boardgame_viewer.keyframes import Keyframe
 from boardgame_viewer.loop import RenderLoop
 from boardgame_viewer.remote import CLOSED, SHOWING
+from boardgame_viewer.thinking import Thinker
 from boardgame_viewer.view import View
 from boardgame_viewer.window import GameWindow
+
+_MOST_LOGGED = 500
 
 Messages = queue.Queue[tuple[Keyframe, float] | None]
 """Keyframes, each with its seconds, and then None."""
@@ -39,7 +42,7 @@ def _read(stream: BinaryIO, messages: Messages) -> None:
 
 class _EnvLoop(RenderLoop):
     def __init__(self, first: Keyframe, view: View, messages: Messages, answers: int) -> None:
-        super().__init__(GameWindow(first.state.game, view), first)
+        super().__init__(GameWindow(first.state.game, view), [first])
         self._messages, self._answers, self._parent = messages, answers, int(sys.argv[1])
 
     def advance(self) -> None:
@@ -56,8 +59,10 @@ class _EnvLoop(RenderLoop):
         is_same_game = keyframe.state.game == self.keyframe.state.game
         if not is_same_game:
             self.window.set_game(keyframe.state.game)
-        goes_on = keyframe.caption != "" and not self.keyframe.state.is_over
-        self.cut_to(keyframe, seconds, animate=is_same_game and goes_on)
+            self.thinker = Thinker(keyframe.state.game)
+        goes_on = is_same_game and keyframe.before is not None and not self.keyframe.state.is_over
+        self.keyframes[:] = [*self.keyframes[-_MOST_LOGGED:], keyframe] if goes_on else [keyframe]
+        self.show(len(self.keyframes) - 1, seconds, animate=goes_on)
         _answer(self._answers, SHOWING)
 
 
@@ -78,7 +83,7 @@ def main() -> None:
         loop = _EnvLoop(first[0], view, messages, answers)
     except DisplayError as error:
         return _answer(answers, str(error))
-    loop.cut_to(*first, animate=False)
+    loop.show(0, first[1], animate=False)
     loop.tick()
     _answer(answers, SHOWING)
     loop.run()

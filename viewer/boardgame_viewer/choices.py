@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from boardgame_envs.engine.game import State
-from boardgame_viewer.hud import Button, Hud, Menu
+from boardgame_viewer.hud import Hud, Menu
+from boardgame_viewer.painting import Button
 from boardgame_viewer.scene import Place, Scene
 
 

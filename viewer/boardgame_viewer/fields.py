@@ -7,6 +7,7 @@ from typing import Any
 from boardgame_envs.engine.derived.observations import find_grid
 from boardgame_envs.engine.fields import Seat
 from boardgame_envs.engine.game import State
+from boardgame_viewer.names import titles_of
 
 _MOST_ITEMS = 12
 
@@ -19,7 +20,9 @@ def shared_fields(state: State) -> dict[str, str]:
         if member is grid or member.name in rules.seat_fields():
             values.pop(member.name, None)
         elif member.kind == Seat and not member.shape and member.name in values:
-            values[member.name] = dict(enumerate(rules.agents)).get(values[member.name], "nobody")
+            values[member.name] = dict(enumerate(titles_of(rules.agents))).get(
+                values[member.name], "nobody"
+            )
     return _in_words(values)
 
 

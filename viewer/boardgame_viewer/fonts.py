@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from boardgame_envs.engine.errors import printable
 
-_LONGEST = 200
+_LONGEST, _LONGEST_PARAGRAPH = 200, 5000
 
 
 @functools.lru_cache(maxsize=64)
@@ -49,3 +49,16 @@ def lettering(text: str, size: int, bold: bool, room: int, keep_end: bool = Fals
     mask = Image.new("L", (math.ceil(font.getlength(text)) + 1, math.ceil(1.3 * size)))
     ImageDraw.Draw(mask).text((0, size), text, 255, font, anchor="ls")
     return mask
+
+
+@functools.lru_cache(maxsize=1024)
+def wrapped(text: str, size: int, bold: bool, room: int) -> tuple[str, ...]:
+    """A paragraph as lines that fit `room`. A word that is longer has a line to itself."""
+    lines, font = [""], _font(size, bold)
+    for word in map(one_line, text[:_LONGEST_PARAGRAPH].split()):
+        longer = f"{lines[-1]} {word}".lstrip()
+        if lines[-1] and (len(longer) > _LONGEST or font.getlength(longer) > room):
+            lines.append(word)
+        else:
+            lines[-1] = longer
+    return tuple(lines)

@@ -1,29 +1,36 @@
 """The HUD: a bar above the 3D view and a panel below it, so that it never hides the board."""
 
+import functools
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from PIL import Image, ImageDraw
-
-from boardgame_viewer.fonts import lettering
+from boardgame_viewer import track
+from boardgame_viewer.painting import (
+    ACCENT,
+    ACTIVE,
+    BUTTON_ROW,
+    CARD,
+    DIM,
+    MARGIN,
+    PANEL,
+    TEXT,
+    Area,
+    Box,
+    Button,
+    Canvas,
+    Sprite,
+    flow,
+    scaled,
+    width_of,
+)
 from boardgame_viewer.scene import Card
+from boardgame_viewer.track import Track
 
-_PANEL, _CARD, _ACTIVE = "#171c26", "#252c3a", "#3b465c"
-_TEXT, _DIM, _ACCENT = "#f4f6fa", "#b4bdcc", "#ffd75e"
-_CARD_WIDTH, _CARD_HEIGHT, _TOP, _LINE, _BUTTON_ROW = 150, 40, 46, 16, 30
-_BUTTON_WIDTH, _NARROWEST_BUTTON = 100, 62
-_MARGIN = 6
-
-Box = tuple[int, int, int, int]
-
-
-class Button(NamedTuple):
-    key: str | int
-    """The key that does the same, or an action."""
-    label: str
-    enabled: bool = True
-    pressed: bool = False
+_CARD_WIDTH, _CARD_HEIGHT, _TOP, _LINE, _GAUGE = 150, 40, 46, 16, 22
+_ROOMY_CARD = 200
+"""Only a card as wide as this has room for its player beside its name."""
+_NARROWEST_BUTTON, _LOG_WIDTH = 62, 175
 
 
 class Menu(NamedTuple):
@@ -35,11 +42,21 @@ class Menu(NamedTuple):
 
 
 class Controls(NamedTuple):
-    """What a window's HUD has, and a picture's has not."""
+    """What a window's HUD has, and a plain picture's has not."""
 
     buttons: tuple[Button, ...] = ()
     menu: Menu = Menu()
     hint: str | None = None
+    track: Track | None = None
+    has_log: bool = False
+    takes_moves: bool = False
+
+
+class Gauge(NamedTuple):
+    """Each team's chance of winning, by its name and colour."""
+
+    title: str
+    teams: tuple[tuple[str, str, float], ...]
 
 
 class HudContent(NamedTuple):
@@ -48,9 +65,11 @@ class HudContent(NamedTuple):
     status: str
     is_result: bool
     names: tuple[str, ...]
+    players: tuple[str, ...]
     cards: tuple[Card, ...]
     active: int
     controls: Controls
+    gauge: Gauge | None = None
 
 
 class Hud:
@@ -58,117 +77,125 @@ class Hud:
 
     def __init__(self, size: tuple[int, int], content: HudContent) -> None:
         self.size, self.content = size, content
-        self._scale = min(size[0] / 560, size[1] / 480) if size[0] >= size[1] else size[0] / 440
-        self._width = size[0] / self._scale
-        buttons, menu, hint = content.controls
-        lines = max((len(card.detail.splitlines()) for card in content.cards), default=0)
-        self._cards = self._rows(
-            len(content.cards), _CARD_WIDTH, _CARD_HEIGHT + (lines - 1) * _LINE
-        )
-        bottom = max((box[3] for box in self._cards), default=0)
-        boxes = self._grid(len(menu.buttons), menu.columns, _BUTTON_ROW, bottom)
-        bottom += menu.rows * _BUTTON_ROW
-        boxes += self._rows(len(buttons), _BUTTON_WIDTH, _BUTTON_ROW, bottom)
-        self._buttons = list(zip((*menu.buttons, *buttons), boxes, strict=True))
-        self._hint_at = boxes[-1][3] if buttons else bottom
-        self._top = round((_TOP + content.heading.count("\n") * _LINE) * self._scale)
-        self._bottom = round((self._hint_at + (hint is not None) * _LINE + _MARGIN) * self._scale)
-        self.view: Box = (0, self._top, size[0], max(self._top + 1, size[1] - self._bottom))
+        buttons, menu, hint, has_track, has_log, _ = content.controls
+        scale = min(size[0] / 560, size[1] / 480) if size[0] >= size[1] else size[0] / 440
+        # A picture may be shown at any size. A larger window is for a larger board.
+        self.scale = scale = scale**0.6 if hint is not None and scale > 1 else scale
+        self._width = width = size[0] / scale
+        bottom = self._lay_out_cards(_GAUGE * bool(content.gauge))
+        areas = self._grid(len(menu.buttons), menu.columns, BUTTON_ROW, bottom)
+        bottom += menu.rows * BUTTON_ROW
+        self._track = (MARGIN, bottom + 4, width - MARGIN, bottom + track.HEIGHT * bool(has_track))
+        areas += flow(buttons, MARGIN, width - MARGIN, self._track[3])
+        self._buttons = list(zip((*menu.buttons, *buttons), areas, strict=True))
+        self._hint_at = areas[-1][3] if buttons else self._track[3]
+        self._top = round((_TOP + content.heading.count("\n") * _LINE) * scale)
+        self._bottom = round((self._hint_at + (hint is not None) * _LINE + MARGIN) * scale)
+        right = size[0] - round(min(_LOG_WIDTH, 0.4 * width) * scale) * has_log
+        self.view: Box = (0, self._top, right, max(self._top + 1, size[1] - self._bottom))
+        self.log_box: Box = (right, self._top, size[0], self.view[3])
+        self.track_box = scaled(self._track, scale, 0, self.view[3])
+        self.buttons = [(it, scaled(area, scale, 0, self.view[3])) for it, area in self._buttons]
+        """In pixels of the whole picture."""
 
     @property
     def view_size(self) -> tuple[int, int]:
-        return self.size[0], self.view[3] - self.view[1]
+        return self.view[2], self.view[3] - self.view[1]
 
-    def _rows(self, count: int, width: int, height: int, top: float = 0) -> list[tuple[float, ...]]:
-        rows = max(1, math.ceil(count / max(1, self._width // width)))
-        return self._grid(count, max(1, math.ceil(count / rows)), height, top)
+    def share_at(self, x: float) -> float:
+        """How far along the timeline a pixel is."""
+        left, _, right, _ = self.track_box
+        return min(1, max(0, (x - left) / (right - left)))
 
-    def _grid(self, count: int, columns: int, height: int, top: float) -> list[tuple[float, ...]]:
-        step = (self._width - _MARGIN) / columns
-        corners = (
-            (i % columns * step + _MARGIN, top + i // columns * height) for i in range(count)
-        )
-        return [(x, y + 4, x + step - _MARGIN, y + height) for x, y in corners]
+    def _lay_out_cards(self, top: float) -> float:
+        cards = self.content.cards
+        rows = max(1, math.ceil(len(cards) / max(1, self._width // _CARD_WIDTH)))
+        columns = max(1, math.ceil(len(cards) / rows))
+        self._is_narrow = self._width / columns < _ROOMY_CARD and any(self.content.players)
+        lines = max((len(card.detail.splitlines()) for card in cards), default=0) + self._is_narrow
+        self._cards = self._grid(len(cards), columns, _CARD_HEIGHT + (lines - 1) * 14, top)
+        return max((area[3] for area in self._cards), default=top)
+
+    def _grid(
+        self, count: int, columns: int, height: int, top: float, left: float = 0
+    ) -> list[Area]:
+        step = (self._width - left - MARGIN) / columns
+        corners = ((left + i % columns * step, top + i // columns * height) for i in range(count))
+        return [(x + MARGIN, y + 4, x + max(step, MARGIN), y + height) for x, y in corners]
 
     def columns_for(self, labels: Iterable[str]) -> int:
         """How many buttons with such labels fit side by side."""
-        longest = lettering(max(labels, key=len, default=""), 12, False, 10_000).width
+        longest = width_of(max(labels, key=len, default=""), 12)
         return max(2, int(self._width // max(_NARROWEST_BUTTON, longest + 16)))
 
-    def button_boxes(self) -> list[tuple[Button, Box]]:
-        """In pixels of the whole picture."""
-        scaled = ((button, self._scaled(box)) for button, box in self._buttons)
-        return [(it, (a, b + self.view[3], c, d + self.view[3])) for it, (a, b, c, d) in scaled]
-
-    def button_at(self, x: float, y: float) -> Button | None:
-        boxes = self.button_boxes()
-        return next((it for it, (a, b, c, d) in boxes if a <= x < c and b <= y < d), None)
-
-    def _scaled(self, box: Sequence[float]) -> Box:
-        left, top, right, bottom = (round(length * self._scale) for length in box)
-        return left, top, right, bottom
-
-    def _write(
-        self,
-        image: Image.Image,
-        text: str,
-        span: tuple[float, float, float],
-        size: int,
-        colour: str,
-        *,
-        bold: bool = False,
-        align: float = 0,
-        keep_end: bool = False,
-    ) -> float:
-        """Write between `span`'s left and right, at its top. Returns the text's width."""
-        left, right, top = (length * self._scale for length in span)
-        mask = lettering(text, max(2, round(size * self._scale)), bold, int(right - left), keep_end)
-        image.paste(colour, (round(left + align * (right - left - mask.width)), round(top)), mask)
-        return mask.width / self._scale
-
-    def draw(self) -> tuple[Image.Image, Image.Image]:
-        """The bar above the view, and the panel below it."""
-        content, right = self.content, self._width - 8
-        top = Image.new("RGB", (self.size[0], self._top), _PANEL)
-        heading, *notes = content.heading.split("\n")
-        used = self._write(top, heading, (8, right, 4), 14, _TEXT, bold=True)
-        for line, note in enumerate(notes):
-            self._write(top, note, (8, right, 24 + line * _LINE), 12, _TEXT)
-        y = 24 + len(notes) * _LINE
-        status = self._write(
-            top, content.status, (8, right, y), 13, _ACCENT, bold=content.is_result
+    @functools.cached_property
+    def sprites(self) -> tuple[Sprite, Sprite]:
+        return Sprite(self._draw_top().image, 0, 0), Sprite(
+            self._draw_bottom().image, 0, self.view[3]
         )
-        # The last action goes on whichever line has more room.
-        span = (used + 24, right, 6) if used <= status else (status + 24, right, y + 1)
-        self._write(top, content.caption, span, 12, _DIM, align=1)
-        bottom = Image.new("RGB", (self.size[0], self._bottom), _PANEL)
-        for seat, (box, name) in enumerate(zip(self._cards, content.names, strict=False)):
-            self._draw_card(bottom, box, name, content.cards[seat], seat == content.active)
-        for button, box in self._buttons:
-            self._draw_button(bottom, box, button)
+
+    def _draw_top(self) -> Canvas:
+        content, right, top = (
+            self.content,
+            self._width - 8,
+            Canvas((self.size[0], self._top), self.scale),
+        )
+        heading, *notes = content.heading.split("\n")
+        used = top.write(heading, (8, right, 4), 14, bold=True)
+        for line, note in enumerate(notes):
+            top.write(note, (8, right, 24 + line * _LINE), 12)
+        y = 24 + len(notes) * _LINE
+        status = top.write(content.status, (8, right, y), 13, ACCENT, bold=content.is_result)
+        if not content.controls.has_log:
+            # The last action goes on whichever line has more room.
+            span = (used + 24, right, 6) if used <= status else (status + 24, right, y + 1)
+            top.write(content.caption, span, 12, DIM, align=1)
+        return top
+
+    def _draw_bottom(self) -> Canvas:
+        content, bottom = self.content, Canvas((self.size[0], self._bottom), self.scale)
+        if content.gauge:
+            self._draw_gauge(bottom, content.gauge)
+        for seat, area in enumerate(self._cards[: len(content.names)]):
+            self._draw_card(bottom, area, seat)
+        if content.controls.track:
+            track.draw(bottom, self._track, content.controls.track)
+        for button, area in self._buttons:
+            bottom.button(area, button)
         if hint := content.controls.hint:
-            self._write(bottom, hint, (8, right, self._hint_at + 4), 11, _DIM, align=0.5)
-        return top, bottom
+            bottom.write(hint, (8, self._width - 8, self._hint_at + 4), 11, DIM, align=0.5)
+        return bottom
 
-    def _draw_card(
-        self, image: Image.Image, box: tuple[float, ...], name: str, card: Card, is_active: bool
-    ) -> None:
-        left, top, right, bottom = box
-        pen = ImageDraw.Draw(image)
-        fill, edge = (_ACTIVE, _ACCENT) if is_active else (_CARD, None)
-        pen.rectangle(self._scaled(box), fill, edge)
-        pen.rectangle(self._scaled((left, top, left + 5, bottom)), card.colour)
-        span = (left + 10, right - 4, top + 2)
-        used = self._write(image, card.figure, span, 13, _ACCENT, bold=True, align=1)
-        name = f"▸ {name}" if is_active else name
-        self._write(image, name, (left + 10, right - used - 8, top + 3), 12, _TEXT, bold=True)
-        for line, detail in enumerate(card.detail.splitlines()):
-            self._write(image, detail, (left + 10, right - 2, top + 19 + line * _LINE), 12, _DIM)
+    def _draw_gauge(self, canvas: Canvas, gauge: Gauge) -> None:
+        room = self._width * (0.4 if len(gauge.teams) <= 3 else 0.2)
+        used = canvas.write(gauge.title, (8, room, 6), 11, DIM) + 8
+        areas = self._grid(len(gauge.teams), max(1, len(gauge.teams)), _GAUGE, 0, used)
+        for (name, colour, chance), (left, top, right, bottom) in zip(
+            gauge.teams, areas, strict=False
+        ):
+            canvas.fill((left, top, right, bottom), CARD)
+            canvas.fill((left, top, left + chance * (right - left), bottom), colour)
+            words = f"{name} {chance:.0%}" if right - left > 90 else f"{chance:.0%}"
+            for shift, ink in ((1, PANEL), (0, TEXT)):
+                span = (left + 4 + shift, right + shift, top + 1 + shift)
+                canvas.write(words, span, 12, ink, bold=True, keep_end=True)
 
-    def _draw_button(self, image: Image.Image, box: tuple[float, ...], button: Button) -> None:
-        fill, ink = (_ACTIVE, _TEXT) if button.enabled else (_PANEL, "#6c7587")
-        fill, ink = (_ACCENT, _PANEL) if button.pressed else (fill, ink)
-        ImageDraw.Draw(image).rounded_rectangle(self._scaled(box), 4, fill, _ACTIVE)
-        # Long names of actions tend to differ only at their ends.
-        span, is_action = (box[0] + 2, box[2] - 2, box[1] + 5), isinstance(button.key, int)
-        self._write(image, button.label, span, 12, ink, align=0.5, keep_end=is_action)
+    def _draw_card(self, canvas: Canvas, area: Area, seat: int) -> None:
+        (left, top, right, bottom), content = area, self.content
+        card, is_active = content.cards[seat], seat == content.active
+        canvas.fill(area, *((ACTIVE, ACCENT) if is_active else (CARD, None)))
+        canvas.fill((left, top, left + 5, bottom), card.colour)
+        right -= canvas.write(
+            card.figure, (left + 10, right - 4, top + 2), 13, ACCENT, bold=True, align=1
+        )
+        name = f"▸ {content.names[seat]}" if is_active else content.names[seat]
+        used = canvas.write(name, (left + 10, right - 8, top + 3), 12, bold=True)
+        player = content.players[seat] if content.players else ""
+        span = (
+            (left + 10, area[2], top + 19)
+            if self._is_narrow
+            else (left + 18 + used, right - 8, top + 3)
+        )
+        canvas.write(player, span, 12, ACCENT if player == "You" else DIM, keep_end=True)
+        for line, detail in enumerate(card.detail.splitlines(), self._is_narrow):
+            canvas.write(detail, (left + 10, area[2] - 2, top + 19 + line * 14), 12, DIM)

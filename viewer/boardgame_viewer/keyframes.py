@@ -1,25 +1,36 @@
 """What the viewer shows: a game as a series of positions, each with how it came about."""
 
+import functools
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from boardgame_envs.engine.compiled.layout import CHANCE
 from boardgame_envs.engine.episode import Episode
+from boardgame_envs.engine.events import Event
 from boardgame_envs.engine.game import State
 
 
 class Keyframe(NamedTuple):
     state: State
-    caption: str = ""
-    """The move that led here, in words. There is none at the start of a game."""
+    before: State | None = None
+    """With `move`, what led here. There is none at the start of a game."""
+    move: int = 0
     outcome: int | None = None
     """Chance's latest."""
 
+    @property
+    def events(self) -> Sequence[Event]:
+        return _events(self.before, self.move) if self.before else ()
+
+    @property
+    def caption(self) -> str:
+        """The move in words and, of what it caused, the first thing worth a label."""
+        told = [*self.events[:1], *(event for event in self.events if event.label)]
+        return ". ".join(event.text for event in told[:2])
+
     def after(self, move: int) -> "Keyframe":
-        state = self.state.clone()
-        state.apply(move)
         outcome = move if self.state.current_player == CHANCE else self.outcome
-        return Keyframe(state, state.game.rules.narrate(self.state.position, move), outcome)
+        return Keyframe(self.state.after(move), self.state, move, outcome)
 
     def followed_by(self, moves: Sequence[int]) -> list["Keyframe"]:
         """This keyframe, and one for each move."""
@@ -27,6 +38,21 @@ class Keyframe(NamedTuple):
         for move in moves:
             keyframes.append(keyframes[-1].after(move))
         return keyframes
+
+
+@functools.lru_cache(maxsize=256)
+def _events(before: State, move: int) -> Sequence[Event]:
+    """Worked out only for the moves that are looked at, so a long game opens at once."""
+    return before.events(move)
+
+
+class Thoughts(NamedTuple):
+    """What an agent makes of a position."""
+
+    weights: tuple[float, ...] = ()
+    """For each action."""
+    win_chances: tuple[float, ...] = ()
+    thinker: str = ""
 
 
 class EpisodeTracker:

@@ -8,6 +8,7 @@ import numpy as np
 
 from boardgame_envs.engine.compiled.layout import Array
 
+_LIGHT = np.array([-0.38, -0.45, 0.81])
 _TEXT_PIXELS = 64
 _CAPITAL = 0.73
 """A capital letter's height, as a share of the font's size."""
@@ -35,6 +36,15 @@ class Mesh:
             points[..., u] = first * np.cos(angle) - second * np.sin(angle)
             points[..., v] = first * np.sin(angle) + second * np.cos(angle)
         return Mesh(points, self.colours)
+
+    def shaded(self) -> Array:
+        """The colours under the one light. Baking it in makes every renderer draw a mesh alike."""
+        first, second, third = self.triangles.transpose(1, 0, 2)
+        normals = np.cross(second - first, third - first)
+        normals /= np.linalg.norm(normals, axis=1, keepdims=True) + 1e-12
+        colours = self.colours.astype(float)
+        colours[:, :3] *= (0.71 + 0.36 * normals @ _LIGHT)[:, None]
+        return colours.clip(0, 255).astype(np.uint8)
 
     def mirrored(self) -> "Mesh":
         """This, and its reflection in x = 0."""
@@ -125,7 +135,11 @@ def text(words: str, colour: str, width: float = 100) -> Mesh:
     ink = np.array(lettering(words, _TEXT_PIXELS, True, int(width * unit))) > 127
     # Each run of ink along a row of pixels is a rectangle.
     rows, columns = np.nonzero(np.diff(ink, prepend=False, append=False))
-    x, y = columns - ink.shape[1] / 2, _TEXT_PIXELS - unit / 2 - rows[::2]
-    left, right, z = x[::2], x[1::2], np.zeros(len(y))
-    corners = np.array([(left, y - 1, z), (right, y - 1, z), (right, y, z), (left, y, z)]) / unit
+    runs = np.unique(np.stack([columns[::2], columns[1::2], rows[::2]], axis=1), axis=0)
+    # So are like runs on rows that follow each other.
+    starts = np.flatnonzero((np.diff(runs, axis=0, prepend=-9) != (0, 0, 1)).any(axis=1))
+    left, right = runs[starts, :2].T - ink.shape[1] / 2
+    top, z = _TEXT_PIXELS - unit / 2 - runs[starts, 2], np.zeros(len(starts))
+    low = top - np.diff(starts, append=len(runs))
+    corners = np.array([(left, low, z), (right, low, z), (right, top, z), (left, top, z)]) / unit
     return _painted(corners[[0, 1, 2, 0, 2, 3]].transpose(2, 0, 1), colour)

@@ -10,10 +10,11 @@ from panda3d import core as p3d
 from PIL import Image
 
 from boardgame_envs.engine.compiled.layout import Array
+from boardgame_envs.engine.events import Event
 from boardgame_envs.engine.game import State
 from boardgame_viewer import pipes
-from boardgame_viewer.keyframes import Keyframe
-from boardgame_viewer.stage import Stage, finish_frame, pieces_at
+from boardgame_viewer.keyframes import Keyframe, Thoughts
+from boardgame_viewer.stage import Stage, finish_frame
 from boardgame_viewer.view import PICTURE_SIZE, View
 
 _LARGEST_BUFFER = 4096
@@ -38,13 +39,16 @@ class Renderer:
         self,
         keyframe: Keyframe,
         players: Sequence[str] = (),
-        before: State | None = None,
         progress: float = 1,
+        thoughts: Thoughts | None = None,
+        events: Sequence[Event] = (),
     ) -> Array:
+        """With `progress` below 1, pieces are on their way. `events` get their labels."""
         with _drawing:
             stage = self._stage_for(keyframe.state)
-            stage.lay_out(self._size, stage.describe(keyframe, players))
-            stage.pose(pieces_at(stage.scene, keyframe, before, progress))
+            sprites = stage.arrange(
+                self._size, stage.shot(keyframe, players, progress, thoughts, events)
+            )
             width, height = (self._samples * side for side in stage.hud.view_size)
             if (width, height) != (self._buffer.get_x_size(), self._buffer.get_y_size()):
                 self._buffer.set_size(width, height)
@@ -56,11 +60,11 @@ class Renderer:
             small = Image.frombuffer("RGBX", size, pixels, "raw", "RGBX", 0, 1).reduce(
                 self._samples
             )
-            top, bottom = stage.hud.draw()
         view = Image.frombytes("RGB", small.size, small.tobytes(), "raw", "BGRX", 0, -1)
         picture = Image.new("RGB", self._size)
-        for part, y in ((top, 0), (view, stage.hud.view[1]), (bottom, stage.hud.view[3])):
-            picture.paste(part, (0, y))
+        picture.paste(view, stage.hud.view[:2])
+        for sprite in sprites:
+            picture.paste(sprite.image, (sprite.x, sprite.y))
         return np.array(picture)
 
     def _stage_for(self, state: State) -> Stage:

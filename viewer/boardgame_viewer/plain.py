@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from boardgame_envs.engine.errors import RulesError, brief
+from boardgame_envs.engine.events import Event
 from boardgame_envs.engine.game import Game, State
 from boardgame_envs.engine.members import outcome_names
 from boardgame_viewer import fields
 from boardgame_viewer.meshes import Mesh, ball, box, cylinder, disc, join, lathe, ring, text
-from boardgame_viewer.scene import Piece, Place, Scene, Transition
+from boardgame_viewer.scene import Piece, Place, Point, Scene, Transition
 
 _INK, _WHITE, _PALE, _SLATE = "#23232b", "#fbfbf7", "#c5d0e0", "#222a38"
 _PIPS = {
@@ -119,6 +120,18 @@ class GridScene(_PlainScene):
     def places(self) -> dict[Any, tuple[float, float]]:
         return self._places
 
+    def name_of(self, state: State, place: Place | None, key: Any) -> str:
+        owner = dict(enumerate(self.game.agents)).get(self._grid(state)[place]) if place else None
+        thing = f"{owner}'s piece" if owner else "An empty cell"
+        return f"{thing}, at {list(place)}" if place else ""
+
+    def legend(self) -> list[tuple[Piece, str]]:
+        seats = enumerate(zip(self.game.agents, self._colours, strict=True))
+        return [
+            (Piece(counter, (seat, colour, len(self._colours) > 4, 24)), f"{agent}'s piece")
+            for seat, (agent, colour) in seats
+        ] + [(Piece(self.marker, (False,)), "A cell that you can click")]
+
 
 class TableScene(_PlainScene):
     """The die and a tile for each field at the back, and a mat for each seat in front."""
@@ -138,7 +151,7 @@ class TableScene(_PlainScene):
     def scenery(self) -> Mesh:
         parts = [_tile().at(*at) for at in self._tiles]
         parts += [_die_tile().at(*self._die_at)] if self._die_at else []
-        for agent, colour, at in zip(self.game.agents, self._colours, self._mats, strict=True):
+        for agent, colour, at in zip(self.seat_titles(), self._colours, self._mats, strict=True):
             parts.append(_mat(agent, colour).at(*at))
         points = join(*parts).triangles[..., :2].reshape(-1, 2)
         width, depth = np.ptp(points, axis=0) + 1.2
@@ -165,6 +178,22 @@ class TableScene(_PlainScene):
             pieces["to act", None] = Piece(_halo, (), x - 1.35, y + 0.1, 0.14)
         return pieces
 
+    def name_of(self, state: State, place: Place | None, key: Any) -> str:
+        """A field in full, which its tile may have cut short."""
+        if isinstance(key, str):
+            return f"{key}: {fields.shared_fields(state)[key]}"
+        if key and isinstance(key[0], int):
+            value = fields.seat_fields(state)[key[0]].get(key[1], state.returns[key[0]])
+            return f"{self.game.agents[key[0]]}'s {key[1]}: {value}"
+        return ""
+
+    def point_of(self, state: State, event: Event) -> Point | None:
+        return None if event.seat is None else (*self._mats[event.seat], 1.6)
+
+    def legend(self) -> list[tuple[Piece, str]]:
+        rolls = [(Piece(die, ("5", True)), "Chance's last outcome")] if self._die_at else []
+        return [*rolls, (Piece(_halo), "Rings the seat that is to act")]
+
 
 def _in_rows(
     count: int, across: int, size: tuple[float, float], top: float
@@ -181,7 +210,7 @@ def _in_rows(
 def counter(seat: int, colour: str, is_numbered: bool, sides: int) -> Mesh:
     profile = [(0.41, 0), (0.41, 0.13), (0.36, 0.19), (0.3, 0.19), (0.26, 0.14)]
     parts = [disc(0.45, "#00000040", sides).at(0.02, 0, 0.015), lathe(profile, colour, sides)]
-    parts += [text(str(seat), _INK, 1.8).scaled(0.28).at(z=0.2)] if is_numbered else []
+    parts += [text(str(seat + 1), _INK, 1.8).scaled(0.28).at(z=0.2)] if is_numbered else []
     return join(*parts)
 
 

@@ -1,40 +1,69 @@
 """`boardgame play`: people make their moves with the mouse."""
 
-from pathlib import Path
+import contextlib
+from concurrent.futures import Future
+from dataclasses import replace
 
+from boardgame_envs.engine.events import Event
 from boardgame_viewer.choices import Choices, Pager, find_choices, of_kind
-from boardgame_viewer.hud import Button, Controls
+from boardgame_viewer.dialogs import Dialog, Row
+from boardgame_viewer.hud import Controls
 from boardgame_viewer.keyframes import Keyframe
-from boardgame_viewer.saving import SaveFile
-from boardgame_viewer.scene import Piece, Place
+from boardgame_viewer.loop import CAMERA_HINT
+from boardgame_viewer.pacing import TimelineLoop
+from boardgame_viewer.painting import PANEL, TEXT, Button
+from boardgame_viewer.panels import Label
+from boardgame_viewer.picking import Thing
+from boardgame_viewer.saving import Keeper
+from boardgame_viewer.scene import Place
+from boardgame_viewer.stage import Shot, result, winner
+from boardgame_viewer.thinking import Thinker, in_turn
 from boardgame_viewer.timelines import LiveTimeline
-from boardgame_viewer.view import View
 from boardgame_viewer.watching import WatchLoop
-from boardgame_viewer.window import CAMERA_HINT, Click, Event
+from boardgame_viewer.window import Click, GameWindow, Input
 
 _PAGE_KEYS = {"page_up": -1, "page_down": 1}
-_LONG_LABEL = 30
-"""A longer one may be cut short on its button, so pointing at it spells it out."""
+_FIRST_HINT = "Point at anything to learn what it is. Click an outline, or a button, to move."
+_ENDING_BUTTONS = (
+    Button("rematch", "Rematch"),
+    Button("review", "Review the game"),
+    Button("look", "See the board"),
+)
 
 
-class PlayLoop(WatchLoop):
+class PlayLoop(TimelineLoop):
     timeline: LiveTimeline
+    how_to = (
+        "Playing. Click an outlined place, or a button; pointing at one says what the click would "
+        "do. Tab and Enter do the same without the mouse. I gives a hint, U undoes, S saves, T "
+        "shows what an agent thinks, L folds the log, and ↑ and ↓ change the others' speed.",
+    )
 
     def __init__(
-        self, timeline: LiveTimeline, view: View, speed: float = 1, save_as: Path | None = None
+        self,
+        window: GameWindow,
+        timeline: LiveTimeline,
+        keeper: Keeper,
+        speed: float = 1,
+        thinker: Thinker | None = None,
     ) -> None:
+        super().__init__(window, timeline, speed, thinker)
         self.tool: str | None = None
-        self.save_file = SaveFile(save_as or Path(f"{timeline.game.name}.json"), not save_as)
+        self.keeper, self.hint = keeper, _FIRST_HINT
         self._undo_lengths: list[int] = []
-        self._wants_undo = False
+        self._wants_undo, self._shows_ending = False, True
         self._found: tuple[Keyframe, str | None, Choices] | None = None
         self._focus: Place | int | None = None
-        """The place or the action's button that Tab has reached."""
+        """The place or the action's button that Tab, or a hint, has reached."""
         self._asking: Place | None = None
         """The shared place that was clicked."""
-        super().__init__(timeline, view, speed)
-        self._scene = self.window.stage.scene
+        self._advising: tuple[Keyframe, Future[int]] | None = None
+        self._advised: int | None = None
+        self._kept = timeline.keyframes[-1]
+        self._scene = window.stage.scene
         self._pager = Pager(self._scene)
+        keeper.follow(timeline)
+        self.go_to(len(timeline.keyframes))
 
     @property
     def is_ready(self) -> bool:
@@ -66,68 +95,144 @@ class PlayLoop(WatchLoop):
         _, shared, others = self.choices()
         return shared.get(self._asking or (), others)
 
-    def highlights(self) -> list[Piece]:
-        targets, centres = self._targets(), self._scene.places()
+    def mood(self) -> object:
+        return super().mood(), self._focus, self._asking, self._advised
+
+    def dress(self, shot: Shot) -> Shot:
+        scene, state, (clicks, shared, _) = self._scene, self.keyframe.state, self.choices()
         pointed = self._focus if self._focus is not None else self._asking
-        if pointed is None and targets:
-            pointed = self.window.place_at(self.window.pointer)
-        return [Piece(self._scene.marker, (at == pointed,), *centres[at]) for at in targets]
+        if pointed is None and (clicks or shared):
+            pointed = self.pointed_at().place
+        markers, labels = [], list(shot.labels)
+        for place, actions in {**clicks, **{at: each[:1] for at, each in shared.items()}}.items():
+            x, y = scene.places()[place]
+            markers.append(replace(scene.marker_for(state, actions, place == pointed), x=x, y=y))
+            if self._advised is not None and place == self._focus:
+                labels.append(Label("Hint", (x, y, 0.1)))
+        yours = self.window.stage.cast(self.players).yours
+        for seat in yours if len(yours) == 1 else set(yours) & {state.current_player}:
+            if point := scene.point_of(state, Event("", seat=seat)):
+                labels.insert(0, Label("You", point, TEXT, PANEL, is_raised=True))
+        return super().dress(shot._replace(markers=markers, labels=labels))
+
+    def effect_of(self, target: Thing | Button) -> str:
+        clicks, shared, _ = self.choices()
+        if isinstance(target, Button):
+            action = target.key if isinstance(target.key, int) else target.action
+            actions = [action] if action is not None and target.enabled and self.is_ready else []
+        elif target.place in shared:
+            return "Click, and then choose among its actions."
+        else:
+            actions = clicks.get(target.place or (), [])
+        return (
+            f"Click: {self.tell(self._scene.preview(self.keyframe.state, actions))}"
+            if actions
+            else ""
+        )
 
     def controls(self) -> Controls:
-        scene, pager, hud = self._scene, self._pager, self.window.stage.hud
+        scene, pager, hud, usual = (
+            self._scene,
+            self._pager,
+            self.window.stage.hud,
+            super().controls(),
+        )
         names, offered = self.timeline.game.rules.action_names, self._offered()
         # Where there is room for all, no button moves from under the pointer.
         lists_all = not (scene.places() or scene.buttons or scene.tools) and pager.fits(names, hud)
         listed, works = range(len(names)) if lists_all else offered, set(offered)
         menu = pager.menu([Button(a, names[a], a in works, a == self._focus) for a in listed], hud)
-        buttons = [
-            Button(
-                key,
-                f"{kind.capitalize()} ({key.upper()})",
-                bool(self._legal(kind)),
-                kind == self.tool,
-            )
-            for kind, key in {**scene.tools, **scene.buttons}.items()
-        ]
+        buttons = [self._keyed_button(*each) for each in {**scene.tools, **scene.buttons}.items()]
         if pager.pages > 1:
             page = f"Page {pager.page + 1} of {pager.pages}  ▸"
             buttons += [Button("page_up", "◂  Previous"), Button("page_down", page)]
-        buttons += [Button("u", "Undo (U)", bool(self._undo_lengths)), Button("s", "Save (S)")]
-        pointed, hint = hud.button_at(*self.window.pointer), self.hint
-        if pointed and len(pointed.label) > _LONG_LABEL:
-            hint = pointed.label
-        return Controls(tuple(buttons), menu, hint)
+        if self.keyframe.state.is_over:
+            buttons = list(_ENDING_BUTTONS[:2])
+        buttons += [
+            Button("undo", "Undo", bool(self._undo_lengths), tip="Take back your last click (U)"),
+            Button("save", "Save", tip="Save the game (S)"),
+            Button("hint", "Hint", self.is_ready, tip="Suggest a move (I)"),
+        ]
+        return usual._replace(buttons=(*buttons, *usual.buttons), menu=menu, takes_moves=True)
 
-    def handle(self, event: Event) -> None:
+    def _keyed_button(self, kind: str, key: str) -> Button:
+        legal, label = self._legal(kind), f"{kind.capitalize()} ({key.upper()})"
+        if kind in self._scene.tools:
+            return Button(
+                key, label, bool(legal), kind == self.tool, "Press this, and then click where"
+            )
+        action = legal[0] if legal else None
+        return Button(key, label, bool(legal), bool(legal) and action == self._focus, action=action)
+
+    def dialog(self) -> Dialog | None:
+        state, cast = self.keyframe.state, self.window.stage.cast(self.players)
+        if not (state.is_over and self._shows_ending and self.has_rested):
+            return None
+        (title, *why), team = result(state, cast), winner(state)
+        if team is not None and cast.your_team is not None:
+            title = "You win!" if team == cast.your_team else f"You lose. {title}"
+        scores = zip(cast.titles, self._scene.cards(state), strict=True)
+        lines = [f"Why: {reason}." for reason in why or [self.tell(self.keyframe.caption)]]
+        lines.append(",  ".join(f"{name}: {card.figure}" for name, card in scores if card.figure))
+        lines[-1] = lines[-1] or self._scene.heading(state).partition("\n")[0]
+        return Dialog(title, tuple(lines), (Row("", _ENDING_BUTTONS),))
+
+    def handle(self, event: Input) -> None:
         self.hint = CAMERA_HINT
         tools, buttons = self._scene.tools, self._scene.buttons
         if isinstance(event, Click):
             self._pick(event.place)
         elif isinstance(event, int):
             self._pick(event)
-        elif event == "enter":
-            self._pick(self._focus)
-        elif event == "tab":
-            self._move_focus()
-        elif event in _PAGE_KEYS:
-            self._pager.page += _PAGE_KEYS[event]
-        elif event == "u":
-            self._wants_undo = bool(self._undo_lengths)
-        elif event == "s":
-            self._save_and_tell()
-        elif event in ("arrow_up", "arrow_down"):
-            super().handle(event)
         elif kind := next((k for k, key in {**tools, **buttons}.items() if key == event), None):
             if kind in tools:
                 self.tool, self._asking = None if self.tool == kind else kind, None
             else:
                 self._play(self._legal(kind)[:1])
+        elif event == "enter":
+            self._pick(self._focus)
+        elif event == "tab":
+            self._move_focus()
+        elif isinstance(event, str) and event in _PAGE_KEYS:
+            self._pager.page += _PAGE_KEYS[event]
+        elif event in ("u", "undo"):
+            self._wants_undo = bool(self._undo_lengths)
+        elif event in ("s", "save"):
+            self._save_and_tell()
+        elif event in ("i", "hint") and self.is_ready:
+            state, self.hint = self.keyframe.state, "Thinking of a hint…"
+            self._advising = self.keyframe, in_turn(lambda: self.thinker.advise(state))
+        elif event == "look":
+            self._shows_ending = False
+        elif event in ("rematch", "review") and self.keyframe.state.is_over:
+            self.following = self._rematch() if event == "rematch" else self._review()
+        else:
+            super().handle(event)
+
+    def _rematch(self) -> "PlayLoop":
+        return PlayLoop(self.window, self.timeline.rematch(), self.keeper, self.speed, self.thinker)
+
+    def _review(self) -> WatchLoop:
+        loop = WatchLoop(self.window, self.timeline, self.speed, self.thinker)
+        loop.is_paused, loop.shows_thoughts, loop.rematch = True, True, self._rematch
+        return loop
+
+    def _advise(self, action: int) -> None:
+        """Put the focus on it, so that Enter plays it."""
+        state, name = self.keyframe.state, self.timeline.game.action_name(action)
+        self.tool, self._asking = next(filter(name.startswith, self._scene.tools), None), None
+        places = (place for place, actions in self.choices().clicks.items() if actions == [action])
+        self._focus, self._advised = next(places, action), action
+        if action in (offered := self._offered()):
+            self._pager.page = offered.index(action) // self._pager.per_page
+        self.hint = f"Hint: {self.tell(state.events(action)[0].text)}. Enter plays it."
 
     def _move_focus(self) -> None:
         offered = self._offered()
         places = [] if self._asking else sorted(self._targets())
         order: list[Place | int] = [*places, *offered]
         following = order.index(self._focus) + 1 if self._focus in order else 0
+        self._advised = None
         self._focus = order[following % len(order)] if order else None
         if isinstance(self._focus, int):
             self._pager.page = offered.index(self._focus) // self._pager.per_page
@@ -135,7 +240,9 @@ class PlayLoop(WatchLoop):
     def _pick(self, target: Place | int | None) -> None:
         clicks, shared, _ = self.choices()
         if isinstance(target, int):
-            self._play([target] if target in self._offered() else [])
+            self._play(
+                [target] if self.is_ready and target in self.keyframe.state.legal_actions() else []
+            )
         elif target in clicks:
             self._play(clicks[target])
         elif target in shared:
@@ -143,37 +250,39 @@ class PlayLoop(WatchLoop):
             self.hint = "Several actions go there. Click the button of the one that you want."
         elif self.is_ready:
             self._asking = None
-            what = "a yellow outline" if self._targets() else "a button"
+            what = "an outlined place" if self._targets() else "a button"
             self.hint = f"Click {what}, or pick one with Tab and Enter."
 
     def _play(self, actions: list[int]) -> None:
         if actions:
             self._undo_lengths.append(len(self.timeline.keyframes))
-            self._focus = self._asking = self.tool = None
+            self._focus = self._asking = self._advised = self.tool = None
             for action in actions:
                 self.timeline.play(action)
             self.go_to(self.cursor + 1)
 
     def advance(self) -> None:
+        if self._advising and self._advising[1].done():
+            (keyframe, advice), self._advising = self._advising, None
+            if keyframe is self.keyframe:
+                self._advise(advice.result())
         if not self._wants_undo:
-            super().advance()
+            self.extend()
+            if self.has_rested and not self.is_at_end:
+                self.go_to(self.cursor + 1)
         # A player that is still thinking is let finish, since it reads the timeline.
-        elif self._thought is None or self._thought.done():
-            self._wants_undo, self._thought, self._asking = False, None, None
+        elif self._move is None or self._move.done():
+            self._wants_undo, self._shows_ending = False, True
+            self._move = self._asking = self._focus = self._advised = None
             self.timeline.rewind(self._undo_lengths.pop())
-            self.go_to(len(self.timeline.keyframes) - 1)
-
-    def save(self) -> Path:
-        return self.save_file.write(self.timeline.replay())
-
-    def save_on_closing(self) -> None:
-        """A game in which nobody has moved is not worth a second file beside a saved one."""
-        file, is_over = self.save_file, self.keyframe.state.is_over
-        if self._undo_lengths or file.path or is_over or not file.wanted.exists():
-            self.save()
+            self.go_to(len(self.keyframes))
+        if self._undo_lengths and self._kept is not self.keyframes[-1]:
+            self._kept = self.keyframes[-1]
+            with contextlib.suppress(OSError):  # Closing tries again, and says why not.
+                self.keeper.save()
 
     def _save_and_tell(self) -> None:
         try:
-            self.hint = f"Saved as {self.save()}"
+            self.hint = f"Saved as {self.keeper.save(is_wanted=True)}"
         except OSError as error:
             self.hint = f"Not saved: {error}"

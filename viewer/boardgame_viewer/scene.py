@@ -1,21 +1,25 @@
 """What a game may add to the viewer: where its pieces stand, and what its HUD says."""
 
+import functools
 import itertools
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
 
 from boardgame_envs.engine.compiled.layout import Array
+from boardgame_envs.engine.events import Event
 from boardgame_envs.engine.game import Game, State
 from boardgame_viewer import fields
 from boardgame_viewer.meshes import Mesh, disc, join, ring
+from boardgame_viewer.names import titles_of
 
 Place = tuple[int, ...]
 """Somewhere that can be clicked, such as a cell's row and column."""
+Point = tuple[float, float, float]
 
 _SEAT_COLOURS = (
     *("#f0523f", "#ffc727", "#1fc2b0", "#a763e8", "#f277b8", "#9ccc3d", "#e9edf2", "#ff8a1f"),
@@ -149,3 +153,28 @@ class Scene(ABC):
     def shortcuts(self, state: State) -> Mapping[Any, list[int]]:
         """Places where one click plays several actions in a row, such as a walk."""
         return {}
+
+    def marker_for(self, state: State, actions: Sequence[int], is_pointed_at: bool) -> Piece:
+        """What marks a place where a click would play `actions`, standing at the origin."""
+        return Piece(self.marker, (is_pointed_at,))
+
+    def seat_titles(self) -> Sequence[str]:
+        """What people read for each seat."""
+        return titles_of(self.game.agents)
+
+    def name_of(self, state: State, place: Place | None, key: Any) -> str:
+        """What the pointer is on: a place, the piece with this key, or both."""
+        return str(list(place)) if place else ""
+
+    def preview(self, state: State, actions: Sequence[int]) -> str:
+        """What a click that plays these actions would do, and cost."""
+        return functools.reduce(State.after, actions[:-1], state).describe(actions[-1])
+
+    def point_of(self, state: State, event: Event) -> Point | None:
+        """Where an event's label goes. With None, it goes above the board."""
+        at = self.places().get(event.place)
+        return (*at, 0.5) if at else None
+
+    def legend(self) -> Sequence[tuple[Piece, str]]:
+        """Pieces and what they are, for the page of rules."""
+        return ()

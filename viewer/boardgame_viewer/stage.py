@@ -1,47 +1,113 @@
 """A game's scene graph, camera and HUD, for a window or a buffer to draw."""
 
+import functools
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from panda3d import core as p3d
 
 from boardgame_envs.engine.compiled.layout import CHANCE, Array
+from boardgame_envs.engine.events import Event
 from boardgame_envs.engine.game import Game, State
 from boardgame_envs.engine.outcomes import WON, outcomes_of
 from boardgame_envs.engine.rules import overrides
-from boardgame_viewer.camera import Camera
+from boardgame_viewer import dialogs, panels, thoughts
+from boardgame_viewer.camera import Camera, Pixel
+from boardgame_viewer.dialogs import Dialog
 from boardgame_viewer.hud import Controls, Hud, HudContent
-from boardgame_viewer.keyframes import Keyframe
+from boardgame_viewer.keyframes import Keyframe, Thoughts
 from boardgame_viewer.meshes import Mesh, rgba
+from boardgame_viewer.names import Cast
+from boardgame_viewer.painting import Button, Sprite, is_inside
+from boardgame_viewer.panels import Label, Log, Tooltip
+from boardgame_viewer.picking import Picker, Thing
 from boardgame_viewer.plain import scene_for
 from boardgame_viewer.scene import Piece, Scene, Transition
 
-_LIGHT = np.array([-0.38, -0.45, 0.81])
 _VERTEX = np.dtype([("point", "f4", 3), ("colour", "u1", 4)])
 _MOST_IDLE_MODELS = 200
 
 
+class Shot(NamedTuple):
+    """All that is in one picture."""
+
+    state: State
+    content: HudContent
+    pieces: Sequence[Piece]
+    labels: Sequence[Label] = ()
+    markers: Sequence[Piece] = ()
+    """They stand on the places that can be clicked."""
+    log: Log | None = None
+    dialog: Dialog | None = None
+    tooltip: Tooltip | None = None
+
+
 class Stage:
     def __init__(self, game: Game, size: tuple[int, int], camera: Mapping[str, float]) -> None:
-        self.scene = scene_for(game)
-        self.hud = Hud(size, self.describe(Keyframe(game.new_state())))
-        home = {"pitch": self.scene.pitch, **camera}
-        self.camera = Camera(np.array(self.scene.bounds(), float), self.hud.view_size, home)
+        self.scene = scene = scene_for(game)
+        self.cast = functools.cache(functools.partial(Cast, game, scene.seat_titles()))
+        """For a tuple of the players' labels."""
+        start, scenery = Keyframe(game.new_state()), scene.scenery()
+        self.hud, self._shot = Hud(size, self.describe(start)), self.shot(start)
+        home = {"pitch": scene.pitch, **camera}
+        self.camera = Camera(np.array(scene.bounds(), float), self.hud.view_size, home)
+        self._picker = Picker(scene, scenery)
         self._root = p3d.NodePath("stage")
         self._root.set_antialias(p3d.AntialiasAttrib.M_multisample)
-        _node(self.scene.scenery()).reparent_to(self._root)
+        _node(scenery).reparent_to(self._root)
         self._lens = p3d.PerspectiveLens()
         self._eye = self._root.attach_new_node(p3d.Camera("camera", self._lens))
         self._nodes: dict[tuple[Any, ...], list[p3d.NodePath]] = {}
 
     def lay_out(self, size: tuple[int, int], content: HudContent) -> None:
         """The camera frames the board in whatever room the HUD leaves."""
-        self.hud = Hud(size, content)
+        if (size, content) != (self.hud.size, self.hud.content):
+            self.hud = Hud(size, content)
         if self.hud.view_size != self.camera.size:
             self.camera.resize(self.hud.view_size)
+
+    def arrange(self, size: tuple[int, int], shot: Shot) -> list[Sprite]:
+        """Pose the pieces, and give the flat pictures that go in front of them, farthest first."""
+        self._shot = shot
+        self.lay_out(size, shot.content)
+        self.pose([*shot.pieces, *shot.markers])
+        hud = self.hud
+        sprites = [*panels.place_labels(shot.labels, self.camera, hud), *hud.sprites]
+        sprites += [panels.place_log(shot.log, hud)] if shot.log else []
+        sprites += [self.sheet.sprite] if self.sheet else []
+        return [*sprites, panels.place_tooltip(shot.tooltip, hud)] if shot.tooltip else sprites
+
+    @property
+    def sheet(self) -> dialogs.Sheet | None:
+        """The dialog that is on show."""
+        return self._shot.dialog and dialogs.lay_out(
+            self._shot.dialog, self.hud.size, self.hud.scale
+        )
+
+    def in_view(self, pixel: Pixel) -> Pixel:
+        return pixel[0], pixel[1] - self.hud.view[1]
+
+    def _is_on_sheet(self, pixel: Pixel) -> bool:
+        return self.sheet is not None and is_inside(self.sheet.sprite.box, pixel)
+
+    def is_on_panel(self, pixel: Pixel) -> bool:
+        return self._is_on_sheet(pixel) or is_inside(self.hud.log_box, pixel)
+
+    def is_on_track(self, pixel: Pixel) -> bool:
+        return is_inside(self.hud.track_box, pixel) and not self._is_on_sheet(pixel)
+
+    def button_at(self, pixel: Pixel) -> Button | None:
+        boxes = self.sheet.buttons if self.sheet and self._is_on_sheet(pixel) else self.hud.buttons
+        return next((button for button, box in boxes if is_inside(box, pixel)), None)
+
+    def thing_at(self, pixel: Pixel) -> Thing:
+        if self.is_on_panel(pixel) or not is_inside(self.hud.view, pixel):
+            return Thing()
+        ray = self.camera.ray_at(self.in_view(pixel))
+        return self._picker.pick(self._shot.state, self._shot.markers, self.camera.eye, ray)
 
     def attach(self, region: p3d.DisplayRegion) -> None:
         red, green, blue, _ = rgba(self.scene.background)
@@ -82,28 +148,50 @@ class Stage:
     def describe(
         self, keyframe: Keyframe, players: Sequence[str] = (), controls: Controls | None = None
     ) -> HudContent:
-        state, game = keyframe.state, self.scene.game
-        names = tuple(game.agents)
-        if players and tuple(players) != names and len(names) <= 3:
-            names = tuple(f"{agent} · {who}" for agent, who in zip(names, players, strict=True))
+        state, cast = keyframe.state, self.cast(tuple(players))
+        prompt = "" if state.is_over else state.game.rules.prompt(state.position)
         return HudContent(
             heading=self.scene.heading(state),
-            caption=keyframe.caption,
-            status=_result(state) if state.is_over else game.rules.prompt(state.position),
+            caption=cast.tell(keyframe.caption),
+            status=cast.prompt(prompt, state.current_player) or " — ".join(result(state, cast)),
             is_result=state.is_over,
-            names=names,
+            names=cast.titles,
+            players=cast.players,
             cards=tuple(self.scene.cards(state)),
             active=state.current_player,
             controls=controls or Controls(),
         )
 
+    def shot(
+        self,
+        keyframe: Keyframe,
+        players: Sequence[str] = (),
+        progress: float = 1,
+        thought: Thoughts | None = None,
+        events: Sequence[Event] = (),
+        controls: Controls | None = None,
+    ) -> Shot:
+        scene, state = self.scene, keyframe.state
+        content, pieces = (
+            self.describe(keyframe, players, controls),
+            pieces_at(scene, keyframe, progress),
+        )
+        labels = [
+            Label(event.label, scene.point_of(state, event), is_raised=True)
+            for event in events
+            if event.label
+        ]
+        if thought:
+            heat, numbers = thoughts.on_the_board(scene, state, thought)
+            content = thoughts.in_the_hud(content, scene, state, thought, self.cast(tuple(players)))
+            pieces, labels = [*pieces, *heat], [*numbers, *labels]
+        return Shot(state, content, pieces, labels)
 
-def pieces_at(
-    scene: Scene, keyframe: Keyframe, before: State | None = None, progress: float = 1
-) -> list[Piece]:
-    """Every piece, at `progress` from 0 to 1 of the way from `before` to a keyframe."""
+
+def pieces_at(scene: Scene, keyframe: Keyframe, progress: float = 1) -> list[Piece]:
+    """Every piece, at `progress` from 0 to 1 of the way to a keyframe from the position before."""
     new, die = scene.pieces(keyframe.state), scene.outcome_piece(keyframe.outcome)
-    if before is None or progress >= 1:
+    if (before := keyframe.before) is None or progress >= 1:
         return [*new.values(), *filter(None, [die])]
     old, transition = scene.pieces(before), Transition(before, keyframe.state, progress)
     pieces = []
@@ -116,39 +204,36 @@ def pieces_at(
     return [*pieces, *filter(None, [die])]
 
 
-def _result(state: State) -> str:
-    game = state.game
-    outcomes = outcomes_of(game.teams, np.array([state.returns]))[0].tolist()
-    line = (
-        f"Winner: {game.rules.team_names[outcomes.index(WON)]}" if WON in outcomes else "No winner"
-    )
-    # A game with no words of its own for an ending would only say the same again.
-    says_more = overrides(type(game.rules), "ending") or state.truncated or state.position.forfeited
-    return f"{line} — {state.ending()}" if says_more else line
+def winner(state: State) -> int | None:
+    outcomes = outcomes_of(state.game.teams, np.array([state.returns]))[0].tolist()
+    return outcomes.index(WON) if WON in outcomes else None
+
+
+def result(state: State, cast: Cast) -> list[str]:
+    """Who won a game that is over, and then why, if the rules have more to say."""
+    team, rules = winner(state), state.game.rules
+    line = "No winner" if team is None else f"Winner: {cast.teams[team]}"
+    says_more = overrides(type(rules), "ending") or state.truncated or state.position.forfeited
+    return [line, cast.tell(state.ending())] if says_more else [line]
 
 
 def _node(mesh: Mesh) -> p3d.NodePath:
     root = p3d.NodePath("mesh")
-    is_solid = mesh.colours[:, 3] == 255
-    solid = root.attach_new_node(_bake(mesh.triangles[is_solid], mesh.colours[is_solid]))
+    is_solid, colours = mesh.colours[:, 3] == 255, mesh.shaded()
+    solid = root.attach_new_node(_bake(mesh.triangles[is_solid], colours[is_solid]))
     # The usual bin is sorted by address, which would leave ties in depth to the allocator.
     solid.set_bin("background", 0)
     if not is_solid.all():
-        veil = root.attach_new_node(_bake(mesh.triangles[~is_solid], mesh.colours[~is_solid]))
+        veil = root.attach_new_node(_bake(mesh.triangles[~is_solid], colours[~is_solid]))
         veil.set_transparency(p3d.TransparencyAttrib.M_alpha)
         veil.set_depth_write(False)
     return root
 
 
 def _bake(triangles: Array, colours: Array) -> p3d.GeomNode:
-    """Shading goes into the colours, so that every renderer draws a mesh alike."""
-    normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
-    normals /= np.linalg.norm(normals, axis=1, keepdims=True) + 1e-12
-    colours = colours.astype(float)
-    colours[:, :3] *= (0.71 + 0.36 * normals @ _LIGHT)[:, None]
     vertices = np.empty(3 * len(triangles), _VERTEX)
     vertices["point"] = triangles.reshape(-1, 3)
-    vertices["colour"] = np.repeat(colours.clip(0, 255), 3, axis=0)
+    vertices["colour"] = np.repeat(colours, 3, axis=0)
     data = p3d.GeomVertexData("mesh", p3d.GeomVertexFormat.get_v3c4(), p3d.Geom.UH_static)
     data.modify_array_handle(0).copy_data_from(vertices.tobytes())
     faces = p3d.GeomTriangles(p3d.Geom.UH_static)

@@ -1,41 +1,88 @@
 """A whole game's keyframes, recorded or still being played."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from boardgame_envs.engine.compiled.dice import make_dice
 from boardgame_envs.engine.compiled.layout import CHANCE, Array
 from boardgame_envs.engine.game import Game
 from boardgame_envs.engine.replay import Replay
 from boardgame_envs.engine.tables import Tables
-from boardgame_envs.players.seating import Seating
+from boardgame_envs.players.loading import DEFAULT_PLAYER, PlayerLike, is_self_contained
+from boardgame_envs.players.seating import Seating, by_seat
 from boardgame_viewer.keyframes import Keyframe
+from boardgame_viewer.names import PERSON
 
 
 class Timeline:
     """A recorded game."""
 
     def __init__(self, replay: Replay) -> None:
-        self.game, self.players = replay.game, replay.players
-        self.keyframes = Keyframe(next(replay.states())).followed_by(replay.moves)
+        self.game, self.players, self._start = replay.game, replay.players, replay.start
+        self.keyframes = [Keyframe(next(replay.states()))]
+        self.round_starts: tuple[int, ...] = (0,)
+        """The first keyframe of each round."""
+        for move in replay.moves:
+            self._append(move)
         if replay.forfeited:
             *_, last = replay.states()
             self.keyframes[-1] = self.keyframes[-1]._replace(state=last)
 
+    def _append(self, move: int) -> None:
+        self.keyframes.append(self.keyframes[-1].after(move))
+        if self.round_at(-1) != self.round_at(-2):
+            self.round_starts += (len(self.keyframes) - 1,)
+
+    def round_at(self, index: int) -> int:
+        return int(self.game.rules.round_of(self.keyframes[index].state.position))
+
     def can_extend(self) -> bool:
         return False
+
+    def seated(self) -> Sequence[PlayerLike | None]:
+        """Each seat's player, if it can be had."""
+        return [name if is_self_contained(name) else None for name in self.players]
+
+    def replay(self) -> Replay:
+        last, moves = self.keyframes[-1].state, tuple(each.move for each in self.keyframes[1:])
+        is_forfeited = bool(last.position.forfeited)
+        return Replay(
+            self.game, moves, tuple(last.returns), self.players, self._start, is_forfeited
+        )
 
 
 class LiveTimeline(Timeline):
     """A game being played. The seats that `seating` leaves to its caller are people's."""
 
-    def __init__(
-        self, game: Game, seating: Seating, names: Sequence[str], seed: int | None
-    ) -> None:
-        self.game, self.players, self._seating = game, tuple(names), seating
-        self.keyframes = [Keyframe(game.new_state())]
-        self._moves: list[int] = []
-        self._dice: list[Array] = [make_dice(seed, 1)[0]]
-        self._table = Tables([game], 1, seed)
+    def __init__(self, so_far: Replay, seating: Seating, seed: int | None) -> None:
+        super().__init__(so_far)
+        self._seating, self._seed = seating, seed
+        # A game that is carried on must not meet the rolls that it began with.
+        dice = make_dice(seed, 1, first=len(so_far.moves))[0]
+        self._dice: list[Array] = [dice] * len(self.keyframes)
+        self._table = Tables([self.game], 1, seed)
+
+    @classmethod
+    def between(
+        cls, game: Game, names: Sequence[str], seed: int | None, so_far: Replay | None = None
+    ) -> "LiveTimeline":
+        """`names` has a player, or "human", for each team or for each seat."""
+        seating = Seating.load(game, names, seed, caller=PERSON)
+        labels = tuple(
+            player.name.rpartition("-v")[0] if player and name is DEFAULT_PLAYER else name
+            for name, player in zip(by_seat(game, names), seating.seats(), strict=True)
+        )
+        return cls(replace(so_far or Replay(game, (), (), ()), players=labels), seating, seed)
+
+    def rematch(self) -> "LiveTimeline":
+        """The same players, with new dice."""
+        seed = None if self._seed is None else self._seed + 1
+        return LiveTimeline(
+            Replay(self.game, (), (), self.players, self._start), self._seating, seed
+        )
+
+    def seated(self) -> Sequence[PlayerLike | None]:
+        return self._seating.seats()
 
     @property
     def awaits_person(self) -> bool:
@@ -57,14 +104,10 @@ class LiveTimeline(Timeline):
         latest, dice = self.keyframes[-1], self._dice[-1].copy()
         if latest.state.current_player == CHANCE:
             latest.state.roll(dice)
-        self.keyframes.append(latest.after(move))
-        self._moves.append(move)
+        self._append(move)
         self._dice.append(dice)
 
     def rewind(self, length: int) -> None:
         """Keep this many keyframes. The dice go back too, so undoing cannot buy a better roll."""
-        del self.keyframes[length:], self._dice[length:], self._moves[length - 1 :]
-
-    def replay(self) -> Replay:
-        returns = tuple(self.keyframes[-1].state.returns)
-        return Replay(self.game, tuple(self._moves), returns, self.players)
+        del self.keyframes[length:], self._dice[length:]
+        self.round_starts = tuple(start for start in self.round_starts if start < length)

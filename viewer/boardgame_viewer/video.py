@@ -1,8 +1,10 @@
 """Videos and pictures of a game. Frames are written as they are drawn, never held."""
 
 import contextlib
+import functools
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+import math
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import av
@@ -11,34 +13,46 @@ from PIL import Image
 
 from boardgame_envs.engine.compiled.layout import Array
 from boardgame_envs.engine.files import replacing
-from boardgame_viewer.keyframes import Keyframe
 from boardgame_viewer.loop import MOVING_SHARE
 from boardgame_viewer.offscreen import Renderer
-from boardgame_viewer.watching import MOVES_PER_SECOND
+from boardgame_viewer.thinking import Thinker
+from boardgame_viewer.timelines import Timeline
+from boardgame_viewer.view import MOVES_PER_SECOND
 
 _FPS = {".mp4": 24, ".gif": 20}
 _HOLD_SECONDS = (0.5, 2.0)
 """How long the first and the last position stay."""
 _PALETTE_SAMPLES = 12
+_LABEL_SECONDS = 0.9
+
+Draw = Callable[[int, float, int], Array]
+"""Draws a keyframe by its number, at some progress, with the labels of so many latest moves."""
 
 
-def save_image(renderer: Renderer, keyframe: Keyframe, players: Sequence[str], path: Path) -> None:
-    picture = Image.fromarray(renderer.draw(keyframe, players))
+def drawer(renderer: Renderer, timeline: Timeline, thinker: Thinker | None) -> Draw:
+    think = functools.lru_cache(maxsize=1)(thinker.about) if thinker else lambda _: None
+
+    def draw(index: int, progress: float, labelled: int) -> Array:
+        keyframe, latest = timeline.keyframes[index], range(max(0, index + 1 - labelled), index + 1)
+        events = [event for each in latest for event in timeline.keyframes[each].events]
+        return renderer.draw(keyframe, timeline.players, progress, think(keyframe.state), events)
+
+    return draw
+
+
+def save_image(draw: Draw, index: int, path: Path) -> None:
+    picture = Image.fromarray(draw(index, 1, 0))
     with replacing(path) as scratch:
         picture.save(scratch)
 
 
 def save_video(
-    renderer: Renderer,
-    keyframes: Sequence[Keyframe],
-    players: Sequence[str],
-    path: Path,
-    speed: float,
-    on_move: Callable[[], object],
+    draw: Draw, last: int, path: Path, speed: float, on_move: Callable[[], object] = lambda: None
 ) -> None:
+    """Of the keyframes up to `last`."""
     is_gif, fps = path.suffix.lower() == ".gif", _FPS[path.suffix.lower()]
-    convert = _gif_converter(renderer, keyframes, players) if is_gif else _mp4_frame
-    frames = _frames(renderer, keyframes, players, fps, speed, on_move)
+    convert = _gif_converter(draw, last) if is_gif else _mp4_frame
+    frames = _frames(draw, last, fps, speed, on_move)
     first = convert(next(frames))
     with replacing(path) as scratch, contextlib.closing(av.open(str(scratch), "w")) as container:
         stream = container.add_stream("gif" if is_gif else "libx264", rate=fps)
@@ -53,24 +67,20 @@ def save_video(
 
 
 def _frames(
-    renderer: Renderer,
-    keyframes: Sequence[Keyframe],
-    players: Sequence[str],
-    fps: int,
-    speed: float,
-    on_move: Callable[[], object],
+    draw: Draw, last: int, fps: int, speed: float, on_move: Callable[[], object]
 ) -> Iterator[Array]:
-    yield from itertools.repeat(renderer.draw(keyframes[0], players), int(_HOLD_SECONDS[0] * fps))
+    yield from itertools.repeat(draw(0, 1, 0), int(_HOLD_SECONDS[0] * fps))
     frames_per_move = fps / MOVES_PER_SECOND / speed
-    for index, (before, keyframe) in enumerate(itertools.pairwise(keyframes)):
+    labelled = math.ceil(_LABEL_SECONDS * MOVES_PER_SECOND * speed)
+    for index in range(last):
         count = round((index + 1) * frames_per_move) - round(index * frames_per_move)
         # Positions at rest are drawn once, however many frames they last.
         shares = (min(1, (frame + 1) / count / MOVING_SHARE) for frame in range(count))
         for progress, repeats in itertools.groupby(shares):
-            picture = renderer.draw(keyframe, players, before.state, progress)
+            picture = draw(index + 1, progress, labelled)
             yield from (picture for _ in repeats)
         on_move()
-    yield from itertools.repeat(renderer.draw(keyframes[-1], players), int(_HOLD_SECONDS[1] * fps))
+    yield from itertools.repeat(draw(last, 1, 0), int(_HOLD_SECONDS[1] * fps))
 
 
 def _mp4_frame(picture: Array) -> av.VideoFrame:
@@ -79,12 +89,10 @@ def _mp4_frame(picture: Array) -> av.VideoFrame:
     return av.VideoFrame.from_ndarray(even, "rgb24")
 
 
-def _gif_converter(
-    renderer: Renderer, keyframes: Sequence[Keyframe], players: Sequence[str]
-) -> Callable[[Array], av.VideoFrame]:
+def _gif_converter(draw: Draw, last: int) -> Callable[[Array], av.VideoFrame]:
     """One palette for the whole game, so that a frame stores only the pixels that changed."""
-    samples = np.linspace(0, len(keyframes) - 1, _PALETTE_SAMPLES).astype(int)
-    pixels = np.concatenate([renderer.draw(keyframes[i], players)[::2, ::2] for i in samples])
+    samples = np.linspace(0, last, _PALETTE_SAMPLES).astype(int).tolist()
+    pixels = np.concatenate([draw(index, 1, 3)[::2, ::2] for index in samples])
     swatches = Image.fromarray(pixels).quantize(255, Image.Quantize.FASTOCTREE)
     rgb = np.reshape(swatches.getpalette() or [], (-1, 3))[:255]
     # The last entry is transparent: the encoder marks unchanged pixels with it.

@@ -1,6 +1,7 @@
 """A picture's size and its camera, as a user may set them."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from boardgame_envs.engine.errors import OptionError, brief
@@ -10,12 +11,20 @@ from boardgame_envs.engine.untrusted import Field
 PICTURE_SIZE, WINDOW_SIZE = (640, 480), (960, 720)
 CAMERA_LIMITS = {"heading": (-360.0, 360.0), "pitch": (15.0, 89.0), "zoom": (0.5, 6.0)}
 MIN_SIDE, MAX_SIDE = 64, 4096
+MOVES_PER_SECOND = 3.0
+SPEEDS = (1 / 8, 32.0)
+ENDINGS = {"video": (".mp4", ".gif"), "image": (".png", ".jpg", ".jpeg")}
 
 
 class View(NamedTuple):
     size: tuple[int, int] | None
     """None for the usual size of a picture or of a window."""
     camera: Mapping[str, float]
+
+
+def check_ending(kind: str, label: str, path: Path) -> None:
+    if path.suffix.lower() not in ENDINGS[kind]:
+        raise OptionError(f"{label} must end in {' or '.join(ENDINGS[kind])}, not {path.name!r}")
 
 
 def check_view(size: Any = None, camera: Any = None) -> View:

@@ -1,73 +1,128 @@
-"""`boardgame watch` in a window: pause, step and speed."""
+"""`boardgame watch` in a window: pause, step, seek, and a review along the timeline."""
 
+import bisect
+from collections.abc import Callable
 from concurrent.futures import Future
 
-from boardgame_envs.engine.background import in_background
-from boardgame_viewer.hud import Button, Controls
+from boardgame_envs.players.review import Review
+from boardgame_viewer.hud import Controls
 from boardgame_viewer.loop import RenderLoop
-from boardgame_viewer.timelines import LiveTimeline, Timeline
-from boardgame_viewer.view import View
-from boardgame_viewer.window import Event, GameWindow
+from boardgame_viewer.pacing import TimelineLoop
+from boardgame_viewer.painting import MISTAKE, Button
+from boardgame_viewer.panels import Entry
+from boardgame_viewer.thinking import Thinker
+from boardgame_viewer.thoughts import team_colours
+from boardgame_viewer.timelines import Timeline
+from boardgame_viewer.track import MOST_MARKED, Track
+from boardgame_viewer.view import SPEEDS
+from boardgame_viewer.window import GameWindow, Input, Seek
 
-MOVES_PER_SECOND = 3.0
-_SPEEDS = (1 / 8, 32.0)
-_SYNONYMS = {"=": "arrow_up", "+": "arrow_up", "-": "arrow_down"}
+_SNAP = 0.012
+"""A click this near to a mistake's mark, as a share of the timeline, goes to the mistake."""
 
 
-class WatchLoop(RenderLoop):
-    def __init__(self, timeline: Timeline, view: View, speed: float = 1) -> None:
-        self.timeline, self.speed = timeline, speed
-        self.cursor, self.is_paused, self._steps_asked = 0, False, 0
-        self._thought: Future[int] | None = None
-        super().__init__(GameWindow(timeline.game, view), timeline.keyframes[0], timeline.players)
-        self.go_to(0)
+class WatchLoop(TimelineLoop):
+    how_to = (
+        "Watching. Space pauses, ← and → step, Page Up and Page Down jump by a round, Home and End "
+        "go to either end, and ↑ and ↓ change the speed. Drag along the timeline to seek. Its "
+        "curves are each side's chance of winning, and its red marks the costliest mistakes, "
+        "which M visits in turn. T shows what an agent thinks, and L folds the log.",
+    )
 
-    def go_to(self, cursor: int) -> None:
-        is_next, self.cursor = cursor == self.cursor + 1, cursor
-        self.cut_to(
-            self.timeline.keyframes[cursor], 1 / MOVES_PER_SECOND / self.speed, animate=is_next
-        )
+    def __init__(
+        self,
+        window: GameWindow,
+        timeline: Timeline,
+        speed: float = 1,
+        thinker: Thinker | None = None,
+    ) -> None:
+        super().__init__(window, timeline, speed, thinker)
+        self.is_paused, self._steps_asked = False, 0
+        self.review: Review | None = None
+        self.rematch: Callable[[], RenderLoop] | None = None
+        self._reviewing: Future[Review] | None = None
+        self._remarks: dict[int, str] = {}
+        """On each mistake, by its keyframe before the move."""
+        self._note = ""
+        self._colours = team_colours(window.stage.scene, self.keyframe.state)
 
     def controls(self) -> Controls:
-        has_more = self.cursor + 1 < len(self.timeline.keyframes) or self.timeline.can_extend()
+        usual, last = super().controls(), len(self.keyframes) - 1
+        has_less, has_more = self.cursor > 0, not self.is_at_end or self.timeline.can_extend()
         buttons = (
-            Button("home", "Start (Home)", self.cursor > 0),
-            Button("arrow_left", "Back (←)", self.cursor > 0),
-            Button(
-                "space", "Play (Space)" if self.is_paused else "Pause (Space)", True, self.is_paused
-            ),
-            Button("arrow_right", "Step (→)", has_more),
-            Button("arrow_down", "Slower (↓)", self.speed > _SPEEDS[0]),
-            Button("arrow_up", f"{self.speed:.3g}× Faster (↑)", self.speed < _SPEEDS[1]),
+            Button("home", "Start", has_less, tip="Home"),
+            Button("page_up", "◀◀", has_less, tip="Back a round (Page Up)"),
+            Button("arrow_left", "Back", has_less, tip="Back a move (←)"),
+            Button("space", "Pause", True, self.is_paused, "Space"),
+            Button("arrow_right", "Step", has_more, tip="On a move (→)"),
+            Button("page_down", "▶▶", has_more, tip="On a round (Page Down)"),
+            Button("end", "End", has_more, tip="End"),
+            Button("arrow_down", "−", self.speed > SPEEDS[0], tip="Slower (↓)"),
+            Button("arrow_up", f"{self.speed:.2g}× +", self.speed < SPEEDS[1], tip="Faster (↑)"),
+            *usual.buttons,
+            *([Button("rematch", "Rematch")] if self.rematch else []),
         )
-        return Controls(buttons, hint=self.hint)
+        caption = (
+            f"Move {self.cursor:,} of {last:,}  ·  Round {self.timeline.round_at(self.cursor)}"
+        )
+        note = self._remarks.get(self.cursor, self._note)
+        track = Track(
+            self.cursor, last, caption, note, self.timeline.round_starts, self._colours, self.review
+        )
+        return usual._replace(buttons=buttons, track=track)
 
-    def handle(self, event: Event) -> None:
-        key = _SYNONYMS.get(event, event) if isinstance(event, str) else None
-        if key == "space":
+    def entries(self, index: int) -> list[Entry]:
+        entries = super().entries(index)
+        if remark := self._remarks.get(index - 1):
+            entries.insert(1, Entry(remark, MISTAKE, entries[0].stripe))
+        return entries
+
+    def handle(self, event: Input) -> None:
+        if event == "space":
             self.is_paused = not self.is_paused
-        elif key == "arrow_right":
+        elif event == "arrow_right":
             self.is_paused, self._steps_asked = True, self._steps_asked + 1
-        elif key in ("arrow_left", "home"):
+        elif event == "rematch" and self.rematch:
+            self.following = self.rematch()
+        elif (target := self._target_of(event)) is not None:
             self.is_paused, self._steps_asked = True, 0
-            self.go_to(0 if key == "home" else max(0, self.cursor - 1))
-        elif key in ("arrow_up", "arrow_down"):
-            wanted = self.speed * (2 if key == "arrow_up" else 0.5)
-            self.speed = min(max(wanted, _SPEEDS[0]), _SPEEDS[1])
+            if target != self.cursor:
+                self.go_to(target)
+        else:
+            super().handle(event)
+
+    def _target_of(self, event: Input) -> int | None:
+        starts, cursor, last = self.timeline.round_starts, self.cursor, len(self.keyframes) - 1
+        marked = [m.index for m in self.review.mistakes[:MOST_MARKED]] if self.review else []
+        if isinstance(event, Seek):
+            near = [at for at in marked if abs(at - event.share * last) <= _SNAP * last]
+            return near[0] if near and not event.is_drag else round(event.share * last)
+        if event == "m" and marked:
+            return marked[(marked.index(cursor) + 1) % len(marked) if cursor in marked else 0]
+        if event == "page_up":
+            return starts[max(0, bisect.bisect_left(starts, cursor) - 1)]
+        if event == "page_down":
+            following = bisect.bisect_right(starts, cursor)
+            return starts[following] if following < len(starts) else last
+        return {"home": 0, "end": last, "arrow_left": cursor - 1}.get(str(event))
 
     def advance(self) -> None:
-        is_at_end = self.cursor + 1 == len(self.timeline.keyframes)
-        if is_at_end and isinstance(self.timeline, LiveTimeline) and self.timeline.can_extend():
-            self._think(self.timeline)
-        elif is_at_end:
-            self._steps_asked = 0
-        elif self._steps_asked or (not self.is_paused and self.elapsed >= 1):
+        self.extend()
+        self._review()
+        if self.is_at_end:
+            self._steps_asked *= self.timeline.can_extend()
+        elif self._steps_asked or (not self.is_paused and self.has_rested):
             self._steps_asked = max(0, self._steps_asked - 1)
             self.go_to(self.cursor + 1)
 
-    def _think(self, timeline: LiveTimeline) -> None:
-        if self._thought is None:
-            self._thought = in_background(timeline.think)
-        elif self._thought.done():
-            thought, self._thought = self._thought, None
-            timeline.play(thought.result())
+    def _review(self) -> None:
+        if not (self._reviewing or self.timeline.can_extend()):
+            self._reviewing, self._note = self.thinker.review(self.timeline.replay()), "Reviewing…"
+        elif self._reviewing and self._reviewing.done() and not self.review:
+            self.review, name = self._reviewing.result(), self.timeline.game.action_name
+            self._remarks = {
+                index: f"Mistake (−{cost:.0%}): “{name(better)}” was better than “{name(played)}”"
+                for index, played, better, cost, _ in self.review.mistakes
+            }
+            marks = "; red marks are mistakes (M)" * bool(self._remarks)
+            self._note = f"Chance of winning, says {self.review.player}{marks}"

@@ -8,9 +8,8 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from boardgame_envs.arena.ladder import ANY_SIDE, MAX_PLAYERS
-from boardgame_envs.engine.errors import printable
+from boardgame_envs.engine.errors import shortened
 
-_LONGEST_NAME = 28
 _DPI = 110
 
 
@@ -38,9 +37,9 @@ def as_png(results: dict[str, Any], title: str) -> bytes:
     axes.set_xticks(range(len(cols)), col_labels, rotation=35, ha="right", parse_math=False)
     axes.set_yticks(range(len(rows)), row_labels, parse_math=False)
     if cross["row_side"] != ANY_SIDE:
-        axes.set_ylabel(f"As {_shortened(cross['row_side'])}", parse_math=False)
-        axes.set_xlabel(f"As {_shortened(cross['column_side'])}", parse_math=False)
-    figure.suptitle(f"{_shortened(title)}\ngames won by the row's player (Elo)", parse_math=False)
+        axes.set_ylabel(f"As {shortened(cross['row_side'])}", parse_math=False)
+        axes.set_xlabel(f"As {shortened(cross['column_side'])}", parse_math=False)
+    figure.suptitle(f"{shortened(title)}\ngames won by the row's player (Elo)", parse_math=False)
     picture = io.BytesIO()
     figure.savefig(picture, format="png", dpi=_DPI)
     return picture.getvalue()
@@ -69,9 +68,4 @@ def _ranked(results: dict[str, Any], side: str) -> tuple[list[int], list[str]]:
     """The players' numbers and labels, strongest first."""
     ratings = [rating for rating in results["ratings"] if rating["side"] == side]
     numbers = [results["cross_table"]["players"].index(rating["player"]) for rating in ratings]
-    return numbers, [f"{_shortened(rating['player'])} ({rating['elo']:.0f})" for rating in ratings]
-
-
-def _shortened(name: str) -> str:
-    name = printable(name.replace("\n", " ")).encode(errors="backslashreplace").decode()
-    return name if len(name) <= _LONGEST_NAME else "…" + name[1 - _LONGEST_NAME :]
+    return numbers, [f"{shortened(rating['player'])} ({rating['elo']:.0f})" for rating in ratings]

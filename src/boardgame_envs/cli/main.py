@@ -14,6 +14,7 @@ from typing import Any, NoReturn
 
 import boardgame_envs
 from boardgame_envs.cli import (
+    analyse,
     balance,
     check,
     importing,
@@ -41,6 +42,7 @@ _COMMANDS = {
     "train": train,
     "watch": watch,
     "play": play,
+    "analyse": analyse,
     "ladder": ladder,
     "balance": balance,
     "check": check,

@@ -10,7 +10,6 @@ import subprocess
 
 import boardgame_training
 from boardgame_envs.cli import common
-from boardgame_envs.cli.viewing import PERSON
 from boardgame_envs.engine.errors import OptionError
 from boardgame_training.settings import DEFAULT_MINUTES, Settings
 
@@ -81,6 +80,7 @@ def run(args: argparse.Namespace) -> common.Report:
 def _as_player(folder: str) -> str:
     """What to type after `--players` to get this run, and not a built-in player or a flag."""
     from boardgame_envs.players.loading import is_built_in
+    from boardgame_viewer.names import PERSON
 
     if is_built_in(folder) or folder.strip().lower() == PERSON or folder.startswith("-"):
         folder = os.path.join(os.curdir, folder)

@@ -1,20 +1,28 @@
 """What `watch` and `play` share."""
 
 import argparse
+import os
 import re
 from typing import TYPE_CHECKING
 
-from boardgame_envs.cli import common
+from boardgame_envs.engine import registry
 from boardgame_envs.engine.errors import OptionError
 
 if TYPE_CHECKING:
-    from boardgame_viewer.timelines import LiveTimeline
+    from boardgame_envs.engine.game import Game
+    from boardgame_envs.engine.replay import Replay
+    from boardgame_viewer.thinking import Thinker
     from boardgame_viewer.view import View
-
-PERSON = "human"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--thoughts",
+        nargs="?",
+        const="",
+        metavar="PLAYER",
+        help="show what an agent thinks: this one, or else the players themselves",
+    )
     parser.add_argument("--size", metavar="WxH", help="in pixels, such as 960x720")
     parser.add_argument("--speed", type=float, default=1.0, help="1 is three moves a second")
     parser.add_argument("--heading", type=float, help="the camera's turn, in degrees")
@@ -23,9 +31,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def read_view(args: argparse.Namespace) -> "View":
-    from boardgame_viewer.view import CAMERA_LIMITS, check_view
+    from boardgame_viewer.view import CAMERA_LIMITS, SPEEDS, check_view
 
-    if not 1 / 8 <= args.speed <= 32:
+    if not SPEEDS[0] <= args.speed <= SPEEDS[1]:
         raise OptionError(f"--speed must be from 0.125 to 32, not {args.speed}")
     given = {key: getattr(args, key) for key in CAMERA_LIMITS if getattr(args, key) is not None}
     if args.size is None:
@@ -36,20 +44,19 @@ def read_view(args: argparse.Namespace) -> "View":
     return check_view((int(sides[1]), int(sides[2])), given)
 
 
-def live_timeline(args: argparse.Namespace, people: bool) -> "LiveTimeline":
-    """A game between `--players`. Without them, a person takes the first team, if any may."""
-    from boardgame_envs.engine.options import check_seed
-    from boardgame_envs.players.loading import DEFAULT_PLAYER
-    from boardgame_envs.players.seating import Seating, by_seat
-    from boardgame_viewer.timelines import LiveTimeline
+def read_replay(args: argparse.Namespace) -> "Replay | None":
+    """None if the argument is a game's name."""
+    from boardgame_envs.engine.replay import Replay
 
-    game, seed = common.read_game(args), check_seed(args.seed)
-    names = args.players or [PERSON] * people + [DEFAULT_PLAYER] * (len(game.teams) - people)
-    if not people and PERSON in map(str.lower, names):
-        raise OptionError(f"to take a seat as {PERSON!r}, use boardgame play")
-    seating = Seating.load(game, names, seed, caller=PERSON)
-    labels = [
-        player.name.rpartition("-v")[0] if player and name is DEFAULT_PLAYER else name
-        for name, player in zip(by_seat(game, names), seating.seats(), strict=True)
-    ]
-    return LiveTimeline(game, seating, labels, seed)
+    if not (os.path.isfile(args.game) or os.path.dirname(args.game) or "." in args.game):
+        registry.find(args.game)
+        return None
+    if args.set:
+        raise OptionError("a replay has its own options: drop --set")
+    return Replay.load(args.game)
+
+
+def read_thinker(args: argparse.Namespace, game: "Game") -> "Thinker":
+    from boardgame_viewer.thinking import Thinker
+
+    return Thinker(game, chosen=args.thoughts or None)

@@ -1,20 +1,16 @@
 """Watch a live game or a replay in 3D, or write it as a video or a picture."""
 
 import argparse
-import os
 from typing import TYPE_CHECKING
 
 from boardgame_envs.cli import common, viewing
-from boardgame_envs.engine import registry
 from boardgame_envs.engine.errors import OptionError
 from boardgame_envs.engine.files import as_path, require_writable
-from boardgame_envs.engine.options import whole_number
+from boardgame_envs.engine.options import check_seed, whole_number
 
 if TYPE_CHECKING:
     from boardgame_viewer.timelines import Timeline
     from boardgame_viewer.view import View
-
-_ENDINGS = {"video": (".mp4", ".gif"), "image": (".png", ".jpg", ".jpeg")}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,11 +26,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> common.Report:
     from boardgame_envs.envs.rendering import viewer_extra
+    from boardgame_viewer.view import ENDINGS, check_ending
 
-    for kind, endings in _ENDINGS.items():
-        path = getattr(args, kind)
-        if path and path.suffix.lower() not in endings:
-            raise OptionError(f"--{kind} must end in {' or '.join(endings)}, not {path.name!r}")
+    for kind in ENDINGS:
+        if path := getattr(args, kind):
+            check_ending(kind, f"--{kind}", path)
     if args.moves is not None and not (args.video or args.image):
         raise OptionError("--moves goes with --video or --image")
     view, timeline = viewing.read_view(args), _timeline(args)
@@ -42,20 +38,28 @@ def run(args: argparse.Namespace) -> common.Report:
         return _write_files(args, timeline, view)
     with viewer_extra():
         from boardgame_viewer.watching import WatchLoop
-    WatchLoop(timeline, view, args.speed).run()
+        from boardgame_viewer.window import GameWindow
+    thinker = viewing.read_thinker(args, timeline.game)
+    loop = WatchLoop(GameWindow(timeline.game, view), timeline, args.speed, thinker)
+    loop.shows_thoughts = args.thoughts is not None
+    loop.run()
     return common.Report("")
 
 
 def _timeline(args: argparse.Namespace) -> "Timeline":
-    from boardgame_envs.engine.replay import Replay
-    from boardgame_viewer.timelines import Timeline
+    from boardgame_envs.players.loading import DEFAULT_PLAYER
+    from boardgame_viewer.names import PERSON
+    from boardgame_viewer.timelines import LiveTimeline, Timeline
 
-    if not (os.path.isfile(args.game) or os.path.dirname(args.game) or "." in args.game):
-        registry.find(args.game)
-        return viewing.live_timeline(args, people=False)
-    if args.players or args.set:
-        raise OptionError("a replay has its own players and options: drop --players and --set")
-    return Timeline(Replay.load(args.game))
+    if args.players and PERSON in map(str.lower, args.players):
+        raise OptionError(f"to take a seat as {PERSON!r}, use boardgame play")
+    if replay := viewing.read_replay(args):
+        if args.players:
+            raise OptionError("a replay has its own players: drop --players")
+        return Timeline(replay)
+    game = common.read_game(args)
+    names = args.players or [DEFAULT_PLAYER] * len(game.teams)
+    return LiveTimeline.between(game, names, check_seed(args.seed))
 
 
 def _write_files(args: argparse.Namespace, timeline: "Timeline", view: "View") -> common.Report:
@@ -68,18 +72,18 @@ def _write_files(args: argparse.Namespace, timeline: "Timeline", view: "View") -
         from boardgame_viewer.offscreen import Renderer
     for path in filter(None, (args.image, args.video)):
         require_writable(path)
+    thinker = viewing.read_thinker(args, timeline.game).beside(timeline.seated())
     with Renderer(view) as renderer:
         if isinstance(timeline, LiveTimeline):
             with common.progress_bar(None, "moves played") as bar:
                 while timeline.can_extend() and len(timeline.keyframes) <= last:
                     timeline.play(timeline.think())
                     bar.update()
-        keyframes = timeline.keyframes[: last + 1]
+        last = min(last, len(timeline.keyframes) - 1)
+        draw = video.drawer(renderer, timeline, None if args.thoughts is None else thinker)
         if args.image:
-            video.save_image(renderer, keyframes[-1], timeline.players, args.image)
+            video.save_image(draw, last, args.image)
         if args.video:
-            with common.progress_bar(len(keyframes) - 1, "moves drawn") as bar:
-                video.save_video(
-                    renderer, keyframes, timeline.players, args.video, args.speed, bar.update
-                )
+            with common.progress_bar(last, "moves drawn") as bar:
+                video.save_video(draw, last, args.video, args.speed, bar.update)
     return common.Report("\n".join(f"Wrote {path}" for path in (args.image, args.video) if path))

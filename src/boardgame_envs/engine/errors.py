@@ -66,6 +66,12 @@ def printable(text: str) -> str:
     return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
+def shortened(text: str, longest: int = 28) -> str:
+    """One printable line for a chart. Long names tend to differ at their ends, so that is kept."""
+    text = printable(text.replace("\n", " ")).encode(errors="backslashreplace").decode()
+    return text if len(text) <= longest else "…" + text[1 - longest :]
+
+
 def unknown(kind: str, name: object, known: Iterable[str]) -> str:
     """The message for a mistyped name, with the nearest valid one."""
     names = list(known)

@@ -20,6 +20,7 @@ from boardgame_envs.engine.errors import (
     brief,
     unknown,
 )
+from boardgame_envs.engine.events import Event
 from boardgame_envs.engine.members import squeezed
 from boardgame_envs.engine.options import one_of, whole_number
 from boardgame_envs.engine.registry import Listing
@@ -97,6 +98,10 @@ class Game:
         if not isinstance(name, str) or squeezed(name) not in known:
             raise IllegalActionError(unknown("action", name, self.rules.action_names))
         return known.index(squeezed(name))
+
+    def rules_text(self) -> str:
+        """The rules in words, under this game's options. Each paragraph is one line."""
+        return self.rules.rules_text()
 
     def observation_space(self, kind: str = "planes") -> spaces.Box:
         if one_of("observation", kind, OBSERVATIONS) == "vector":
@@ -322,6 +327,24 @@ class State:
         twin.game, twin.data, twin.current_player = self.game, self.data.copy(), self.current_player
         twin._cache = twin._position = None
         return twin
+
+    def after(self, move: int) -> "State":
+        """A copy, with an action or an outcome applied."""
+        following = self.clone()
+        following.apply(move)
+        return following
+
+    def describe(self, move: int) -> str:
+        """A legal action or outcome, and what it causes, in words. The state does not change."""
+        return " ".join(f"{event.text}." for event in self.events(move))
+
+    def events(self, move: int) -> list[Event]:
+        """The move itself, and then each thing that it causes."""
+        following, rules, move = self.after(move), self.game.rules, operator.index(move)
+        seat = self.current_player if self.current_player >= 0 else None
+        events = [Event(rules.narrate(self.position, move), seat=seat)]
+        events += rules.events(self.position, move, following.position)
+        return [*events, Event(f"Game over: {following.ending()}")] if following.is_over else events
 
     def restarted(self) -> "State":
         """A copy with no moves behind it, as the first position of an episode."""

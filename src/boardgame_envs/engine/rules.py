@@ -3,7 +3,7 @@
 import inspect
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar, get_args, get_origin
 
@@ -13,8 +13,9 @@ from boardgame_envs.engine import members
 from boardgame_envs.engine.compiled.layout import EMPTY, GAME_OVER, MAX_SEATS, Array, SlotGroup
 from boardgame_envs.engine.derived import dicts, observations
 from boardgame_envs.engine.errors import RulesError
+from boardgame_envs.engine.events import Event, changed_fields
 from boardgame_envs.engine.fields import MISSING, Declaration, Declarer, declarations
-from boardgame_envs.engine.options import read_options
+from boardgame_envs.engine.options import as_typed, read_options
 from boardgame_envs.engine.outcomes import WON, outcomes_of
 from boardgame_envs.engine.position import Position
 from boardgame_envs.engine.storage import SEATS, lay_out
@@ -180,8 +181,29 @@ class Rules(Declarer, Generic[P]):
         """An action or outcome, about to be applied to `state`, in words."""
         if state.to_act >= 0:
             return f"{self.agents[state.to_act]}: {self.action_names[move]}"
+        return f"Chance: {self.outcome_name(state, move)}"
+
+    def outcome_name(self, state: P, outcome: int) -> str:
         names = members.outcome_names(self)
-        return f"Chance: {names[move] if names else move}"
+        return names[outcome] if names else f"roll {outcome}"
+
+    def events(self, before: P, move: int, after: P) -> Iterable[Event]:
+        """What a move caused. Read it off the two positions, and restate no rule."""
+        return changed_fields(self, before, after)
+
+    def rules_text(self) -> str:
+        """The rules under these options: by default the class's docstring, and what is declared."""
+        own = type(self).__mro__[: type(self).__mro__.index(Rules)]
+        told = inspect.cleandoc(next((each.__doc__ for each in own if each.__doc__), self.title))
+        lines = [" ".join(paragraph.split()) for paragraph in told.split("\n\n")]
+        if self.options:
+            options = (f"{name} = {as_typed(value)}" for name, value in self.options.items())
+            lines.append(f"Options in force: {', '.join(options)}.")
+        teams = (" with ".join(self.agents[seat] for seat in team) for team in self.teams)
+        actions = self.action_names
+        some = [*actions[:12], f"and so on to {actions[-1]}"] if len(actions) > 16 else actions
+        lines += [f"Sides: {'; '.join(teams)}.", f"Actions: {'; '.join(some)}."]
+        return "\n".join([*lines, f"The game is cut short after {self.max_moves:,} moves."])
 
     def ending(self, state: P) -> str:
         """Why the rules ended the game."""
@@ -259,6 +281,10 @@ class Rules(Declarer, Generic[P]):
     def pretrained(cls) -> Mapping[int, Any]:
         """An exported agent's file for each version of `pretrained`, as a path or a resource."""
         return {}
+
+    def levels(self) -> tuple[str, str, str]:
+        """The players whom a person meets at the easy, the middle and the hard level."""
+        return "mcts:8", "mcts:80", "champion" if self.pretrained() else "mcts:2000"
 
     # What the engine asks of a class.
 

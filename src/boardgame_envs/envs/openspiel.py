@@ -134,7 +134,13 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
         self.game_state.apply(action)
 
     def _action_to_string(self, player: int, action: int) -> str:
-        return f"outcome {action}" if player < 0 else self.game_state.game.action_name(action)
+        state = self.game_state
+        if player >= 0:
+            return state.game.action_name(action)
+        is_due = action in dict(state.chance_outcomes())
+        return (
+            state.game.rules.outcome_name(state.position, action) if is_due else f"outcome {action}"
+        )
 
     def is_terminal(self) -> bool:
         return self.game_state.is_over

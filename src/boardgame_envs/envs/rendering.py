@@ -7,15 +7,20 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from boardgame_envs.engine.compiled.layout import Array
 from boardgame_envs.engine.episode import Episode
 from boardgame_envs.engine.errors import MissingExtraError, OptionError, brief
+from boardgame_envs.engine.files import StrPath, as_path
 from boardgame_envs.engine.game import State
-from boardgame_envs.engine.options import one_of
-from boardgame_viewer.keyframes import EpisodeTracker, Keyframe
-from boardgame_viewer.view import PICTURE_SIZE, check_view
+from boardgame_envs.engine.options import one_of, real_number
+from boardgame_envs.engine.replay import Replay
+from boardgame_viewer.keyframes import EpisodeTracker, Keyframe, Thoughts
+from boardgame_viewer.view import PICTURE_SIZE, SPEEDS, check_ending, check_view
 
 if TYPE_CHECKING:
+    from boardgame_envs.players.loading import PlayerLike
     from boardgame_viewer.offscreen import Renderer
     from boardgame_viewer.remote import RemoteWindow
 
@@ -41,19 +46,77 @@ def render(
     *,
     size: tuple[int, int] = PICTURE_SIZE,
     camera: Mapping[str, float] | None = None,
+    weights: Any = None,
+    win_chances: Any = None,
 ) -> Array | str:
     """A position as an RGB array of (height, width, 3), or as text with `mode="ansi"`.
 
-    `camera` may set `heading` and `pitch`, in degrees, and `zoom`.
+    `camera` may set `heading` and `pitch`, in degrees, and `zoom`. `weights` has a number to draw
+    for each action, and `win_chances` a bar for each team: a row of `bg.evaluate`'s will do.
     """
     if not isinstance(state, State):
         raise OptionError(f"render needs a State, such as env.game_state, not {brief(state)}")
     if one_of("render mode", mode, ("rgb_array", "ansi")) == "ansi":
+        if weights is not None or win_chances is not None:
+            raise OptionError("weights and win_chances are drawn on a picture, not in text")
         return str(state)
+    numbers = _row("weights", weights, state.game.num_actions, "action", state.legal_actions())
+    chances = _row("win_chances", win_chances, len(state.game.teams), "team")
+    if not all(0 <= chance <= 1 for chance in chances):
+        raise OptionError(f"win_chances must be from 0 to 1, not {brief(chances)}")
     view, rules = check_view(size, camera), state.game.rules
     # A notebook may define a game anew, under the same id and options.
     user = threading.get_ident(), id(type(rules)), id(rules.scene())
-    return _kept_renderer(view[0], tuple(view[1].items()), user).draw(Keyframe(state))
+    renderer = _kept_renderer(view[0], tuple(view[1].items()), user)
+    return renderer.draw(
+        Keyframe(state), Thoughts(numbers, chances) if numbers or chances else None
+    )
+
+
+def _row(
+    name: str, given: Any, count: int, each: str, used: Any = slice(None)
+) -> tuple[float, ...]:
+    if given is None:
+        return ()
+    with contextlib.suppress(TypeError, ValueError):
+        row = np.array(given.tolist() if hasattr(given, "tolist") else given, float)
+        if row.shape == (count,) and np.isfinite(row[used]).all():
+            return tuple(row.tolist())
+    raise OptionError(
+        f"{name} must be {count} finite numbers, one for each {each}, not {brief(given)}"
+    )
+
+
+def save_video(
+    replay: Replay,
+    path: StrPath,
+    *,
+    size: tuple[int, int] = PICTURE_SIZE,
+    camera: Mapping[str, float] | None = None,
+    speed: float = 1.0,
+    thoughts: "PlayerLike | bool" = False,
+) -> None:
+    """Write a replay as an .mp4 or a .gif. At `speed` 1 it shows three moves a second.
+
+    `thoughts` is a model or a search whose opinions are drawn, or True for the players' own.
+    """
+    if not isinstance(replay, Replay):
+        raise OptionError(f"save_video needs a Replay, such as env.replay(), not {brief(replay)}")
+    view, speed, path = (
+        check_view(size, camera),
+        real_number("speed", speed, *SPEEDS),
+        as_path(path),
+    )
+    check_ending("video", "a video's name", path)
+    with viewer_extra():
+        from boardgame_viewer import video
+        from boardgame_viewer.offscreen import Renderer
+        from boardgame_viewer.thinking import Thinker
+        from boardgame_viewer.timelines import Timeline
+    timeline, chosen = Timeline(replay), None if isinstance(thoughts, bool) else thoughts
+    thinker = Thinker(replay.game, timeline.seated(), chosen) if thoughts else None
+    with Renderer(view) as renderer:
+        video.save_video(video.drawer(renderer, timeline, thinker), len(replay.moves), path, speed)
 
 
 @functools.lru_cache(maxsize=2)
@@ -87,12 +150,12 @@ class EnvRenderer:
         self._window.show(self._tracker.catch_up(episode), fps)
         return None
 
-    def draw(self, keyframe: Keyframe) -> Array:
+    def draw(self, keyframe: Keyframe, thoughts: Thoughts | None = None) -> Array:
         if self._offscreen is None:
             with viewer_extra():
                 from boardgame_viewer.offscreen import Renderer
             self._offscreen = Renderer(self._view)
-        return self._offscreen.draw(keyframe)
+        return self._offscreen.draw(keyframe, thoughts=thoughts)
 
     def close(self) -> None:
         for output in (self._offscreen, self._window):

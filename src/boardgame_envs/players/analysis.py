@@ -1,8 +1,10 @@
 """`evaluate` and `search`: what a model, or a search with one, makes of some positions."""
 
 import copy
+import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,18 +12,30 @@ from scipy.special import softmax
 
 from boardgame_envs.engine.batch import Batch
 from boardgame_envs.engine.compiled.layout import CHANCE, Array
-from boardgame_envs.engine.errors import OptionError
+from boardgame_envs.engine.errors import OptionError, PlayerError
 from boardgame_envs.engine.game import Game, State
 from boardgame_envs.engine.options import check_seed, flag, real_number, whole_number
 from boardgame_envs.engine.outcomes import WON, outcomes_of, team_means
 from boardgame_envs.engine.tables import Tables
 from boardgame_envs.players.base import require_decisions, require_states
 from boardgame_envs.players.compiled.choices import spread_values
-from boardgame_envs.players.loading import ModelLike, load_model
-from boardgame_envs.players.models import Model
-from boardgame_envs.players.search import MAX_SIMULATIONS, Searcher, SearchResult, Settings
+from boardgame_envs.players.loading import ModelLike, PlayerLike, load_model, load_player, model_of
+from boardgame_envs.players.models import Model, TrainedPlayer
+from boardgame_envs.players.search import (
+    MAX_SIMULATIONS,
+    Searcher,
+    SearchPlayer,
+    SearchResult,
+    Settings,
+)
+from boardgame_envs.players.search_v0 import SearchPlayerV0
 
 _MOST_AT_ONCE = 16_384
+_MOST_OUTCOMES_SEARCHED = 12
+_PLAYOUTS = "mcts:400"
+
+Ask = Callable[[Tables, Array], tuple[Array, Array]]
+"""Gives a weight for each action and a value for each seat, in some rows where a seat is to act."""
 
 
 class Evaluation(NamedTuple):
@@ -43,12 +57,20 @@ def evaluate(states: Sequence[State] | Batch, model: ModelLike) -> Evaluation:
         games = [tables.games[variant] for variant in tables.tables["variant"]]
         return _with_chances(priors, values, tables.returns, games, np.zeros(len(values), bool))
     states = require_states(states)
-    loaded, seats = load_model(model, states[0].game), max(len(s.game.agents) for s in states)
+    return _evaluate(states, functools.partial(_ask, load_model(model, states[0].game)))
+
+
+def _evaluate(states: Sequence[State], ask: Ask, most_outcomes: float = math.inf) -> Evaluation:
+    seats = max(len(state.game.agents) for state in states)
     priors = np.zeros((len(states), states[0].game.num_actions), np.float32)
     values, returns = np.zeros((2, len(states), seats))
     for row, state in enumerate(states):
         returns[row, : len(state.game.agents)] = state.returns
-    leaves = [(row, *leaf) for row, state in enumerate(states) for leaf in _after_chance(state)]
+    leaves = [
+        (row, *leaf)
+        for row, state in enumerate(states)
+        for leaf in _after_chance(state, most_outcomes)
+    ]
     for first in range(0, len(leaves), _MOST_AT_ONCE):
         owners, positions, odds = zip(*leaves[first : first + _MOST_AT_ONCE], strict=True)
         # Any further chance is sampled, alike each time.
@@ -56,7 +78,7 @@ def evaluate(states: Sequence[State] | Batch, model: ModelLike) -> Evaluation:
         finals = np.zeros((len(rows), seats))
         finals[:, : tables.returns.shape[1]] = tables.returns
         if len(live := tables.rows[~tables.over(tables.rows)]):
-            seen, to_come = _ask(loaded, tables, live)
+            seen, to_come = ask(tables, live)
             finals[live, : to_come.shape[1]] += to_come
             is_own = [positions[index] is states[rows[index]] for index in live]
             priors[rows[live][is_own]] = seen[is_own]
@@ -65,13 +87,15 @@ def evaluate(states: Sequence[State] | Batch, model: ModelLike) -> Evaluation:
     return _with_chances(priors, values, returns, [state.game for state in states], is_over)
 
 
-def _after_chance(state: State) -> list[tuple[State, float]]:
+def _after_chance(state: State, most: float) -> list[tuple[State, float]]:
     if state.current_player != CHANCE:
         return [(state, 1.0)]
-    following = [(state.clone(), *pair) for pair in state.chance_outcomes()]
-    for after, outcome, _ in following:
-        after.apply(outcome)
-    return [(after, odds) for after, _, odds in following]
+    outcomes = state.chance_outcomes()
+    if len(outcomes) > most:
+        moves, odds = zip(*outcomes, strict=True)
+        evenly = np.searchsorted(np.cumsum(odds), (np.arange(most) + 0.5) / most)
+        outcomes = [(moves[index], 1 / most) for index in evenly]
+    return [(state.after(outcome), odds) for outcome, odds in outcomes]
 
 
 def _ask(model: Model, tables: Tables, rows: Array) -> tuple[Array, Array]:
@@ -133,3 +157,53 @@ def search(
         raise OptionError("gumbel shares out a fixed number of simulations, so it takes no seconds")
     settings = Settings(loaded, simulations, seconds, flag("gumbel", gumbel), is_thorough=True)
     return Searcher(tables, settings).search(tables, tables.rows)
+
+
+@dataclass(frozen=True)
+class Analyst:
+    """Whatever has an opinion of a position: a model alone, or a search."""
+
+    name: str
+    model: Model | None
+    search: Settings | None = None
+
+    @classmethod
+    def of(cls, player: "PlayerLike | Analyst | None", game: Game) -> "Analyst":
+        """With no player, the shipped agent if one fits the game, and otherwise playouts."""
+        if isinstance(player, Analyst):
+            return player
+        if player is None:
+            try:
+                return cls.of("pretrained", game)
+            except PlayerError:
+                return cls.of(_PLAYOUTS, game)
+        loaded = load_player(player, game)
+        if isinstance(loaded, SearchPlayer):
+            settings = replace(loaded.settings, is_thorough=True)
+            return cls(loaded.name, settings.model, settings)
+        if isinstance(loaded, SearchPlayerV0):  # It keeps no values, so the newer search stands in.
+            model = loaded.network and TrainedPlayer(loaded.network.weights, loaded.name)
+            return cls(loaded.name, model).searching(loaded.simulations)
+        if model_in_player := model_of(loaded, game):
+            return cls(loaded.name, model_in_player)
+        raise PlayerError(
+            f"{loaded.name} only picks moves, and has no opinion of a position: "
+            "give a model, a run, pretrained, or a search such as mcts:200"
+        )
+
+    def searching(self, simulations: int) -> "Analyst":
+        """Itself if it searches, and otherwise a search that its model guides."""
+        settings = Settings(self.model, simulations, is_thorough=True)
+        return self if self.search else replace(self, search=settings)
+
+    def look(self, states: Sequence[State]) -> Evaluation:
+        """A search's `priors` are its weights for the actions."""
+        if self.search:
+            return _evaluate(states, self._ask_search, _MOST_OUTCOMES_SEARCHED)
+        assert self.model
+        return evaluate(states, self.model)
+
+    def _ask_search(self, tables: Tables, rows: Array) -> tuple[Array, Array]:
+        assert self.search
+        found = Searcher(tables, self.search).search(tables, rows)
+        return found.action_weights, found.values

@@ -98,17 +98,22 @@ def load_player(
 
 def load_model(model: ModelLike, game: Game) -> Model:
     """A `Model`, from whatever may stand for one."""
-    if isinstance(model, str | os.PathLike) or hasattr(model, "act_batch"):
-        player: Any = load_player(model, game)
-        player = player.made if isinstance(player, ImportedPlayer) else player
-        if isinstance(player, Model):
-            return player
-        if as_model := getattr(getattr(player, "player", player), "as_model", None):
-            return load_model(as_model(game), game)
+    is_player = isinstance(model, str | os.PathLike) or hasattr(model, "act_batch")
+    if is_player and (found := model_of(load_player(model, game), game)):
+        return found
     raise PlayerError(
         f"{brief(model)} is not a model: give a bg.Model(forward), an SB3Player, "
         "'pretrained', or the path of a run"
     )
+
+
+def model_of(player: Any, game: Game) -> Model | None:
+    """The model that a loaded player is, or holds."""
+    player = player.made if isinstance(player, ImportedPlayer) else player
+    if isinstance(player, Model):
+        return player
+    as_model = getattr(getattr(player, "player", player), "as_model", None)
+    return load_model(as_model(game), game) if as_model else None
 
 
 def _warn_if_also_here(name: str) -> None:
@@ -133,6 +138,12 @@ def imported_module(name: str) -> ModuleType | None:
 
 def is_built_in(name: str) -> bool:
     return _BUILT_IN_NAME.fullmatch(name.strip()) is not None
+
+
+def is_self_contained(name: str) -> bool:
+    """Whether loading it imports nothing and opens no path, as a name from a file must not."""
+    parts = _BUILT_IN_NAME.fullmatch(name.strip())
+    return parts is not None and (parts["model"] is None or is_self_contained(parts["model"]))
 
 
 def load_weights(path: StrPath, may_be_own: bool = False) -> Weights:

@@ -6,7 +6,16 @@ from typing import Any, ClassVar
 
 from boardgame_envs import register
 from boardgame_envs.engine.rules import Outline, square_outlines
-from boardgame_envs.games.farming import dicts, greedy, land, observations, rules, text
+from boardgame_envs.games.farming import (
+    dicts,
+    events,
+    greedy,
+    land,
+    observations,
+    rulebook,
+    rules,
+    text,
+)
 from boardgame_envs.games.farming.options import Setup, check_options
 from boardgame_envs.games.farming.position import PLANT_DIE, Action, Table
 
@@ -30,7 +39,10 @@ class Farming(Setup):
     observe_vector = observations.observe_vector
     greedy_action = greedy.greedy_action
     position_text = text.position_text
+    rules_text = rulebook.rules_text
     narrate = text.narrate
+    outcome_name = text.outcome_name
+    events = events.events
     prompt = text.prompt
     ending = text.ending
     write_position = dicts.write_position

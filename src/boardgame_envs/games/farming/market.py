@@ -25,14 +25,20 @@ def harvest(setup: Setup, farm: Farm) -> Cells:
 
 
 @kernel
+def worth(farm: Farm, crop: Cells) -> int:
+    basic, advanced = count(crop & ~farm.advanced), count(crop & farm.advanced)
+    return basic * farm.basic_price + advanced * farm.advanced_price
+
+
+@kernel
 def sell_mature_crops(setup: Setup, farm: Farm) -> None:
     crop = harvest(setup, farm)
-    basic, advanced = count(crop & ~farm.advanced), count(crop & farm.advanced)
-    farm.money += basic * farm.basic_price + advanced * farm.advanced_price
+    basic, advanced = crop & ~farm.advanced, crop & farm.advanced
+    farm.money += worth(farm, crop)
     clear(farm, crop)
-    if basic > 0:
+    if basic != 0:
         slide_basic_price(setup, farm)
-    if advanced > 0:
+    if advanced != 0:
         slide_advanced_price(setup, farm)
 
 

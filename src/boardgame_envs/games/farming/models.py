@@ -1,7 +1,9 @@
 """The pieces of the farming game, for cells of side 1. Each faces -y."""
 
+import numpy as np
+
 from boardgame_envs.games.shapes import bolt, number, shadow
-from boardgame_viewer import Mesh, ball, box, cone, cylinder, join, lathe, ring
+from boardgame_viewer import Mesh, ball, box, cone, cylinder, disc, join, lathe
 
 SEAT_COLOURS = (
     *("#2f86eb", "#f0523f", "#ffc727", "#a763e8"),
@@ -14,12 +16,21 @@ def soil(shade: int) -> Mesh:
     return box(1, 1, 0.14, ("#6a462b", "#7d5636")[shade], bevel=0.06).at(z=-0.14)
 
 
-def plaque(seat: int, has_turn: bool) -> Mesh:
-    """A land's number, ringed during its owner's turn."""
-    badge = join(
-        cylinder(0.5, 0.12, SEAT_COLOURS[seat], 14), number(seat, _INK).scaled(0.5).at(z=0.12)
-    )
-    return join(badge, ring(0.5, 0.66, _WHITE, 14).at(z=0.1)) if has_turn else badge
+def frame(seat: int, rows: int, cols: int) -> Mesh:
+    """Around a land whose cell [0, 0] is at the origin. It numbers the rows and the columns."""
+    wood = box(cols + 0.75, rows + 0.75, 0.17, SEAT_COLOURS[seat], bevel=0.04)
+    spots = [(row, -0.78, -row) for row in range(rows)] + [
+        (col, col, 0.22 - rows) for col in range(cols)
+    ]
+    numbers = (number(index, _INK).scaled(0.34).at(x, y, 0.17) for index, x, y in spots)
+    return join(wood.at((cols - 1) / 2 - 0.22, (1 - rows) / 2 - 0.22), *numbers)
+
+
+def badge(seat: int, has_turn: bool) -> Mesh:
+    """A farmer's number, ringed during their turn."""
+    rim = cylinder(0.56, 0.06, _WHITE if has_turn else _INK, 16)
+    face = cylinder(0.46 if has_turn else 0.52, 0.12, SEAT_COLOURS[seat], 16)
+    return join(rim, face, number(seat + 1, _INK).scaled(0.55).at(z=0.12))
 
 
 def closed_sign() -> Mesh:
@@ -49,9 +60,9 @@ def corn(growth: int) -> Mesh:
 
 
 def pumpkin(growth: int) -> Mesh:
-    """The Advanced crop: low and round, on a star of dark leaves."""
-    size = (0.13, 0.22, 0.34)[growth]
-    skin = ("#fff0c9", "#ffb347", "#ff7a14")[growth]
+    """The Advanced crop: low and round, on a star of dark leaves. Only a ripe one is orange."""
+    size = (0.1, 0.2, 0.36)[growth]
+    skin = ("#fff0c9", "#a5d84a", "#ff7a14")[growth]
     lobe = ball(0.62 * size, skin, 6).scaled(1, 1, 1.25).at(0.48 * size, 0, 0.8 * size)
     return join(
         _leaves(5, 0.34 + 0.07 * growth, 80, "#1f9d7a").at(z=0.04),
@@ -102,8 +113,48 @@ def coin() -> Mesh:
     return join(cylinder(0.26, 0.06, "#e0a100", 10), cylinder(0.19, 0.08, _GOLD, 10)).turned(x=55)
 
 
-def die(face: int) -> Mesh:
-    return join(box(1, 1, 0.6, _WHITE, bevel=0.09), number(face, _INK).scaled(0.5).at(z=0.6))
+def _faced(die: Mesh, face: int, y: float, z: float, slope: float, size: float) -> Mesh:
+    """With a number on the face that slopes toward the camera. At 0 it has not been rolled."""
+    digits = number(face, _WHITE).scaled(size).turned(x=slope).at(0, y, z) if face else join()
+    return join(die, digits)
+
+
+def four_sided_die(face: int) -> Mesh:
+    pyramid = cone(0.8, 0.8, "#c9452f", 3).turned(z=-30)
+    die = _faced(pyramid, face, -0.26, 0.28, 63.4, 0.42).turned(x=-22)
+    return join(shadow(0.6), die.at(z=0.3))
+
+
+def ten_sided_die(face: int) -> Mesh:
+    """Ten kites, which meet along a zigzag."""
+    turns = np.radians(270 + 36 * np.arange(10))
+    zigzag = np.stack([np.cos(turns), np.sin(turns), np.resize([-0.1056, 0.1056], 10)], axis=1)
+    halves = [
+        (pole, *pair[::side])
+        for index in range(10)
+        for side, pole in ((1, (0, 0, 1)), (-1, (0, 0, -1)))
+        for pair in [(zigzag[index - 1], zigzag[index])]
+    ]
+    solid = Mesh(0.64 * np.array(halves), np.tile((58, 84, 170, 255), (len(halves), 1)))
+    die = _faced(solid, face, -0.39, 0.21, 47.9, 0.3 if face == 10 else 0.38).turned(x=-18)
+    return join(shadow(0.6), die.at(z=0.55))
+
+
+def dial(edges: tuple[float, ...]) -> Mesh:
+    """The spinner's face. `edges` are its sectors', in degrees anticlockwise from the front."""
+    parts = [cylinder(1.16, 0.06, _INK, 24)]
+    for start, stop, colour in zip(
+        edges, edges[1:], ("#8cc4f5", "#fff0b0", "#9b93ad"), strict=False
+    ):
+        turns = np.radians(np.linspace(start, stop, 13))
+        rim = np.stack([1.1 * np.sin(turns), -1.1 * np.cos(turns), 0 * turns], axis=1)
+        fan = np.stack([0 * rim[1:], rim[:-1], rim[1:]], axis=1)
+        parts.append(Mesh(fan, disc(1, colour, len(fan) + 2).colours).at(z=0.08))
+    return join(*parts)
+
+
+def arrow() -> Mesh:
+    return join(cone(0.16, 0.62, "#c9452f", 4).turned(x=90), ball(0.15, _INK, 6))
 
 
 def _cloud(colour: str) -> Mesh:

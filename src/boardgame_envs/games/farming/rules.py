@@ -18,6 +18,7 @@ from boardgame_envs.games.farming.position import (
     WATER_COST,
     Action,
     Ending,
+    Farm,
     Phase,
     Table,
     Weather,
@@ -84,9 +85,8 @@ def start_turn(setup: Setup, state: Table) -> None:
     if state.round_number == 1:
         face_crop_failure(setup, state)
         return
-    wanted = max(setup.min_seeds, setup.min_plants - count(plants(farm)))
-    state.to_do = min(count(free_cells(setup, farm)), setup.max_seeds, wanted)
-    if farm.money < state.to_do * BASIC_COST:
+    state.to_do = seeds_owed(setup, farm)
+    if farm.money < seed_bill(setup, farm):
         go_bankrupt(setup, state)
     else:
         continue_buying(setup, state)
@@ -111,6 +111,17 @@ def go_bankrupt(setup: Setup, state: Table) -> None:
 
 
 # 1. Buy
+
+
+@kernel
+def seeds_owed(setup: Setup, farm: Farm) -> int:
+    wanted = max(setup.min_seeds, setup.min_plants - count(plants(farm)))
+    return min(count(free_cells(setup, farm)), setup.max_seeds, wanted)
+
+
+@kernel
+def seed_bill(setup: Setup, farm: Farm) -> int:
+    return seeds_owed(setup, farm) * BASIC_COST
 
 
 @kernel
@@ -194,14 +205,24 @@ def grow_crops(setup: Setup, state: Table) -> None:
 
 
 @kernel
+def plants_to_water(farm: Farm, roll: int) -> int:
+    return min(roll, count(immature(farm)))
+
+
+@kernel
+def water_bill(setup: Setup, farm: Farm, roll: int) -> int:
+    return plants_to_water(farm, roll) * WATER_COST
+
+
+@kernel
 def pay_for_water(setup: Setup, state: Table, roll: int) -> None:
     """Water is not optional."""
     farm = state.farms[state.turn]
-    state.to_do = min(roll, count(immature(farm)))
-    if farm.money < state.to_do * WATER_COST:
+    state.to_do, bill = plants_to_water(farm, roll), water_bill(setup, farm, roll)
+    if farm.money < bill:
         go_bankrupt(setup, state)
     else:
-        farm.money -= state.to_do * WATER_COST
+        farm.money -= bill
         enter(setup, state, Phase.WATER)
 
 

@@ -1,125 +1,133 @@
-"""The farming game: lands along both sides of a table, each with row 0 facing the middle."""
+"""The farming game: the lands in reading order, each with row 0 on top; a spinner and dice."""
 
 import itertools
+import math
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, cast
 
 import numpy as np
 
-from boardgame_envs.engine.compiled.layout import Array
-from boardgame_envs.engine.game import Game, State
-from boardgame_envs.games.farming import models, rules
+from boardgame_envs import Array, Event, Game, State
+from boardgame_envs.games.farming import models, rules, table, text
+from boardgame_envs.games.farming.cells import has
 from boardgame_envs.games.farming.options import Setup
+from boardgame_envs.games.farming.position import ADVANCED_COST, BASIC_COST, Phase
 from boardgame_viewer import Card, Mesh, Piece, Scene, Transition, box, join
 
 Place = tuple[int, ...]
 Position = dict[str, Any]
 
-_AISLE = 1.15
-"""From the middle of the table to the edge of a land."""
-_GAP = 1.0
+_ACROSS, _DOWN = 1.35, 2.0
+"""Between lands. It leaves room for their numbers, and for a pest to wait."""
 _TABLE_TOP = -0.26
 _CROPS = {"basic": models.corn, "advanced": models.pumpkin}
+_WEATHER = ("rain", "dry", "crop_failure")
+_DICE = {
+    "plant die": (models.ten_sided_die, (Phase.PULL, Phase.WATER)),
+    "walk die": (models.four_sided_die, (Phase.MOVE_PEST, Phase.MOVE_DOG)),
+}
+_PROPS = {
+    "spinner": "The spinner gives each round's weather",
+    "plant die": "The ten-sided die: how many plants to water, or to lose",
+    "walk die": "The four-sided die: how far the pest or the dog walks",
+}
 
 
 class FarmingScene(Scene):
-    pitch = 58.0
+    pitch = 62.0
     buttons = {"stop buying": "e"}  # noqa: RUF012
     tools = {"plant advanced": "a"}  # noqa: RUF012
 
     def __init__(self, game: Game) -> None:
         super().__init__(game)
-        self._options = game.options
-        self._rows, self._cols = self._options["rows"], self._options["cols"]
-        self._seats = range(len(game.agents))
-        self._cells = list(itertools.product(range(self._rows), range(self._cols)))
-        self._places: dict[Place, tuple[float, float]] = {
-            (seat, *cell): self._point(seat, *cell) for seat in self._seats for cell in self._cells
-        }
-        self._aside = 1.6 if len(self._seats) == 2 else 1.9
-        corners = [
-            self._point(seat, row, col)
-            for seat in self._seats
-            for row in (-0.7, self._rows - 0.2 + (len(self._seats) > 2))
-            for col in (-0.8, self._cols - 0.2)
-        ]
-        self._half_table = np.abs([*corners, self._aisle_end(self._aside + 0.9)]).max(axis=0)
+        self._setup = setup = cast(Setup, game.rules)
+        self._rows, self._cols, self._seats = setup.rows, setup.cols, range(setup.num_players)
+        self._across = setup.num_players if setup.num_players <= 3 else (setup.num_players + 1) // 2
+        cells = itertools.product(self._seats, range(self._rows), range(self._cols))
+        self._places: dict[Place, tuple[float, float]] = {at: self._point(*at) for at in cells}
+        points = np.array(list(self._places.values()))
+        low, high = points.min(axis=0) - 1.45, np.add(points.max(axis=0), (0.85, 1.55))
+        (x, y), (width, depth) = (low + high) / 2, high - low
+        if width > 1.45 * depth:  # The props go where the picture has room to spare.
+            spots, high[1] = (
+                [(x + along, high[1] + 1) for along in (-1.9, 0.6, 2.4)],
+                high[1] + 2.25,
+            )
+        else:
+            spots, high[0] = (
+                [(high[0] + 1.1, y - along) for along in (-1.9, 0.6, 2.4)],
+                high[0] + 2.5,
+            )
+        self._props, self._corners = dict(zip(_PROPS, spots, strict=True)), (low, high)
+        self._sectors = 360 * np.cumsum([0, *setup.weather_odds])
 
     def bounds(self) -> Array:
-        signs = itertools.product((-1, 1), (-1, 1), (-0.6, 0.8))
-        return np.array([(*self._half_table * (x, y), z) for x, y, z in signs])
-
-    def _turned(self, along: float, across: float) -> tuple[float, float]:
-        """Two lands fill a wide picture better side by side than one above the other."""
-        return (across, -along) if len(self._seats) == 2 else (along, across)
+        return np.array(list(itertools.product(*np.transpose(self._corners), (-0.4, 0.3))))
 
     def _point(self, seat: int, row: float, col: float) -> tuple[float, float]:
-        """Seats go clockwise: right to left along the near side, then back along the far one."""
-        near = (len(self._seats) + 1) // 2
-        place, count, side = (
-            (seat, near, 1) if seat < near else (seat - near, len(self._seats) - near, -1)
-        )
-        along = ((count - 1) / 2 - place) * (self._cols + _GAP) + col - (self._cols - 1) / 2
-        return self._turned(side * along, -side * (_AISLE + 0.5 + row))
+        down, across = divmod(seat, self._across)
+        return across * (self._cols + _ACROSS) + col, -down * (self._rows + _DOWN) - row
 
-    def _aisle_end(self, beyond: float, end: int = 1) -> tuple[float, float]:
-        length = (len(self._seats) + 1) // 2 * (self._cols + _GAP)
-        return self._turned(end * (length / 2 - 1.5 + beyond), 0)
+    def _middle(self, seat: int) -> tuple[float, float]:
+        return self._point(seat, (self._rows - 1) / 2, (self._cols - 1) / 2)
+
+    def _badge_point(self, seat: int) -> tuple[float, float]:
+        """In front of the land, where nothing can stand before it."""
+        return self._point(seat, self._rows - 0.15, -0.85)
 
     def scenery(self) -> Mesh:
-        width, depth = 2 * self._half_table
-        planks = round(depth / 1.3)
+        (left, front), (right, back) = self._corners
+        planks = round((back - front) / 1.3)
+        step = (back - front) / planks
         parts = [
-            box(width, depth / planks, 0.4, ("#d9b27c", "#d2aa73")[index % 2], bevel=0.03).at(
-                0, depth * ((index + 0.5) / planks - 0.5), _TABLE_TOP - 0.4
+            box(right - left, step, 0.4, ("#d9b27c", "#d2aa73")[index % 2], bevel=0.03).at(
+                (left + right) / 2, front + (index + 0.5) * step, _TABLE_TOP - 0.4
             )
             for index in range(planks)
         ]
         soils = [models.soil(shade) for shade in (0, 1)]
         parts += [soils[(row + col) % 2].at(*at) for (_, row, col), at in self._places.items()]
-        size = np.abs(self._turned(self._cols + 0.36, self._rows + 0.36))
         for seat in self._seats:
-            middle = self._point(seat, (self._rows - 1) / 2, (self._cols - 1) / 2)
-            frame = box(size[0], size[1], 0.13, models.SEAT_COLOURS[seat], bevel=0.04)
-            parts.append(frame.at(*middle, _TABLE_TOP))
+            frame = models.frame(seat, self._rows, self._cols)
+            parts.append(frame.at(*self._point(seat, 0, 0), _TABLE_TOP))
         return join(*parts)
-
-    def _plaque_point(self, seat: int) -> tuple[float, float]:
-        """Behind a land or, for the two that lie side by side, in front."""
-        if len(self._seats) == 2:
-            return self._point(seat, (self._rows - 1) / 2, -1.4 if seat else self._cols + 0.4)
-        return self._point(seat, self._rows + 0.2, (self._cols - 1) / 2)
 
     def pieces(self, state: State) -> dict[Any, Piece]:
         position = state.to_dict()
-        pieces: dict[Any, Piece] = {}
-        players = position["players"]
+        pieces, players = self._spinner(position["weather"]), position["players"]
+        for name, (model, phases) in _DICE.items():
+            face = position["die"] if state.position.phase in phases else 0
+            pieces[name, 0] = Piece(model, (face,), *self._props[name], _TABLE_TOP, scale=1.2)
         staying = [seat for seat in self._seats if not players[seat]["has_left"]]
         attackers = dict(zip(staying, staying[-1:] + staying[:-1], strict=True))
         for seat, player in enumerate(players):
             has_turn = seat == position["turn"] and position["phase"] != "over"
-            plaque = Piece(models.plaque, (seat, has_turn), *self._plaque_point(seat), z=-0.1)
-            pieces["plaque", seat] = plaque
+            pieces["badge", seat] = Piece(models.badge, (seat, has_turn), *self._badge_point(seat))
             if player["bankrupt"]:
-                middle = self._point(seat, (self._rows - 1) / 2, (self._cols - 1) / 2)
-                pieces["closed", seat] = Piece(models.closed_sign, (), *middle)
+                pieces["closed", seat] = Piece(models.closed_sign, (), *self._middle(seat))
             if seat in attackers:
                 pieces |= self._land(
                     seat, player, attackers[seat], players[attackers[seat]]["pest"]
                 )
-        if position["weather"]:
-            sky = Piece(
-                models.weather,
-                (position["weather"],),
-                *self._aisle_end(self._aside, -1),
-                _TABLE_TOP,
-            )
-            pieces["weather", 0] = sky
-        if position["die"]:
-            pieces["die", 0] = Piece(
-                models.die, (position["die"],), *self._aisle_end(self._aside), _TABLE_TOP
-            )
         return pieces
+
+    def _spinner(self, weather: str | None) -> dict[Any, Piece]:
+        """The weather that it shows is the larger, and the arrow points at it."""
+        (x, y), edges = self._props["spinner"], tuple(self._sectors.tolist())
+        pieces: dict[Any, Piece] = {("spinner", 0): Piece(models.dial, (edges,), x, y, _TABLE_TOP)}
+        heading = 0.0
+        for index, name in enumerate(_WEATHER):
+            middle = (edges[index] + edges[index + 1]) / 2
+            heading = middle if name == weather else heading
+            if edges[index] < middle:
+                at = (
+                    x + 0.78 * math.sin(math.radians(middle)),
+                    y - 0.78 * math.cos(math.radians(middle)) - 0.15,
+                )
+                size = 0.62 if name == weather else 0.36
+                pieces["spinner", name] = Piece(models.weather, (name,), *at, -0.2, scale=size)
+        return pieces | {("spinner", "arrow"): Piece(models.arrow, (), x, y, -0.1, heading)}
 
     def _land(
         self, seat: int, player: Position, attacker: int, pest: list[int] | None
@@ -144,50 +152,54 @@ class FarmingScene(Scene):
         if player["dog"]:
             dog = Piece(models.dog, (seat,), *standing(player["dog"], 0.24, 1.05))
             pieces["dog", seat] = replace(dog, heading=75)
-        waiting = (*self._point(seat, -1.45, (self._cols - 1) / 2 - 0.6), _TABLE_TOP, 0, 1.15)
+        waiting = (*self._point(seat, -1.08, self._cols - 1.5), _TABLE_TOP, 0, 1.15)
         beetle = Piece(models.pest, (attacker,), *(standing(pest, 0.24, 1.15) if pest else waiting))
         return pieces | {("pest", attacker): replace(beetle, heading=30)}
 
     def animate(
         self, key: Any, old: Piece | None, new: Piece | None, transition: Transition
     ) -> list[Piece]:
-        kind, seat = key[:2]
+        (kind, seat, *_), progress = key, transition.progress
+        if seat == "arrow" and new:
+            is_spun = transition.before.position.phase == Phase.SPIN
+            return [replace(new, heading=new.heading - 900 * is_spun * (1 - progress) ** 2)]
+        if kind in _DICE and new and new.arguments != (0,):
+            return [replace(new, z=new.z + 0.8 * transition.arc, heading=360 * progress)]
+        if kind not in ("plant", "pest") or not old:
+            return super().animate(key, old, new, transition)
         before, after = (
             state.to_dict()["players"][seat] for state in (transition.before, transition.after)
         )
-        if kind == "plant" and old and not new and after["money"] > before["money"]:
+        if not new and after["money"] > before["money"]:
             # Sold: it ripens, and then a coin flies to its owner.
-            if transition.progress < 0.5:
-                return [
-                    replace(old, arguments=(2,), scale=old.scale * (1 + 0.6 * transition.progress))
-                ]
+            if progress < 0.5:
+                return [replace(old, arguments=(2,), scale=old.scale * (1 + 0.6 * progress))]
             coin = Piece(models.coin, (), old.x, old.y, 0.6, scale=1.5)
-            x, y = self._plaque_point(seat)
-            flight = replace(transition, progress=2 * transition.progress - 1)
+            x, y = self._badge_point(seat)
+            flight = replace(transition, progress=2 * progress - 1)
             return [replace(flight.hop(coin, replace(coin, x=x, y=y), 1.2), heading=0)]
-        if kind == "plant" and old and not new:
-            return [
-                replace(old, z=transition.progress, scale=old.scale * (1 - transition.progress))
-            ]
-        if kind == "pest" and old and new and before["pest"] and not after["pest"]:
+        if not new:
+            return [replace(old, z=progress, scale=old.scale * (1 - progress))]
+        if kind == "pest" and before["pest"] and not after["pest"]:
             # Caught: it is flung off the land.
-            return [replace(transition.hop(old, new, 2.2), heading=720 * transition.progress)]
-        if kind == "die" and new:
-            return [replace(new, z=new.z + 0.8 * transition.arc, heading=360 * transition.progress)]
+            return [replace(transition.hop(old, new, 2.2), heading=720 * progress)]
         return super().animate(key, old, new, transition)
 
     def heading(self, state: State) -> str:
-        position = state.to_dict()
-        parts = [f"Round {position['round']}" if position["round"] else "Set-up"]
-        parts += [position["weather"].replace("_", " ").capitalize()] if position["weather"] else []
-        return "  ·  ".join([*parts, f"Goal ${self._options['goal']}"])
+        position = state.position
+        parts = [f"Round {position.round_number}" if position.round_number else "Set-up"]
+        parts += [f"Weather: {text.WEATHER_NAMES[position.weather]}"] * (position.weather >= 0)
+        return "  ·  ".join([*parts, f"Goal ${self._setup.goal}"])
+
+    def seat_titles(self) -> list[str]:
+        return [f"Farmer {seat + 1}" for seat in self._seats]
 
     def cards(self, state: State) -> list[Card]:
-        cards = []
+        cards, is_brief = [], len(self._seats) > 3
         for colour, player in zip(models.SEAT_COLOURS, state.to_dict()["players"], strict=False):
-            advanced = f"${player['advanced_price']}" if player["advanced_unlocked"] else "locked"
-            detail = f"Basic ${player['basic_price']}"
-            detail += f" · Adv. {advanced}" if self._options["advanced_crops"] else ""
+            detail = f"Sells {'' if is_brief else 'Basic '}at ${player['basic_price']}"
+            if player["advanced_unlocked"]:
+                detail += f", {'Adv.' if is_brief else 'Advanced at'} ${player['advanced_price']}"
             figure = "out" if player["has_left"] else f"${player['money']}"
             cards.append(Card(colour, figure, "Bankrupt" if player["bankrupt"] else detail))
         return cards
@@ -197,5 +209,48 @@ class FarmingScene(Scene):
 
     def place_of(self, state: State, action: int) -> Place | None:
         cell = super().place_of(state, action)
-        land = rules.land_in_play(cast(Setup, self.game.rules), state.position)
-        return None if cell is None else (int(land), *cell)
+        return (
+            None if cell is None else (int(rules.land_in_play(self._setup, state.position)), *cell)
+        )
+
+    def point_of(self, state: State, event: Event) -> tuple[float, float, float] | None:
+        if event.seat is None:
+            return None
+        if event.place:
+            return (*self._point(event.seat, *event.place), 0.5)
+        # A seat's own label goes above its land, and what befalls it on the land.
+        return (*(self._middle(event.seat) if event.label else self._point(event.seat, -0.7, 0)), 0)
+
+    def name_of(self, state: State, place: Place | None, key: Any) -> str:
+        kind, seat, *_ = key or (None, None)
+        if kind in _PROPS:
+            return _PROPS[kind]
+        if kind == "badge":
+            return f"{text.agent(seat)}'s land"
+        if not place:
+            return f"{text.agent(seat)}'s pest, waiting to come in" if kind == "pest" else ""
+        (owner, row, col), position = place, state.position
+        farm, cell = position.farms[owner], row * self._cols + col
+        things = [text.plant_name(farm, cell)] if has(table.plants(farm), cell) else []
+        things += ["the dog"] * (farm.dog == cell) + ["a rival's pest"] * (farm.pest == cell)
+        return f"{text.agent(owner)}'s cell [{row}, {col}]: {' and '.join(things) or 'empty'}"
+
+    def legend(self) -> Sequence[tuple[Piece, str]]:
+        advanced = [
+            (Piece(models.pumpkin, (0,)), f"Advanced seed: costs ${ADVANCED_COST}"),
+            (Piece(models.pumpkin, (1,)), "Advanced, half-grown"),
+            (Piece(models.pumpkin, (2,)), "Advanced, mature"),
+        ]
+        return [
+            (Piece(models.corn, (0,)), f"Basic seed: costs ${BASIC_COST}"),
+            (Piece(models.corn, (1,)), "Basic, half-grown"),
+            (Piece(models.corn, (2,)), "Basic, mature"),
+            *advanced * self._setup.advanced_crops,
+            (Piece(models.dog, (0,), heading=75), "A dog guards its own land"),
+            (Piece(models.pest, (0,), heading=30), "A pest, in its owner's colour, raids a rival"),
+            (Piece(self.marker, (False,)), "A cell that you can click"),
+            *(
+                (Piece(models.weather, (name,)), title)
+                for name, title in zip(_WEATHER, text.WEATHER_NAMES, strict=False)
+            ),
+        ]

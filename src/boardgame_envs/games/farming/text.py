@@ -6,6 +6,8 @@ from boardgame_envs.games.farming.cells import has
 from boardgame_envs.games.farming.dicts import coordinates
 from boardgame_envs.games.farming.options import Setup
 from boardgame_envs.games.farming.position import (
+    ADVANCED_COST,
+    BASIC_COST,
     DOG_BONUS,
     OFF_THE_LAND,
     Action,
@@ -31,12 +33,6 @@ _ROLLS = {
     Phase.PEST_ROLL: "the pest",
     Phase.DOG_ROLL: "the dog",
 }
-_ENDINGS = {
-    Ending.ALL_BANKRUPT: ("all went bankrupt", "the most money before this round"),
-    Ending.LAST_STANDING: ("only one farmer is solvent or has any money", ""),
-    Ending.GOAL: ("the goal was reached", "the most money"),
-    Ending.OUT_OF_ROUNDS: ("the rounds ran out", ""),
-}
 _LEGEND = (
     "b0 b1 b2 Basic and a0 a1 a2 Advanced plants by growth (2 is mature), . free, D dog, P pest.\n"
     "Cells are [row, col]. Row 0 faces the middle of the table, where the pests wait."
@@ -45,6 +41,13 @@ _LEGEND = (
 
 def agent(seat: int) -> str:
     return f"player_{seat}"
+
+
+def plant_name(farm: Farm, cell: int) -> str:
+    kind = "Advanced" if has(farm.advanced, cell) else "Basic"
+    if has(farm.seeds, cell):
+        return f"{kind} seed"
+    return f"{'mature' if has(farm.mature, cell) else 'half-grown'} {kind} plant"
 
 
 def action_names(rows: int, cols: int) -> tuple[str, ...]:
@@ -95,22 +98,30 @@ def prompt(setup: Setup, state: Table) -> str:
         return f"{owner} rolls for {_ROLLS[phase]}"
     if state.to_act == CHANCE:
         return "Chance spins the weather" if phase == Phase.SPIN else "Chance picks who starts"
+    advanced = f", Advanced ${ADVANCED_COST}" * bool(state.farms[state.turn].advanced_unlocked)
+    buying = f"buy seeds: at least {state.to_do}" if state.to_do else "buy another seed, or stop"
     task = {
         Phase.PLACE_DOG: "place the dog on row 0",
         Phase.FIRST_SEEDS: f"plant the first seeds: {state.to_do} to go",
-        Phase.BUY: f"buy seeds: {state.to_do} owed" if state.to_do else "buy another seed, or stop",
-        Phase.PULL: f"pull {state.to_do} of {owner}'s plants",
-        Phase.WATER: f"water plants: {state.to_do} to go",
-        Phase.MOVE_PEST: f"walk the pest {state.die} on {owner}'s land",
-        Phase.MOVE_DOG: f"walk the dog {state.die + DOG_BONUS}",
+        Phase.BUY: f"{buying} (Basic costs ${BASIC_COST}{advanced})",
+        Phase.PULL: f"pull up {state.to_do} of {owner}'s plants",
+        Phase.WATER: f"water plants, to grow them: {state.to_do} to go",
+        Phase.MOVE_PEST: f"walk the pest {state.die} step{'s' * (state.die > 1)} on {owner}'s land",
+        Phase.MOVE_DOG: f"walk the dog {state.die + DOG_BONUS} steps",
     }
     return f"{agent(state.to_act)} to {task[phase]}"
+
+
+def outcome_name(setup: Setup, state: Table, outcome: int) -> str:
+    if state.phase == Phase.PICK_STARTER:
+        return f"{agent(outcome)} starts"
+    return WEATHER_NAMES[outcome] if state.phase == Phase.SPIN else f"roll {outcome}"
 
 
 def narrate(setup: Setup, state: Table, move: int) -> str:
     phase = state.phase
     if phase == Phase.PICK_STARTER:
-        return f"{agent(move)} starts"
+        return f"{agent(move)} starts each round"
     if phase == Phase.SPIN:
         return f"The spinner shows {WEATHER_NAMES[move]}"
     if phase in _ROLLS:
@@ -118,17 +129,25 @@ def narrate(setup: Setup, state: Table, move: int) -> str:
     kind, cell = divmod(move, setup.cells)
     if kind == Action.STOP_BUYING:
         return f"{agent(state.to_act)} stops buying"
-    farm, result = state.farms[rules.land_in_play(setup, state)], ""
-    if kind == Action.MOVE_DOG and farm.pest == cell:
-        result = ", catching the pest"
-    elif kind == Action.MOVE_PEST and has(table.plants(farm), cell):
-        result = ", eating a plant"
-    return f"{agent(state.to_act)} {_DEEDS[kind]} {coordinates(setup, cell)}{result}"
+    cost = ADVANCED_COST if kind == Action.PLANT_ADVANCED else BASIC_COST
+    price = f", for ${cost}" if phase == Phase.BUY else ""
+    return f"{agent(state.to_act)} {_DEEDS[kind]} {coordinates(setup, cell)}{price}"
 
 
 def ending(setup: Setup, state: Table) -> str:
-    reason, prize = _ENDINGS[state.ending]
-    if not prize:
-        return reason
-    is_tie = state.returns.max() <= 0
-    return f"{reason}, with a tie for {prize}" if is_tie else f"{reason}, so {prize} wins"
+    if state.ending == Ending.OUT_OF_ROUNDS:
+        return "the rounds ran out"
+    best = int(state.returns.argmax())
+    winner, farm = agent(best), state.farms[best]
+    if state.ending == Ending.LAST_STANDING:
+        is_alone = sum(not each.bankrupt for each in state.farms) == 1
+        return f"only {winner} {'is not bankrupt' if is_alone else 'has any money'}"
+    if state.ending == Ending.GOAL:
+        reason, prize = f"the goal of ${setup.goal} was reached", f"the most money, ${farm.money}"
+    else:
+        reason, prize = "all went bankrupt", f"the most money before it, ${farm.opening_money}"
+    return (
+        f"{reason}, with a tie for {prize}"
+        if state.returns[best] <= 0
+        else f"{reason}, and {winner} had {prize}"
+    )

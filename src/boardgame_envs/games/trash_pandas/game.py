@@ -9,9 +9,11 @@ from boardgame_envs.engine.compiled.layout import feature_names, plane_highs
 from boardgame_envs.engine.rules import Outline
 from boardgame_envs.games.trash_pandas import (
     dicts,
+    events,
     greedy,
     observations,
     routes,
+    rulebook,
     rules,
     streets,
     text,
@@ -54,7 +56,10 @@ class TrashPandas(Setup):
     observe_vector = observations.observe_vector
     greedy_action = greedy.greedy_action
     position_text = text.position_text
+    rules_text = rulebook.rules_text
     narrate = text.narrate
+    outcome_name = text.outcome_name
+    events = events.events
     prompt = text.prompt
     ending = text.ending
     write_position = dicts.write_position

@@ -3,10 +3,15 @@
 import numpy as np
 
 from boardgame_envs.games.shapes import bolt, number, shadow
-from boardgame_viewer import Mesh, ball, box, cone, cylinder, join, lathe, ring
+from boardgame_viewer import Mesh, ball, box, cone, cylinder, disc, join, lathe, ring
 
 TRUCK_COLOURS = ("#2f86eb", "#ff8a1f")
 FUR = "#868a99"
+MARKER_COLOURS = {
+    **dict.fromkeys(("place", "drop", "remove"), "#ff5a3c"),
+    **{"move": "#ffd21f", "pick": "#12c962", "deliver": "#19b8f2", "teleport": "#b04df5"},
+}
+"""By an action's first word."""
 _INK, _WHITE, _GLASS, _WOOD = "#23232b", "#fbfbf7", "#aee3f7", "#8a5a33"
 
 
@@ -17,6 +22,29 @@ def tile(colour: str) -> Mesh:
 def halo() -> Mesh:
     """Lies under the pawn that is to act."""
     return ring(0.68, 0.82, _WHITE, 18).at(z=0.06)
+
+
+def marker(kind: str, is_pointed_at: bool) -> Mesh:
+    """Each kind of click has its own colour and shape."""
+    colour = MARKER_COLOURS[kind]
+    edge = _WHITE if is_pointed_at else colour
+    fill = disc(0.74, colour + ("aa" if is_pointed_at else "44"), 6).at(z=0.04)
+    if kind == "teleport":
+        return join(
+            fill,
+            *(
+                ring(r, r + 0.13, edge, 18).at(z=z)
+                for r, z in ((0.8, 0.08), (0.6, 0.3), (0.4, 0.52))
+            ),
+        )
+    outline = join(fill, ring(0.74, 0.92, edge, 6).at(z=0.05))
+    if kind in ("move", "place", "drop"):
+        return outline
+    # What stands there would hide an outline on the ground, so this one is a fence, with a sign.
+    posts = (cylinder(0.05, 0.45, edge, 4).at(0.85).turned(z=turn) for turn in range(0, 360, 60))
+    sign = join(cone(0.28, 0.34, edge).at(z=0.26), cylinder(0.11, 0.26, edge, 6))
+    sign = sign.turned(x=-35) if kind == "pick" else sign.turned(x=145).at(0, 0.3, 0.6)
+    return join(outline, *posts, ring(0.78, 0.92, edge, 6).at(z=0.45), sign.at(z=1.1))
 
 
 def _bag(colour: str = "#2c3a34") -> Mesh:
@@ -71,7 +99,7 @@ def truck(seat: int, is_loaded: bool, has_boost: bool) -> Mesh:
         box(0.12, 0.04, 0.08, "#ffe66b").at(0.23, -0.76, 0.33).mirrored(),
         *(box(0.8, 0.05, 0.5, _WHITE).at(0, y, 0.32) for y in (-0.14, 0.46)),
         *(wheel.at(0.25, y, 0.18).mirrored() for y in (-0.48, 0.4)),
-        number(seat, _WHITE).scaled(0.4).turned(z=-75).at(0, 0.08, 0.94),
+        number(seat + 1, _WHITE).scaled(0.4).turned(z=-75).at(0, 0.08, 0.94),
     ]
     if is_loaded:
         parts.append(_bag().scaled(0.72).at(0, 0.62, 0.72))

@@ -1,19 +1,20 @@
 """Trash Pandas: a town of hexes."""
 
+import functools
 import math
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from boardgame_envs.engine.compiled.layout import Array
-from boardgame_envs.engine.game import Game, State
+from boardgame_envs import GAME_OVER, Array, Event, Game, State
 from boardgame_envs.games.trash_pandas import models
 from boardgame_envs.games.trash_pandas.board import Tile
 from boardgame_envs.games.trash_pandas.board_text import parse_board
-from boardgame_envs.games.trash_pandas.position import RACCOON
-from boardgame_viewer import Card, Mesh, Piece, Scene, Transition, disc, join, ring
+from boardgame_envs.games.trash_pandas.position import RACCOON, Action, Phase
+from boardgame_viewer import Card, Mesh, Piece, Scene, Transition, join
 
 Place = tuple[int, ...]
 Position = dict[str, Any]
@@ -24,6 +25,14 @@ _BUILDINGS = {
     Tile.DUMP: ("#b59d72", models.dump),
     Tile.DEN: ("#86bf62", models.den),
     Tile.COBBLER: ("#d9b98a", models.cobbler),
+}
+_NAMES = {
+    Tile.DUMP: "The Dump, where the Humans deliver",
+    Tile.DEN: "The Den, where the Raccoon delivers",
+    Tile.COBBLER: "A Cobbler, who gives Speed Boosts",
+    Tile.SEWER: "A Sewer, for the Raccoon to teleport by",
+    "trash": "Trash, to pick up from beside it",
+    "poop": "Poop, which blocks Humans",
 }
 _PLUMPEST = 6
 # On its base a pawn shrinks and stands aside, so that all there can be seen.
@@ -136,26 +145,76 @@ class TrashPandasScene(Scene):
     def heading(self, state: State) -> str:
         position = state.to_dict()
         (humans, raccoon), goal = position["score"], self._options["trash_to_win"]
-        return f"Round {position['round']}  ·  Humans {humans}/{goal}  ·  Raccoon {raccoon}/{goal}"
+        scores = f"Humans {humans}/{goal}, Raccoon {raccoon}/{goal}"
+        return f"Round {position['round']}  ·  Delivered: {scores}"
 
     def cards(self, state: State) -> list[Card]:
         position = state.to_dict()
-        loads, score = position["carrying"], position["score"]
+        loads = position["carrying"]
         humans = [
-            Card(
-                colour, f"★ {score[0]}", f"Trash {loads[seat]}  ·  Boost {position['boosts'][seat]}"
-            )
+            Card(colour, "", f"Carries {loads[seat]} Trash  ·  {position['boosts'][seat]} Boost")
             for seat, colour in enumerate(models.TRUCK_COLOURS)
         ]
-        detail = f"Trash {loads[RACCOON]}  ·  Poop {position['poop_held']}"
-        return [*humans, Card(models.FUR, f"★ {score[1]}", detail)]
+        detail = f"Carries {loads[RACCOON]} Trash  ·  {position['poop_held']} Poop"
+        return [*humans, Card(models.FUR, "", detail)]
 
     def places(self) -> dict[Place, tuple[float, float]]:
         return self._places
 
-    def marker(self, is_pointed_at: bool) -> Mesh:
-        edge = ring(0.72, 0.9, "#ffffff" if is_pointed_at else "#ffd21f", 6).at(z=0.05)
-        return join(edge, disc(0.72, "#ffe66b99" if is_pointed_at else "#ffe66b44", 6).at(z=0.04))
+    def marker_for(self, state: State, actions: Sequence[int], is_pointed_at: bool) -> Piece:
+        return Piece(models.marker, (self.game.action_name(actions[-1]).split()[0], is_pointed_at))
+
+    def point_of(self, state: State, event: Event) -> tuple[float, float, float] | None:
+        if event.place or event.seat is None:
+            return super().point_of(state, event)
+        pawn = self._pawn(state.to_dict(), event.seat)
+        return pawn.x, pawn.y, 1.5 * pawn.scale
+
+    def name_of(self, state: State, place: Place | None, key: Any) -> str:
+        if place is None:
+            return ""
+        position, ground = state.to_dict(), _NAMES.get(self._tiles[place], "Street")
+        seats = [seat for seat, at in enumerate(position["positions"]) if tuple(at) == place]
+        if key and key[0] == "pawn":
+            seats = [key[1]]
+        elif self._tiles[place] in _BUILDINGS:
+            seats = []
+        things = [self.game.agents[seat] for seat in seats]
+        things += [_NAMES[kind] for kind in ("trash", "poop") if list(place) in position[kind]]
+        return f"{(things or [ground])[0]}  ·  {list(place)}"
+
+    def preview(self, state: State, actions: Sequence[int]) -> str:
+        last = functools.reduce(State.after, actions[:-1], state)
+        steps = sum(action < Action.PICK_UP for action in actions)
+        told = [f"Walk there, for {steps} of {state.position.moves_left} moves left."] * bool(steps)
+        if actions[-1] >= Action.PICK_UP:
+            told.append(last.describe(actions[-1]))
+            if last.after(actions[-1]).current_player not in (state.current_player, GAME_OVER):
+                told += ["That ends the turn."] * (
+                    actions[-1] != Action.END_TURN and state.position.phase == Phase.TURN
+                )
+        return " ".join(told)
+
+    def legend(self) -> Sequence[tuple[Piece, str]]:
+        markers = {
+            "move": "Click to walk there",
+            "pick": "Click to walk there and pick up",
+            "deliver": "Click to walk there and deliver",
+            "teleport": "Click to teleport",
+            "place": "Click to place or remove Poop, or to drop Trash",
+        }
+        return [
+            (
+                Piece(models.truck, (0, False, True), heading=75),
+                "A Human; the bolt is a Speed Boost",
+            ),
+            (Piece(models.raccoon, (0,), heading=-22), "The Raccoon"),
+            (Piece(models.trash), _NAMES["trash"]),
+            *((Piece(building), _NAMES[tile]) for tile, (_, building) in _BUILDINGS.items()),
+            (Piece(models.poop), _NAMES["poop"]),
+            (Piece(models.manhole, (0,)), _NAMES[Tile.SEWER]),
+            *((Piece(models.marker, (kind, False)), words) for kind, words in markers.items()),
+        ]
 
     def shortcuts(self, state: State) -> dict[Place, list[int]]:
         """A shortest walk to each hex, and to each Trash or base, found by trying the moves."""
@@ -168,9 +227,7 @@ class TrashPandasScene(Scene):
                 if place and place not in walks and name.startswith(("move", "pick up", "deliver")):
                     walks[place] = [*path, action]
                     if name.startswith("move"):
-                        onward = reached.clone()
-                        onward.apply(action)
-                        queue.append((onward, walks[place]))
+                        queue.append((reached.after(action), walks[place]))
         walks.pop(tuple(state.to_dict()["positions"][state.current_player]), None)
         return walks
 

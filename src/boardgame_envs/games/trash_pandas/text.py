@@ -89,11 +89,16 @@ def prompt(setup: Setup, state: Town) -> str:
     return f"{AGENTS[state.turn]} to act, with {moves} left"
 
 
+def outcome_name(setup: Setup, state: Town, outcome: int) -> str:
+    return f"Trash lands on {coordinates(setup, outcome)}"
+
+
 def narrate(setup: Setup, state: Town, move: int) -> str:
     if state.phase == Phase.SCATTER:
-        return f"Trash lands on {coordinates(setup, move)}"
+        return outcome_name(setup, state, move)
     if move < Action.BOOST:
-        deed = f"{_DEEDS[move // 6]} {DIRECTIONS[move % 6]}"
+        at = coordinates(setup, rules.target_of(setup, state, move))
+        deed = f"{_DEEDS[move // 6]} {DIRECTIONS[move % 6]}, {'to' if move < 6 else 'at'} {at}"
     elif move == Action.BOOST:
         deed = "uses a Speed Boost"
     elif move == Action.DELIVER:
@@ -110,4 +115,4 @@ def ending(setup: Setup, state: Town) -> str:
     if state.truncated:
         return "the rounds ran out"
     team = "Humans" if state.score[HUMAN_TEAM] >= setup.trash_to_win else "Raccoon"
-    return f"the {team} delivered enough Trash"
+    return f"the {team} delivered {state.score.max()} Trash first"

@@ -69,7 +69,9 @@ def narrowed(text: str, rng: np.random.Generator) -> str:
         less = replace(board, tiles=(*board.tiles[:at], Tile.NO_HEX, *board.tiles[at + 1 :]))
         vars(less)["neighbours"] = board.neighbours
         hexes = len(less.tiles) - less.tiles.count(Tile.NO_HEX)
-        is_whole = all(len(less.distances(base)) == hexes for base in less.find(Tile.DUMP, Tile.DEN))
+        is_whole = all(
+            len(less.distances(base)) == hexes for base in less.find(Tile.DUMP, Tile.DEN)
+        )
         board = less if is_whole else board
     return str(board)
 

@@ -1,0 +1,41 @@
+"""Review a replay: the chance of winning, the costliest mistakes, and the part that luck played."""
+
+import argparse
+
+from boardgame_envs.cli import common
+from boardgame_envs.engine.files import as_path, require_writable
+
+_MOST_SHOWN = 10
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("replay", type=as_path, metavar="REPLAY")
+    parser.add_argument("--player", help="a model or a search (default: pretrained, or playouts)")
+    parser.add_argument("--plot", type=as_path, metavar="FILE", help="draw a .png, .svg or .pdf")
+    common.add_json(parser)
+
+
+def run(args: argparse.Namespace) -> common.Report:
+    from boardgame_envs.engine.replay import Replay
+    from boardgame_envs.players.review import analyse
+    from boardgame_envs.players.review_chart import chart_path
+
+    replay = Replay.load(args.replay)
+    if args.plot:
+        require_writable(chart_path(args.plot))
+    with common.progress_bar(len(replay.moves) + 1, "positions") as bar:
+        review = analyse(replay, args.player, progress=bar.update)
+    rows = [
+        (
+            *(row["index"] + 1, row["round"], row["agent"]),
+            *(row["played_name"], row["better_name"], f"{row['cost']:.0%}"),
+        )
+        for row in review.rows[:_MOST_SHOWN]
+    ]
+    heads = ("move", "round", "seat", "played", "better", "cost")
+    lines = [f"The chance of winning, as {review.player} sees it", *review.accounts(), ""]
+    lines.append(common.table([heads, *rows]) if rows else "It finds no mistake.")
+    if args.plot:
+        review.plot(args.plot)
+        lines.append(f"Wrote {args.plot}")
+    return common.Report("\n".join(lines), review.summary())

@@ -1,0 +1,61 @@
+"""`boardgame play` with no players: a person picks a side and a level."""
+
+from collections.abc import Callable, Sequence
+
+from boardgame_envs.engine.game import State
+from boardgame_viewer.dialogs import Dialog, Row
+from boardgame_viewer.keyframes import Keyframe
+from boardgame_viewer.loop import RenderLoop
+from boardgame_viewer.names import PERSON
+from boardgame_viewer.painting import Button
+from boardgame_viewer.window import GameWindow, Input
+
+_LEVELS = ("Easy", "Medium", "Hard")
+
+
+class LobbyLoop(RenderLoop):
+    """`begin` is given a player for each team."""
+
+    def __init__(
+        self, window: GameWindow, state: State, begin: Callable[[Sequence[str]], RenderLoop]
+    ) -> None:
+        super().__init__(window, [Keyframe(state)])
+        self._game, self._begin = state.game, begin
+        self._levels = self._game.rules.levels()
+        self.side = self.level = 0
+        self.shows_log = False
+
+    def dialog(self) -> Dialog:
+        teams = self.window.stage.cast(()).teams
+        sides = (Button(f"side {n}", name, pressed=n == self.side) for n, name in enumerate(teams))
+        levels = (
+            Button(f"level {n}", name, pressed=n == self.level, tip=f"The player {player}")
+            for n, (name, player) in enumerate(zip(_LEVELS, self._levels, strict=True))
+        )
+        choices = (Row("Play as", tuple(sides)), Row("Level", tuple(levels))) if teams[1:] else ()
+        last = Row("", (Button("f1", "Read the rules (H)"), Button("enter", "Start (Enter)")))
+        return Dialog(
+            self._game.rules.title,
+            (self._game.rules_text().partition("\n")[0],),
+            (*choices, last),
+            width=440,
+        )
+
+    def handle(self, event: Input) -> None:
+        kind, _, number = str(event).partition(" ")
+        teams = len(self._game.teams)
+        if kind == "side":
+            self.side = int(number)
+        elif kind == "level":
+            self.level = int(number)
+        elif event in ("arrow_left", "arrow_right"):
+            self.side = (self.side + (1 if event == "arrow_right" else -1)) % teams
+        elif event in ("arrow_up", "arrow_down"):
+            self.level = (self.level + (1 if event == "arrow_up" else -1)) % len(_LEVELS)
+        elif event == "enter":
+            rival = self._levels[self.level]
+            self.following = self._begin(
+                [PERSON if n == self.side else rival for n in range(teams)]
+            )
+        else:
+            super().handle(event)
