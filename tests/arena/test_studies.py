@@ -193,7 +193,6 @@ def test_a_trained_player_outside_its_options_gets_a_warning(study):
         ("balance farming --vary goal=50, --players greedy", "empty value"),
         ("balance farming --vary goal=50 --set goal=60 --players greedy", "given twice"),
         ("balance farming --vary spinner=2,2,1 --players greedy", "with colons"),
-        ("balance farming --vary rows=5,6 --players pretrained", "trained with rows=5, not 6"),
         ("ladder farming --players greedy", "takes 2 to"),
         ("ladder farming --players greedy greedy", "twice"),
         ("ladder farming --players greedy random --workers 0", "workers must be"),

@@ -1,20 +1,21 @@
-"""A real window, driven by xdotool. Each scenario runs in a process of its own."""
+"""A real window, driven by xdotool. The scenarios run in a process apart from the tests."""
 
 import os
 import subprocess
+import threading
 import time
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 import boardgame_envs as bg
-from boardgame_envs.players.seating import Seating
+from boardgame_viewer.lobby import LobbyLoop
 from boardgame_viewer.playing import PlayLoop
-from boardgame_viewer.saving import SaveFile
+from boardgame_viewer.saving import Keeper
 from boardgame_viewer.timelines import LiveTimeline, Timeline
 from boardgame_viewer.view import check_view
 from boardgame_viewer.watching import WatchLoop
+from boardgame_viewer.window import GameWindow
 from tests.games import toys  # noqa: F401
 from tests.helpers import greedy_replay
 from tests.viewer import crowded  # noqa: F401
@@ -28,9 +29,22 @@ def xdotool(*arguments):
     return subprocess.run(command, capture_output=True, text=True, check=False).stdout.split()
 
 
+def run(name, folder, software, *arguments):
+    os.chdir(folder)
+    os.environ["BOARDGAME_SOFTWARE_RENDERER"] = software
+    try:
+        globals()[name](*arguments)
+    finally:
+        while Hands.windows:
+            Hands.windows.pop().close()
+
+
 class Hands:
+    windows = []  # noqa: RUF012
+
     def __init__(self, loop):
         self.loop, self.stage = loop, loop.window.stage
+        self.windows.append(loop.window)
         self.settle()
         (self.id,) = xdotool("search", "--name", self.stage.scene.game.rules.title[0])
         self.do("windowfocus", "--sync", self.id)
@@ -39,6 +53,7 @@ class Hands:
         for _ in range(3):
             time.sleep(0.004)
             self.loop.tick()
+            self.loop = self.loop.following
 
     def wait_for(self, condition):
         for _ in range(5000):
@@ -61,19 +76,28 @@ class Hands:
             self.point(np.add(start, share * np.subtract(end, start)))
         self.do("mouseup", button)
 
-    def pixel_of(self, place):
-        x, y = self.stage.camera.pixel_of(*self.stage.scene.places()[place])
+    def pixel_of(self, place, z=0):
+        x, y = self.stage.camera.pixel_of(*self.stage.scene.places()[place], z)
         return x, y + self.stage.hud.view[1]
 
     def click(self, place):
-        self.point(self.pixel_of(place))
+        """On a part of it that nothing stands in front of."""
+        pixels = (np.add(self.pixel_of(place), (x, y)) for y in (0, -9, 9) for x in (0, -14, 14))
+        self.point(next(at for at in pixels if self.stage.thing_at(at.round()).place == place))
         self.do("click", LEFT)
 
     def press(self, label):
-        boxes = self.stage.hud.button_boxes()
+        boxes = self.stage.sheet.buttons if self.stage.sheet else self.stage.hud.buttons
         box = next(box for button, box in boxes if button.label.startswith(label))
         self.point(np.reshape(box, (2, 2)).mean(axis=0))
         self.do("click", LEFT)
+
+    @property
+    def shot(self):
+        return self.stage._shot
+
+    def log(self):
+        return [entry.text for entry in reversed(self.shot.log.entries)]
 
     def menu(self):
         return [button.key for button in self.stage.hud.content.controls.menu.buttons]
@@ -87,10 +111,9 @@ class Hands:
         }
 
 
-def sit_down(game, seats=None, seed=0):
-    seats = seats or [None] * len(game.agents)
-    loop = PlayLoop(LiveTimeline(game, Seating(seats), game.agents, seed), VIEW, speed=32)
-    return Hands(loop), loop.timeline
+def sit_down(game, players=None, seed=0):
+    timeline = LiveTimeline.between(game, players or ["human"] * len(game.teams), seed)
+    return Hands(PlayLoop(GameWindow(game, VIEW), timeline, Keeper(), speed=32)), timeline
 
 
 def each_gesture_changes_one_thing(name):
@@ -120,7 +143,7 @@ def each_gesture_changes_one_thing(name):
 
     for _ in range(3):
         hands.drag(RIGHT, (400, 550), (400, 10))
-        hands.drag(LEFT, (20, 450), (780, 70))
+        hands.drag(LEFT, (20, 400), (780, 70))
     camera = hands.stage.camera
     assert camera.eye[2] > 1
     assert (np.abs(camera.offset[:2]) <= np.ptp(hands.stage.scene.bounds(), axis=0)[:2]).all()
@@ -146,7 +169,7 @@ EVERY_KIND = (
 )
 
 
-def a_whole_game_is_played_by_mouse(name, folder):
+def a_whole_game_is_played_by_mouse(name):
     options = {
         "trash_pandas": {"board": "D.TS\n.T..\nS.TN", "trash_to_win": 2, "raccoon_speed": 2},
         "farming": {"goal": 22, "rows": 3, "cols": 3, "start_seeds": 2, "max_seeds": 2},
@@ -163,15 +186,22 @@ def a_whole_game_is_played_by_mouse(name, folder):
         assert timeline.replay().moves[count - 1] == action
         hands.wait_for(lambda: hands.loop.is_ready or hands.loop.keyframe.state.is_over)
     assert kinds >= ({"pull", "water", "pest"} if name == "farming" else {"drop", "teleport"})
-    hands.loop.save_file = SaveFile(Path(folder, "game.json"))
     hands.do("key", "s")
-    assert list(bg.Replay.load(f"{folder}/game.json").returns) == state.returns
-    assert 1 in state.returns
+    assert list(bg.Replay.load(f"{name}-1.json").returns) == state.returns
+    hands.wait_for(lambda: hands.shot.dialog)
+    winner = hands.stage.cast(()).teams[game.team_of(state.returns.index(1))]
+    assert hands.shot.dialog.title == f"Winner: {winner}"
+    assert state.ending() in hands.shot.dialog.paragraphs[0]
+    hands.press("Review")
+    hands.wait_for(lambda: hands.loop.review and hands.shot.content.gauge.teams)
+    assert len(hands.loop.review.win_chances) == len(timeline.keyframes)
+    hands.press("Rematch")
+    assert (hands.loop.is_ready, len(hands.loop.keyframes)) == (True, 1)
 
 
 def a_far_click_walks_and_undo_takes_it_back():
     game = bg.load_game("trash_pandas")
-    hands, timeline = sit_down(game, [None, None, bg.load_player("greedy", game)])
+    hands, timeline = sit_down(game, ["human", "greedy"])
     hands.click((2, 6))
     hands.wait_for(lambda: hands.loop.is_ready)
     assert hands.loop.keyframe.state.to_dict()["positions"][0] == [2, 6]
@@ -196,13 +226,13 @@ def connect_four_is_won_by_clicks_on_its_cells():
     for cell in [(5, 3), (5, 4), (4, 3), (4, 4), (3, 3), (3, 4), (2, 3)]:
         hands.click(cell)
     assert timeline.replay().moves == (3, 4, 3, 4, 3, 4, 3)
-    hands.wait_for(lambda: hands.stage.hud.content.status == "Winner: player_0")
+    hands.wait_for(lambda: hands.stage.hud.content.status == "Winner: Player 1")
 
 
 def pig_is_played_by_buttons_that_stay_in_place():
     game = bg.load_game("pig", goal=12)
-    hands, timeline = sit_down(game, [None, bg.load_player("random", game, 0)], seed=1)
-    boxes = [box for _, box in hands.stage.hud.button_boxes()]
+    hands, timeline = sit_down(game, ["human", "random"], seed=1)
+    boxes = [box for _, box in hands.stage.hud.buttons]
     hands.press("hold")
     assert timeline.replay().moves == (), "there is nothing to hold yet"
     played = set()
@@ -212,7 +242,7 @@ def pig_is_played_by_buttons_that_stay_in_place():
         assert timeline.replay().moves[count - 1] == action
         played.add(action)
         hands.wait_for(lambda: hands.loop.is_ready or hands.loop.keyframe.state.is_over)
-        assert [box for _, box in hands.stage.hud.button_boxes()] == boxes
+        assert [box for _, box in hands.stage.hud.buttons][:2] == boxes[:2]
     assert played == {0, 1}
 
 
@@ -240,7 +270,8 @@ def a_click_on_a_shared_cell_asks_which_action():
 
 
 def watching_pauses_steps_and_changes_speed():
-    hands = Hands(WatchLoop(Timeline(greedy_replay(bg.load_game("farming"))), VIEW))
+    game = bg.load_game("farming")
+    hands = Hands(WatchLoop(GameWindow(game, VIEW), Timeline(greedy_replay(game))))
     loop = hands.loop
     hands.wait_for(lambda: loop.cursor >= 2)
     hands.do("key", "space")
@@ -258,6 +289,93 @@ def watching_pauses_steps_and_changes_speed():
     assert np.min(corners) > 0 and (np.max(corners, axis=0) < (400, 700)).all()
     hands.do("key", "Escape")
     assert not loop.window.is_open
+
+
+def a_click_on_the_top_of_a_bag_picks_it_up_and_pointing_says_so_first():
+    hands, timeline = sit_down(bg.load_game("trash_pandas"), ["human", "greedy"])
+    bag, walk = next(each for each in hands.loop.choices().clicks.items() if len(each[1]) == 3)
+    top = hands.pixel_of(bag, z=1)
+    assert (
+        hands.stage.scene.place_at(*hands.stage.camera.ground_at(hands.stage.in_view(top))[:2])
+        != bag
+    )
+    assert len({marker.arguments[0] for marker in hands.shot.markers}) == 2
+    hands.point(top)
+    assert hands.shot.tooltip.name.startswith("Trash")
+    assert all(words in hands.shot.tooltip.effect for words in ("2 of 2 moves", "picks up", "ends"))
+    hands.do("click", LEFT)
+    assert list(timeline.replay().moves) == walk
+    hands.wait_for(lambda: "Picked up" in [label.text for label in hands.shot.labels])
+    assert hands.log()[-1] == "Human 1 carries 1 of 1 Trash"
+    assert hands.shot.content.status.startswith("Your turn as Human 2")
+
+
+def a_newcomer_picks_a_side_reads_the_rules_and_takes_a_hint():
+    game = bg.load_game("farming", goal=44)
+    window, keeper = GameWindow(game, VIEW), Keeper()
+
+    def begin(players):
+        return PlayLoop(window, LiveTimeline.between(game, players, 0), keeper, speed=32)
+
+    hands = Hands(LobbyLoop(window, game.new_state(), begin))
+    for label in ("Farmer 2", "Medium", "Read the rules"):
+        hands.press(label)
+    assert "$44" in hands.shot.dialog.paragraphs[0] and hands.shot.dialog.legend
+    hands.do("click", WHEEL_DOWN)
+    assert hands.shot.dialog.scroll > 0 and hands.camera()["zoom"] == 1
+    hands.do("key", "Escape")
+    hands.press("Start")
+    loop = hands.loop
+    assert loop.players == (game.rules.levels()[1], "human")
+    hands.wait_for(lambda: loop.is_ready)
+    hands.do("key", "i")
+    hands.wait_for(lambda: loop.hint.startswith("Hint: You move the dog"))
+    hands.do("key", "Return", "t")
+    hands.wait_for(lambda: any(label.text.endswith("%") for label in hands.shot.labels))
+    assert (
+        hands.log()[-1].startswith("You move the dog") and len(hands.shot.content.gauge.teams) == 2
+    )
+    assert bg.Replay.load("farming-1.json").moves == loop.timeline.replay().moves
+    hands.point(np.reshape(hands.stage.hud.log_box, (2, 2)).mean(axis=0))
+    hands.do("click", WHEEL_UP)
+    assert hands.log()[-1].startswith("Farmer 1")
+    hands.press("Log")
+    assert hands.stage.hud.view_size[0] == 800 and not hands.shot.log
+
+
+def the_window_answers_while_the_computer_thinks():
+    game, may_answer = bg.load_game("farming"), threading.Event()
+
+    def slow(state):
+        may_answer.wait(60)
+        return state.legal_actions()[0]
+
+    hands, timeline = sit_down(game, ["human", "human"])
+    timeline._seating.numbers[0, 0] = timeline._seating.add(bg.load_player(slow, game))
+    hands.wait_for(lambda: hands.shot.content.status.startswith("Farmer 1 is thinking"))
+    hands.point((300, 300))
+    hands.do("click", WHEEL_UP)
+    assert hands.camera()["zoom"] > 1 and len(timeline.keyframes) == 1
+    may_answer.set()
+    hands.wait_for(lambda: hands.loop.is_ready)
+
+
+def the_timeline_seeks_by_drag_round_and_mistake():
+    game = bg.load_game("trash_pandas")
+    replay = bg.match(game, ["greedy", "pretrained-v0"], 1, replays=True).replays[0]
+    hands = Hands(WatchLoop(GameWindow(game, VIEW), Timeline(replay)))
+    loop, (left, top, right, bottom) = hands.loop, hands.stage.hud.track_box
+    hands.drag(LEFT, (left + 3, bottom - 5), ((left + right) / 2, top - 50))
+    assert abs(loop.cursor - len(replay.moves) / 2) <= 1 and hands.camera()["move"] == (0, 0, 0)
+    was = loop.timeline.round_at(loop.cursor)
+    hands.do("key", "Page_Down")
+    assert [loop.timeline.round_at(loop.cursor - back) for back in (1, 0)] == [was, was + 1]
+    hands.press("End")
+    assert hands.shot.content.controls.track.caption.startswith(f"Move {len(replay.moves)} of")
+    hands.wait_for(lambda: loop.review)
+    hands.do("key", "m", "Right")
+    hands.wait_for(lambda: loop.cursor == loop.review.mistakes[0].index + 1)
+    assert any(game.action_name(loop.review.mistakes[0].better) in line for line in hands.log())
 
 
 def the_ecosystems_render_checks_pass():

@@ -80,7 +80,7 @@ def test_every_change_on_the_table_is_animated(game):
             for x in (before, after)
         )
         if old != new:
-            early, late = (pieces_at(scene, after, before.state, at) for at in (0.3, 0.6))
+            early, late = (pieces_at(scene, after, at) for at in (0.3, 0.6))
             assert early != late
     assert all(keyframe.caption for keyframe in keyframes[1:])
 

@@ -10,9 +10,10 @@ from PIL import Image
 import boardgame_envs as bg
 import boardgame_viewer
 from boardgame_viewer.choices import Pager
-from boardgame_viewer.hud import Button, Controls
+from boardgame_viewer.hud import Controls
 from boardgame_viewer.keyframes import Keyframe
 from boardgame_viewer.offscreen import Renderer
+from boardgame_viewer.painting import Button
 from boardgame_viewer.plain import scene_for
 from boardgame_viewer.stage import Stage, pieces_at
 from boardgame_viewer.timelines import Timeline
@@ -54,9 +55,9 @@ def test_a_grids_pieces_have_their_seats_colours_and_row_0_is_on_top():
 def test_a_new_piece_falls_and_a_moved_one_hops():
     game = bg.load_game("connect_four")
     scene, left, right = scene_for(game), after(game, 0), after(game, 4)
-    (early,), (late,) = (pieces_at(scene, left, game.new_state(), at) for at in (0.3, 0.7))
+    (early,), (late,) = (pieces_at(scene, left, at) for at in (0.3, 0.7))
     assert early.z > late.z > 0 and early.x == late.x == 0
-    (hopping,) = pieces_at(scene, right, left.state, 0.5)
+    (hopping,) = pieces_at(scene, right._replace(before=left.state), 0.5)
     assert hopping.x == 2 and hopping.z > 0
 
 
@@ -74,14 +75,14 @@ def test_the_table_itself_shows_each_field_and_the_last_roll():
 
 def test_the_hud_has_every_field_and_any_return():
     pig = hud_of(after(bg.load_game("pig"), ROLL, 5, HOLD, ROLL, 3))
-    assert pig.heading == "Pig  ·  at stake 3  ·  roller player_1"
+    assert pig.heading == "Pig  ·  at stake 3  ·  roller Player 2"
     assert [(card.figure, card.detail) for card in pig.cards] == [
         ("", "scores 5"),
         ("", "scores 0"),
     ]
     mine = hud_of(after(bg.load_game("mine"), 1, DIG, 2, DIG, 0))
     assert [card.figure for card in mine.cards] == ["", "+1.75", ""]
-    assert mine.status == "player_2 to act"
+    assert mine.status == "Player 3 to act"
     raffle = hud_of(Keyframe(bg.load_game("raffle").new_state()))
     assert raffle.cards[0].detail == "coins 0  ·  in debt no"
 
@@ -89,10 +90,10 @@ def test_the_hud_has_every_field_and_any_return():
 @pytest.mark.parametrize(
     ("options", "returns", "result"),
     [
-        ({}, [0.5, 2.25, 1.0], "Winner: player_1"),
-        ({}, [-3.0, -2.0, -0.5], "Winner: player_2"),
+        ({}, [0.5, 2.25, 1.0], "Winner: Player 2"),
+        ({}, [-3.0, -2.0, -0.5], "Winner: Player 3"),
         ({}, [2.0, 2.0, 1.0], "No winner"),
-        ({"miners": 1}, [0.25], "Winner: player_0"),
+        ({"miners": 1}, [0.25], "Winner: Player"),
         ({"miners": 1}, [-0.25], "No winner"),
     ],
 )
@@ -111,9 +112,9 @@ def test_buttons_are_all_reached_and_leave_room_for_the_board(count, label, seat
     while pager.page < pager.pages:
         controls = Controls((Button("s", "Save"),), pager.menu(buttons, stage.hud), "")
         stage.lay_out(SIZE, stage.hud.content._replace(controls=controls))
-        for button, (left, top, right, bottom) in stage.hud.button_boxes()[:-1]:
+        for button, (left, top, right, bottom) in stage.hud.buttons[:-1]:
             assert 0 <= left < right - 50 < SIZE[0] and stage.hud.view[3] <= top < bottom < SIZE[1]
-            assert stage.hud.button_at(left, top) == button
+            assert stage.button_at((left, top)) == button
             seen.append(button)
         pager.page += 1
     assert seen == buttons and stage.hud.view_size[1] > SIZE[1] / 3
@@ -140,7 +141,7 @@ def test_models_that_are_no_longer_shown_are_let_go():
 def test_a_forfeited_replay_ends_on_the_forfeit():
     replay = bg.Replay(bg.load_game("pig"), (), (-1, 0), ("a", "b"), forfeited=True)
     status = hud_of(Timeline(replay).keyframes[-1]).status
-    assert status == "Winner: player_1 — player_0 forfeited with an illegal action"
+    assert status == "Winner: Player 2 — Player 1 forfeited with an illegal action"
 
 
 def test_an_env_draws_its_last_roll():

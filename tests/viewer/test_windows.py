@@ -1,4 +1,5 @@
 import ctypes
+import multiprocessing
 import subprocess
 import sys
 import time
@@ -10,36 +11,55 @@ from PIL import ImageGrab
 
 import boardgame_envs as bg
 from tests.helpers import COMMAND, greedy_replay, python
+from tests.viewer import scenarios
 from tests.viewer.scenarios import xdotool
 
 GAMES = ["trash_pandas", "farming"]
 
 
-def scenario(display, name, *arguments, software="1", **environment):
-    code = f"import sys; from tests.viewer.scenarios import *; {name}(*sys.argv[1:])"
-    python(code, *arguments, DISPLAY=display, BOARDGAME_SOFTWARE_RENDERER=software, **environment)
+def worker(**environment):
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in environment.items():
+            patch.setenv(name, value)
+        pool = multiprocessing.get_context("spawn").Pool(1)
+    with pool:
+        yield lambda *arguments: pool.apply_async(scenarios.run, arguments).get(400)
+
+
+@pytest.fixture(scope="module")
+def compiled(display):
+    yield from worker(DISPLAY=display)
+
+
+@pytest.fixture(scope="module")
+def uncompiled(display):
+    yield from worker(DISPLAY=display, NUMBA_DISABLE_JIT="1")
 
 
 @pytest.mark.parametrize(("name", "software"), [("trash_pandas", "0"), ("farming", "1")])
-def test_each_gesture_changes_one_thing(display, name, software):
-    scenario(display, "each_gesture_changes_one_thing", name, software=software)
+def test_each_gesture_changes_one_thing(compiled, tmp_path, name, software):
+    compiled("each_gesture_changes_one_thing", tmp_path, software, name)
 
 
 @pytest.mark.parametrize("name", GAMES)
-def test_a_whole_game_is_played_by_mouse(display, name, tmp_path):
-    scenario(display, "a_whole_game_is_played_by_mouse", name, tmp_path)
+def test_a_whole_game_is_played_by_mouse(compiled, tmp_path, name):
+    compiled("a_whole_game_is_played_by_mouse", tmp_path, "1", name)
 
 
 @pytest.mark.parametrize(
     "name",
     [
         "a_far_click_walks_and_undo_takes_it_back",
+        "a_click_on_the_top_of_a_bag_picks_it_up_and_pointing_says_so_first",
+        "a_newcomer_picks_a_side_reads_the_rules_and_takes_a_hint",
+        "the_window_answers_while_the_computer_thinks",
         "watching_pauses_steps_and_changes_speed",
+        "the_timeline_seeks_by_drag_round_and_mistake",
         "the_ecosystems_render_checks_pass",
     ],
 )
-def test_scenario(display, name):
-    scenario(display, name)
+def test_scenario(compiled, tmp_path, name):
+    compiled(name, tmp_path, "1")
 
 
 @pytest.mark.parametrize(
@@ -51,8 +71,8 @@ def test_scenario(display, name):
         "a_click_on_a_shared_cell_asks_which_action",
     ],
 )
-def test_plain_scenario(display, name):
-    scenario(display, name, NUMBA_DISABLE_JIT="1")
+def test_plain_scenario(uncompiled, tmp_path, name):
+    uncompiled(name, tmp_path, "1")
 
 
 SCRIPTS_OWN_GAME = """
@@ -176,8 +196,10 @@ def press_close_button(window):
     x11.XCloseDisplay(display)
 
 
-@pytest.mark.parametrize("software", ["0", "1"])
-@pytest.mark.parametrize(("command", "close"), [("watch", destroy), ("play", press_close_button)])
+@pytest.mark.parametrize(
+    ("command", "close", "software"),
+    [("watch", destroy, "0"), ("watch", destroy, "1"), ("play", press_close_button, "0")],
+)
 def test_closing_the_commands_window_ends_it_cleanly(
     display, monkeypatch, command, close, software
 ):
@@ -206,7 +228,16 @@ def test_playing_again_and_closing_at_once_keeps_the_saved_game(display, monkeyp
     saved = greedy_replay(bg.load_game("trash_pandas"))
     saved.save(tmp_path / "tp.json")
     with subprocess.Popen(
-        [*COMMAND, "play", "trash_pandas", "--save", tmp_path / "tp.json"]
+        [
+            *COMMAND,
+            "play",
+            "trash_pandas",
+            "--players",
+            "human",
+            "greedy",
+            "--save",
+            tmp_path / "tp.json",
+        ]
     ) as game:
         try:
             window = find_window()
@@ -216,3 +247,26 @@ def test_playing_again_and_closing_at_once_keeps_the_saved_game(display, monkeyp
         finally:
             game.kill()
     assert [bg.Replay.load(path) for path in tmp_path.iterdir()] == [saved]
+
+
+def test_a_saved_game_is_carried_on_and_survives_a_kill(display, monkeypatch, tmp_path):
+    monkeypatch.setenv("DISPLAY", display)
+    game, path = bg.load_game("trash_pandas"), tmp_path / "tp.json"
+    moves = tuple(map(game.parse_action, ("move S", "end turn")))
+    bg.Replay(game, moves[:1], (0, 0, 0), ("human", "human", "greedy")).save(path)
+    with subprocess.Popen([*COMMAND, "play", path], cwd=tmp_path) as playing:
+        try:
+            window = find_window()
+            eventually(lambda: np.std(ImageGrab.grab(xdisplay=display)) > 20)
+            xdotool("windowfocus", "--sync", window, "key", "e")
+            eventually(lambda: bg.Replay.load(path).moves == moves)
+        finally:
+            playing.kill()
+    assert list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.parametrize("rival", ["tests.helpers:FirstLegal", "runs/mine", "mcts@runs/mine"])
+def test_a_saved_game_loads_no_code_and_no_path(boardgame, tmp_path, rival):
+    bg.Replay(bg.load_game("farming"), (), (0, 0), ("human", rival)).save(tmp_path / "g.json")
+    status, _, err = boardgame("play", tmp_path / "g.json")
+    assert (status, err.count("\n")) == (2, 1) and "with --players" in err

@@ -119,7 +119,8 @@ class PlayLoop(TimelineLoop):
         clicks, shared, _ = self.choices()
         if isinstance(target, Button):
             action = target.key if isinstance(target.key, int) else target.action
-            actions = [action] if action is not None and target.enabled and self.is_ready else []
+            # The button is the last frame's, so its action may be stale.
+            actions = [a for a in self.keyframe.state.legal_actions() if a == action and self.is_ready]
         elif target.place in shared:
             return "Click, and then choose among its actions."
         else:
@@ -172,9 +173,14 @@ class PlayLoop(TimelineLoop):
         if team is not None and cast.your_team is not None:
             title = "You win!" if team == cast.your_team else f"You lose. {title}"
         scores = zip(cast.titles, self._scene.cards(state), strict=True)
-        lines = [f"Why: {reason}." for reason in why or [self.tell(self.keyframe.caption)]]
-        lines.append(",  ".join(f"{name}: {card.figure}" for name, card in scores if card.figure))
-        lines[-1] = lines[-1] or self._scene.heading(state).partition("\n")[0]
+        figures = ",  ".join(f"{name} {card.figure}" for name, card in scores if card.figure)
+        moments = (e for each in reversed(self.keyframes[-40:]) for e in reversed(each.events))
+        last = [self.tell(event.text) for event in moments if event.label][:2] or [
+            self.tell(self.keyframe.caption)
+        ]
+        lines = [f"Why: {reason}." for reason in why]
+        lines += [figures or self._scene.heading(state).partition("\n")[0]]
+        lines += [f"At the last: {'. '.join(reversed(last))}."] * any(last)
         return Dialog(title, tuple(lines), (Row("", _ENDING_BUTTONS),))
 
     def handle(self, event: Input) -> None:

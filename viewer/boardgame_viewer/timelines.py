@@ -96,7 +96,7 @@ class LiveTimeline(Timeline):
         """The next move, of chance or of a player. It may take long, and changes no keyframe."""
         state = self.keyframes[-1].state
         if state.current_player == CHANCE:
-            return state.roll(self._dice[-1].copy())
+            return int(state.roll(self._dice[-1].copy()))
         self._table.place(self._table.rows, [state])
         return int(self._seating.choose(self._table, self._table.rows)[0])
 

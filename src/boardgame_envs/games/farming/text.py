@@ -33,6 +33,12 @@ _ROLLS = {
     Phase.PEST_ROLL: "the pest",
     Phase.DOG_ROLL: "the dog",
 }
+_ENDINGS = {
+    Ending.ALL_BANKRUPT: ("all went bankrupt", "the most money before this round"),
+    Ending.LAST_STANDING: ("only one farmer is solvent or has any money", ""),
+    Ending.GOAL: ("the goal was reached", "the most money"),
+    Ending.OUT_OF_ROUNDS: ("the rounds ran out", ""),
+}
 _LEGEND = (
     "b0 b1 b2 Basic and a0 a1 a2 Advanced plants by growth (2 is mature), . free, D dog, P pest.\n"
     "Cells are [row, col]. Row 0 faces the middle of the table, where the pests wait."
@@ -135,19 +141,8 @@ def narrate(setup: Setup, state: Table, move: int) -> str:
 
 
 def ending(setup: Setup, state: Table) -> str:
-    if state.ending == Ending.OUT_OF_ROUNDS:
-        return "the rounds ran out"
-    best = int(state.returns.argmax())
-    winner, farm = agent(best), state.farms[best]
-    if state.ending == Ending.LAST_STANDING:
-        is_alone = sum(not each.bankrupt for each in state.farms) == 1
-        return f"only {winner} {'is not bankrupt' if is_alone else 'has any money'}"
-    if state.ending == Ending.GOAL:
-        reason, prize = f"the goal of ${setup.goal} was reached", f"the most money, ${farm.money}"
-    else:
-        reason, prize = "all went bankrupt", f"the most money before it, ${farm.opening_money}"
-    return (
-        f"{reason}, with a tie for {prize}"
-        if state.returns[best] <= 0
-        else f"{reason}, and {winner} had {prize}"
-    )
+    reason, prize = _ENDINGS[state.ending]
+    if not prize:
+        return reason
+    is_tie = state.returns.max() <= 0
+    return f"{reason}, with a tie for {prize}" if is_tie else f"{reason}, so {prize} wins"

@@ -22,7 +22,7 @@ def events(setup: Setup, before: Town, move: int, after: Town) -> Iterator[Event
     elif change := after.carrying[seat] - before.carrying[seat]:
         load = f"{after.carrying[seat]} of {rules.capacity(setup, seat)} Trash"
         label = "Picked up" if change > 0 else "Dropped"
-        yield Event(f"{name} now carries {load}", label, place, seat)
+        yield Event(f"{name} carries {load}", label, place, seat)
     if (speed := rules.speed(setup, after, seat)) != (was := rules.speed(setup, before, seat)):
         verb, moves = (
             "slows down" if speed < was else "speeds up",

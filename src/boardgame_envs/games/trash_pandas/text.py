@@ -115,4 +115,4 @@ def ending(setup: Setup, state: Town) -> str:
     if state.truncated:
         return "the rounds ran out"
     team = "Humans" if state.score[HUMAN_TEAM] >= setup.trash_to_win else "Raccoon"
-    return f"the {team} delivered {state.score.max()} Trash first"
+    return f"the {team} delivered enough Trash"
