@@ -19,9 +19,9 @@ FROZEN = FIXTURES / "public_interface.txt"
 TYPES = {"State", "Array", "Seat", "Position", "Record", "Rules", "Scene", "Mesh"}
 MEMBERS = {
     "Game": "name version options rules agents teams num_actions action_name parse_action "
-    "observation_space observation_names new_state state_from_dict",
+    "observation_space observation_names new_state state_from_dict rules_text",
     "State": "game current_player is_over truncated returns legal_actions chance_outcomes apply "
-    "observe action_mask clone to_dict key",
+    "observe action_mask clone to_dict key after describe",
     "Batch": "game num_games reset step random_actions state observe final_observations "
     "games set_states",
     "Replay": "game moves returns players start forfeited save load states",
@@ -34,7 +34,8 @@ AUTHORS = (
     "actions outcomes seats teams team_names max_moves title interchangeable_seats prepare set_up "
     "is_legal legal_actions apply_action chance_weights apply_outcome observe_vector vector_names "
     "observe_planes plane_grid plane_highs slot_groups greedy_action next_seat win position_text "
-    "prompt narrate ending write_position read_position scene place_of return_range"
+    "prompt narrate ending write_position read_position scene place_of return_range "
+    "outcome_name events rules_text levels"
 )
 
 

@@ -1,0 +1,115 @@
+"""Looks for an agent's holes: how it can be exploited, whether it stalls, and how honest it is.
+
+Usage: python -m benchmarks.holes AGENT [exploited stalling calibration blunders]
+"""
+
+import sys
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import boardgame_envs as bg
+from benchmarks.ours import load
+from benchmarks.tables import percent
+from boardgame_envs.players.models import TEMPERATURE
+
+ATTACK_SIMULATIONS, ATTACK_GAMES = 250, 200
+
+
+class Insider(bg.Model):
+    """Guides a search that knows its victim: at the victim's turns, only its policy is tried."""
+
+    def __init__(self, victim: Any, seats: tuple[int, ...]) -> None:
+        super().__init__(victim.forward, name="insider")
+        self._seats = seats
+
+    def predict(self, tables: Any, rows: bg.Array) -> tuple[bg.Array, bg.Array]:
+        logits, values = super().predict(tables, rows)
+        is_ours = np.isin(tables.to_act[rows], self._seats)[:, None]
+        return logits / np.where(is_ours, 3, TEMPERATURE).astype(np.float32), values
+
+
+def exploited(agent: str, name: str) -> Iterator[str]:
+    game = load(name, True)
+    for team in (0, 1) if name == "trash_pandas" else (0,):
+        insider = Insider(bg.load_player(agent, game), game.teams[team])
+        attack = bg.load_player(f"mcts-v1:{ATTACK_SIMULATIONS}", game, model=insider)
+        wins = bg.match(game, [attack, agent][:: 1 - 2 * team], ATTACK_GAMES).wins[team]
+        yield f"an attack as {game.rules.team_names[team]} wins {percent(wins, ATTACK_GAMES)}"
+
+
+def stalling(agent: str, name: str) -> Iterator[str]:
+    """Self-play's draws that `greedy`, taking every seat at halfway, would have ended."""
+    if name != "trash_pandas":
+        return
+    drawn = sorted(Path(__file__).with_name("boards").glob("*.txt"))
+    counts = []
+    for board in [*drawn, *map(bg.generate_board, range(20 - len(drawn)))]:
+        game = bg.load_game(name, board=board, random_trash=True)
+        replays = bg.match(game, [agent] * 2, 100, replays=True).replays
+        halfway = [list(r.states())[len(r.moves) // 2] for r in replays if not any(r.returns)]
+        ended = bg.match(game, ["greedy"] * 2, len(halfway), starts=halfway).wins if halfway else []
+        counts.append((len(halfway), sum(ended)))
+    draws, stalls = np.sum(counts, axis=0)
+    yield f"draws {percent(draws, 2000)}, and stalls {percent(stalls, 2000)}; by board {counts}"
+
+
+def calibration(agent: str, name: str, games: int = 4000) -> Iterator[str]:
+    """The first team's chance at every fourth decision of self-play, against how games end."""
+    game = load(name, True)
+    batch, player = bg.Batch(game, games, seed=1), bg.load_player(agent, game, 1)
+    batch.reset()
+    won, forecasts = np.full(games, np.nan), []
+    for move in range(400):  # Few games are longer, and those count as not won.
+        if move % 4 == 0:
+            live = np.flatnonzero(np.isnan(won))
+            forecasts.append((live, bg.evaluate(batch, player).win_chances[live, 0]))
+        step = batch.step(player.act_batch(batch))
+        has_ended = (step.terminated | step.truncated) & np.isnan(won)
+        won[has_ended] = step.rewards[has_ended, 0] > 0
+        if np.isnan(won).sum() == 0 or (move > 150 and np.isnan(won).mean() < 0.002):
+            break
+    rows, said = (np.concatenate(column) for column in zip(*forecasts, strict=True))
+    truth, tenths = np.nan_to_num(won)[rows], np.minimum(10 * said, 9).astype(int)
+    gaps = np.bincount(tenths, said - truth) / np.bincount(tenths)
+    yield f"Brier score {np.mean((said - truth) ** 2):.4f}; points too high {(100 * gaps).round(1)}"
+
+
+def blunders(agent: str, name: str, wanted: int = 100) -> Iterator[str]:
+    """One random move is planted in a game of self-play, in which it turns a win into a loss."""
+    if name != "trash_pandas":
+        return
+    game, rng, found = load(name, True), np.random.default_rng(0), []
+    replays = bg.match(game, [agent] * 2, 20 * wanted, replays=True).replays
+    plans, starts = [], []
+    for replay in filter(lambda replay: any(replay.returns), replays):
+        states = list(replay.states())
+        at = rng.choice(
+            [i for i, s in enumerate(states) if s.legal_actions()[1:] and replay.returns[s.current_player] > 0]
+        )
+        blunder = int(rng.choice([a for a in states[at].legal_actions() if a != replay.moves[at]]))
+        if not states[at].after(blunder).is_over:
+            plans.append(((*replay.moves[:at], blunder), states[at].current_player))
+            starts.append(states[at].after(blunder))
+    endings = bg.match(game, [agent] * 2, len(starts), starts=starts, replays=True).replays
+    for (moves, seat), ending in zip(plans, endings, strict=True):
+        if ending.returns[seat] < 0 and len(found) < wanted:
+            whole = bg.Replay(game, moves + ending.moves, ending.returns, ending.players)
+            found.append([m.index for m in bg.analyse(whole, agent).mistakes[:1]] == [len(moves) - 1])
+    yield f"the blunder is ranked first in {percent(sum(found), len(found))} of {len(found)} games"
+
+
+def main(agent: str, *sections: str) -> None:
+    warnings.simplefilter("ignore", UserWarning)
+    for section in sections or ("exploited", "stalling", "calibration", "blunders"):
+        section, _, only = section.partition(":")
+        for name in [only] if only else ("trash_pandas", "farming"):
+            for line in globals()[section](agent, name):
+                print(f"{agent}, {name}: {line}", flush=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
