@@ -88,7 +88,11 @@ def blunders(agent: str, name: str, wanted: int = 100) -> Iterator[str]:
     for replay in filter(lambda replay: any(replay.returns), replays):
         states = list(replay.states())
         at = rng.choice(
-            [i for i, s in enumerate(states) if s.legal_actions()[1:] and replay.returns[s.current_player] > 0]
+            [
+                i
+                for i, s in enumerate(states)
+                if s.legal_actions()[1:] and replay.returns[s.current_player] > 0
+            ]
         )
         blunder = int(rng.choice([a for a in states[at].legal_actions() if a != replay.moves[at]]))
         if not states[at].after(blunder).is_over:
@@ -98,7 +102,9 @@ def blunders(agent: str, name: str, wanted: int = 100) -> Iterator[str]:
     for (moves, seat), ending in zip(plans, endings, strict=True):
         if ending.returns[seat] < 0 and len(found) < wanted:
             whole = bg.Replay(game, moves + ending.moves, ending.returns, ending.players)
-            found.append([m.index for m in bg.analyse(whole, agent).mistakes[:1]] == [len(moves) - 1])
+            found.append(
+                [m.index for m in bg.analyse(whole, agent).mistakes[:1]] == [len(moves) - 1]
+            )
     yield f"the blunder is ranked first in {percent(sum(found), len(found))} of {len(found)} games"
 
 

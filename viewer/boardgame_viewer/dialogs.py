@@ -51,7 +51,7 @@ class Sheet(NamedTuple):
 
 @functools.lru_cache(maxsize=2)
 def lay_out(dialog: Dialog, size: tuple[int, int], scale: float) -> Sheet:
-    width = max(3 * _PAD, min(dialog.width, size[0] / scale - 16))
+    width = max(3 * _PAD, min(dialog.width, size[0] / scale))
     body = _body(dialog.paragraphs, dialog.legend, width, scale)
     indent = 60 * any(row.caption for row in dialog.rows)
     areas, captions, footer = [], [], 0.0
@@ -59,7 +59,7 @@ def lay_out(dialog: Dialog, size: tuple[int, int], scale: float) -> Sheet:
         captions.append((row.caption, footer + 9))
         areas += flow(row.buttons, _PAD + indent, max(width - _PAD, 2 * _PAD + indent), footer)
         footer = areas[-1][3] + 2
-    room = max(BUTTON_ROW, size[1] / scale - 16 - _TITLE - footer - _PAD)
+    room = max(BUTTON_ROW, size[1] / scale - _TITLE - footer - _PAD)
     shown, hidden = min(room, body.height / scale), max(0, body.height / scale - room)
     canvas = Canvas(scaled((0, 0, width, _TITLE + shown + footer + _PAD), scale)[2:], scale)
     canvas.write(dialog.title, (_PAD, width - _PAD, 8), 17, ACCENT, bold=True)

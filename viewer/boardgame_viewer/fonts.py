@@ -4,6 +4,7 @@ import bisect
 import functools
 import importlib.util
 import math
+import re
 from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
@@ -53,9 +54,9 @@ def lettering(text: str, size: int, bold: bool, room: int, keep_end: bool = Fals
 
 @functools.lru_cache(maxsize=1024)
 def wrapped(text: str, size: int, bold: bool, room: int) -> tuple[str, ...]:
-    """A paragraph as lines that fit `room`. A word that is longer has a line to itself."""
+    """A paragraph as lines that fit `room`. A longer word, or a [row, col], is not split."""
     lines, font = [""], _font(size, bold)
-    for word in map(one_line, text[:_LONGEST_PARAGRAPH].split()):
+    for word in map(one_line, re.findall(r"(?:\[\d+, \d+\]|\S)+", text[:_LONGEST_PARAGRAPH])):
         longer = f"{lines[-1]} {word}".lstrip()
         if lines[-1] and (len(longer) > _LONGEST or font.getlength(longer) > room):
             lines.append(word)

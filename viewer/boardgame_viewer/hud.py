@@ -50,6 +50,8 @@ class Controls(NamedTuple):
     track: Track | None = None
     has_log: bool = False
     takes_moves: bool = False
+    is_hint_new: bool = False
+    """Whether the hint answers something that the person has just done."""
 
 
 class Gauge(NamedTuple):
@@ -77,7 +79,7 @@ class Hud:
 
     def __init__(self, size: tuple[int, int], content: HudContent) -> None:
         self.size, self.content = size, content
-        buttons, menu, hint, has_track, has_log, _ = content.controls
+        buttons, menu, hint, has_track, has_log, *_ = content.controls
         scale = min(size[0] / 560, size[1] / 480) if size[0] >= size[1] else size[0] / 440
         # A picture may be shown at any size. A larger window is for a larger board.
         self.scale = scale = scale**0.6 if hint is not None and scale > 1 else scale

@@ -53,6 +53,9 @@ class Thoughts(NamedTuple):
     """For each action."""
     win_chances: tuple[float, ...] = ()
     thinker: str = ""
+    """Whose the weights are."""
+    judge: str = ""
+    """Whose the chances are."""
 
 
 class EpisodeTracker:

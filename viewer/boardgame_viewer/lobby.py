@@ -6,11 +6,9 @@ from boardgame_envs.engine.game import State
 from boardgame_viewer.dialogs import Dialog, Row
 from boardgame_viewer.keyframes import Keyframe
 from boardgame_viewer.loop import RenderLoop
-from boardgame_viewer.names import PERSON
+from boardgame_viewer.names import LEVELS, PERSON
 from boardgame_viewer.painting import Button
 from boardgame_viewer.window import GameWindow, Input
-
-_LEVELS = ("Easy", "Medium", "Hard")
 
 
 class LobbyLoop(RenderLoop):
@@ -25,12 +23,16 @@ class LobbyLoop(RenderLoop):
         self.side = self.level = 0
         self.shows_log = False
 
+    def reopened(self) -> "LobbyLoop":
+        self.following = self
+        return self
+
     def dialog(self) -> Dialog:
         teams = self.window.stage.cast(()).teams
         sides = (Button(f"side {n}", name, pressed=n == self.side) for n, name in enumerate(teams))
         levels = (
             Button(f"level {n}", name, pressed=n == self.level, tip=f"The player {player}")
-            for n, (name, player) in enumerate(zip(_LEVELS, self._levels, strict=True))
+            for n, (name, player) in enumerate(zip(LEVELS, self._levels, strict=True))
         )
         choices = (Row("Play as", tuple(sides)), Row("Level", tuple(levels))) if teams[1:] else ()
         last = Row("", (Button("f1", "Read the rules (H)"), Button("enter", "Start (Enter)")))
@@ -51,7 +53,7 @@ class LobbyLoop(RenderLoop):
         elif event in ("arrow_left", "arrow_right"):
             self.side = (self.side + (1 if event == "arrow_right" else -1)) % teams
         elif event in ("arrow_up", "arrow_down"):
-            self.level = (self.level + (1 if event == "arrow_up" else -1)) % len(_LEVELS)
+            self.level = (self.level + (1 if event == "arrow_up" else -1)) % len(LEVELS)
         elif event == "enter":
             rival = self._levels[self.level]
             self.following = self._begin(

@@ -56,7 +56,7 @@ class RenderLoop:
         self._is_moving, self._started, self._seconds = False, 0.0, 1.0
         self._labels: list[tuple[float, Event]] = []
         self._thinking: tuple[State, Future[Thoughts]] | None = None
-        self._thoughts: tuple[State | None, Thoughts] = None, Thoughts(thinker="…")
+        self._thoughts: tuple[State | None, Thoughts] = None, Thoughts(judge="…")
         self._pointed: tuple[object, Thing] = None, Thing()
         self._drawn: tuple[object, float] = None, 0.0
 
@@ -101,12 +101,18 @@ class RenderLoop:
     def controls(self) -> Controls:
         buttons = (
             Button(
-                "thoughts", "Thoughts", True, self.shows_thoughts, "Show what an agent thinks (T)"
+                "thoughts",
+                "Thoughts",
+                True,
+                self.shows_thoughts,
+                "Show what the computer thinks (T)",
             ),
             Button("log", "Log", tip="Show or fold the log (L)"),
             Button("f1", "Rules", tip="The rules, and what each piece is (H or F1)"),
         )
-        return Controls(buttons, hint=self.hint, has_log=self.shows_log)
+        return Controls(
+            buttons, hint=self.hint, has_log=self.shows_log, is_hint_new=self.hint != CAMERA_HINT
+        )
 
     def dialog(self) -> Dialog | None:
         return None
@@ -176,12 +182,12 @@ class RenderLoop:
         )
         legend = tuple((piece, self.tell(text)) for piece, text in scene.legend())
         buttons = (
-            Button("page_up", "▲ Back"),
-            Button("page_down", "▼ More"),
+            Button("page_up", "▲ Up"),
+            Button("page_down", "▼ Down"),
             Button("escape", "Close (H)"),
         )
         title = f"{scene.game.rules.title}: the rules"
-        return Dialog(title, paragraphs, (Row("", buttons),), legend, 620, self._rules_scroll)
+        return Dialog(title, paragraphs, (Row("", buttons),), legend, 640, self._rules_scroll)
 
     def _read_rules(self, event: Input, scroll: float) -> None:
         sheet = self.window.stage.sheet

@@ -7,6 +7,7 @@ from boardgame_envs.engine.game import Game
 
 PERSON = "human"
 """The label of a seat that a person plays."""
+LEVELS = ("Easy", "Medium", "Hard")
 _YOUR_VERBS = {"is": "are", "has": "have", "was": "were", "does": "do", "goes": "go"}
 
 
@@ -34,8 +35,10 @@ class Cast:
         self.your_team = sides.pop() if len(sides) == 1 else None
         """Rivals who share a window are nobody's "You"."""
         self.yours = () if self.your_team is None else tuple(people)
+        pairs = zip(game.rules.levels() if people else (), LEVELS, strict=False)
+        levels = {player: f"{level} ({player})" for player, level in pairs}
         self.players = tuple(
-            "You" if seat in self.yours else "" if seat in people else player
+            "You" if seat in self.yours else "" if seat in people else levels.get(player, player)
             for seat, player in enumerate(players)
         )
         # A seat with a name such as "red" is taken for one only at the start of a sentence.
@@ -49,12 +52,13 @@ class Cast:
         """The rules' words, with these names."""
         return self._mention.sub(self._rename, text)
 
-    def prompt(self, text: str, seat: int) -> str:
-        start = f"{self._agents[seat]} to " if seat in self.yours else None
-        if not (start and text.startswith(start)):
+    def prompt(self, text: str, seat: int, is_live: bool) -> str:
+        if not (seat in self.yours and text.startswith(start := f"{self._agents[seat]} to ")):
             return self.tell(text)
-        role = f" as {self.titles[seat]}" if len(self.yours) > 1 else ""
         task = self.tell(text.removeprefix(start))
+        if not is_live:
+            return f"{self.titles[seat]} to {task}"
+        role = f" as {self.titles[seat]}" if len(self.yours) > 1 else ""
         return f"Your turn{role}{task[3:] if re.match(r'act(,|$)', task) else f': {task}'}"
 
     def _rename(self, found: re.Match[str]) -> str:

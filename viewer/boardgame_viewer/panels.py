@@ -87,6 +87,7 @@ def _label(label: Label, scale: float) -> Image.Image:
     )
     for number, line in enumerate(lines):
         canvas.write(line, (0, width, number * (size + 3)), size, label.ink, bold=True, align=0.5)
+    canvas.pen.rectangle((0, 0, canvas.image.width - 1, canvas.image.height - 1), None, PANEL)
     return canvas.image
 
 

@@ -1,6 +1,7 @@
 """`boardgame play`: people make their moves with the mouse."""
 
 import contextlib
+from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import replace
 
@@ -9,7 +10,7 @@ from boardgame_viewer.choices import Choices, Pager, find_choices, of_kind
 from boardgame_viewer.dialogs import Dialog, Row
 from boardgame_viewer.hud import Controls
 from boardgame_viewer.keyframes import Keyframe
-from boardgame_viewer.loop import CAMERA_HINT
+from boardgame_viewer.loop import CAMERA_HINT, RenderLoop
 from boardgame_viewer.pacing import TimelineLoop
 from boardgame_viewer.painting import PANEL, TEXT, Button
 from boardgame_viewer.panels import Label
@@ -50,6 +51,8 @@ class PlayLoop(TimelineLoop):
         super().__init__(window, timeline, speed, thinker)
         self.tool: str | None = None
         self.keeper, self.hint = keeper, _FIRST_HINT
+        self.new_game: Callable[[], RenderLoop] | None = None
+        """Leads back to the choice of a side and a level."""
         self._undo_lengths: list[int] = []
         self._wants_undo, self._shows_ending = False, True
         self._found: tuple[Keyframe, str | None, Choices] | None = None
@@ -109,7 +112,12 @@ class PlayLoop(TimelineLoop):
             markers.append(replace(scene.marker_for(state, actions, place == pointed), x=x, y=y))
             if self._advised is not None and place == self._focus:
                 labels.append(Label("Hint", (x, y, 0.1)))
-        yours = self.window.stage.cast(self.players).yours
+        # The label would get in the way of advice.
+        yours = (
+            ()
+            if self.shows_thoughts or self._advised is not None
+            else self.window.stage.cast(self.players).yours
+        )
         for seat in yours if len(yours) == 1 else set(yours) & {state.current_player}:
             if point := scene.point_of(state, Event("", seat=seat)):
                 labels.insert(0, Label("You", point, TEXT, PANEL, is_raised=True))
@@ -120,7 +128,9 @@ class PlayLoop(TimelineLoop):
         if isinstance(target, Button):
             action = target.key if isinstance(target.key, int) else target.action
             # The button is the last frame's, so its action may be stale.
-            actions = [a for a in self.keyframe.state.legal_actions() if a == action and self.is_ready]
+            actions = [
+                a for a in self.keyframe.state.legal_actions() if a == action and self.is_ready
+            ]
         elif target.place in shared:
             return "Click, and then choose among its actions."
         else:
@@ -181,7 +191,8 @@ class PlayLoop(TimelineLoop):
         lines = [f"Why: {reason}." for reason in why]
         lines += [figures or self._scene.heading(state).partition("\n")[0]]
         lines += [f"At the last: {'. '.join(reversed(last))}."] * any(last)
-        return Dialog(title, tuple(lines), (Row("", _ENDING_BUTTONS),))
+        other = [Button("new game", "Change level")] if self.new_game else []
+        return Dialog(title, tuple(lines), (Row("", (*_ENDING_BUTTONS, *other)),), width=440)
 
     def handle(self, event: Input) -> None:
         self.hint = CAMERA_HINT
@@ -208,6 +219,8 @@ class PlayLoop(TimelineLoop):
         elif event in ("i", "hint") and self.is_ready:
             state, self.hint = self.keyframe.state, "Thinking of a hint…"
             self._advising = self.keyframe, in_turn(lambda: self.thinker.advise(state))
+        elif event == "new game" and self.new_game:
+            self.following = self.new_game()
         elif event == "look":
             self._shows_ending = False
         elif event in ("rematch", "review") and self.keyframe.state.is_over:
@@ -216,7 +229,9 @@ class PlayLoop(TimelineLoop):
             super().handle(event)
 
     def _rematch(self) -> "PlayLoop":
-        return PlayLoop(self.window, self.timeline.rematch(), self.keeper, self.speed, self.thinker)
+        loop = PlayLoop(self.window, self.timeline.rematch(), self.keeper, self.speed, self.thinker)
+        loop.new_game = self.new_game
+        return loop
 
     def _review(self) -> WatchLoop:
         loop = WatchLoop(self.window, self.timeline, self.speed, self.thinker)

@@ -153,7 +153,10 @@ class Stage:
         return HudContent(
             heading=self.scene.heading(state),
             caption=cast.tell(keyframe.caption),
-            status=cast.prompt(prompt, state.current_player) or " — ".join(result(state, cast)),
+            status=cast.prompt(
+                prompt, state.current_player, controls is not None and controls.takes_moves
+            )
+            or " — ".join(result(state, cast)),
             is_result=state.is_over,
             names=cast.titles,
             players=cast.players,

@@ -6,7 +6,6 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from dataclasses import replace
 from typing import TypeVar
 
 from boardgame_envs.engine.background import in_background
@@ -64,14 +63,20 @@ class Thinker:
 
     @functools.cached_property
     def _judge(self) -> Analyst:
-        """A model if there is one, since a search would take long over a whole game."""
-        models = (replace(each, search=None) for each in self._by_seat.values() if each.model)
+        """Gives every chance of winning. A search would take long over a whole game."""
+        models = (
+            Analyst(each.model.name, each.model) for each in self._by_seat.values() if each.model
+        )
         return self._chosen or next(models, None) or Analyst.of(None, self._game)
 
     def about(self, state: State) -> Thoughts:
-        analyst = self._by_seat.get(state.current_player, self._judge)
-        priors, _, chances = analyst.look([state])
-        return Thoughts(tuple(priors[0].tolist()), tuple(chances[0].tolist()), analyst.name)
+        mover, (priors, _, chances) = (
+            self._by_seat.get(state.current_player),
+            self._judge.look([state]),
+        )
+        priors = mover.look([state]).priors if mover else priors
+        names = (mover or self._judge).name, self._judge.name
+        return Thoughts(tuple(priors[0].tolist()), tuple(chances[0].tolist()), *names)
 
     def advise(self, state: State) -> int:
         return int(self._judge.searching(_HINT_SIMULATIONS).look([state]).priors.argmax())

@@ -98,12 +98,14 @@ def in_the_hud(
         menu = Menu(buttons, 1, max(3, len(buttons)))
     menu = menu._replace(buttons=tuple(map(numbered, menu.buttons)))
     controls = controls._replace(buttons=tuple(map(numbered, controls.buttons)), menu=menu)
+    if controls.hint is not None and thoughts.thinker and not controls.is_hint_new:
+        controls = controls._replace(
+            hint=f"Pink: how likely {thoughts.thinker} is to choose each move"
+        )
     teams = tuple(zip(cast.teams, team_colours(scene, state), thoughts.win_chances, strict=False))
-    title = (
-        f"Chance of winning, says {thoughts.thinker}" if thoughts.thinker else "Chance of winning"
-    )
+    title = f"Chance of winning, says {thoughts.judge}" if thoughts.judge else "Chance of winning"
     return content._replace(
-        controls=controls, gauge=Gauge(title, teams) if teams or thoughts.thinker else None
+        controls=controls, gauge=Gauge(title, teams) if teams or thoughts.judge else None
     )
 
 

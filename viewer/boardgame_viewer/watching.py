@@ -4,12 +4,13 @@ import bisect
 from collections.abc import Callable
 from concurrent.futures import Future
 
-from boardgame_envs.players.review import Review
+from boardgame_envs.players.review import Mistake, Review
 from boardgame_viewer.hud import Controls
 from boardgame_viewer.loop import RenderLoop
 from boardgame_viewer.pacing import TimelineLoop
 from boardgame_viewer.painting import MISTAKE, Button
-from boardgame_viewer.panels import Entry
+from boardgame_viewer.panels import Entry, Label
+from boardgame_viewer.stage import Shot
 from boardgame_viewer.thinking import Thinker
 from boardgame_viewer.thoughts import team_colours
 from boardgame_viewer.timelines import Timeline
@@ -17,6 +18,7 @@ from boardgame_viewer.track import MOST_MARKED, Track
 from boardgame_viewer.view import SPEEDS
 from boardgame_viewer.window import GameWindow, Input, Seek
 
+_BETTER = "#5fe08a"
 _SNAP = 0.012
 """A click this near to a mistake's mark, as a share of the timeline, goes to the mistake."""
 
@@ -43,6 +45,7 @@ class WatchLoop(TimelineLoop):
         self._reviewing: Future[Review] | None = None
         self._remarks: dict[int, str] = {}
         """On each mistake, by its keyframe before the move."""
+        self._mistakes: dict[int, Mistake] = {}
         self._note = ""
         self._colours = team_colours(window.stage.scene, self.keyframe.state)
 
@@ -50,13 +53,13 @@ class WatchLoop(TimelineLoop):
         usual, last = super().controls(), len(self.keyframes) - 1
         has_less, has_more = self.cursor > 0, not self.is_at_end or self.timeline.can_extend()
         buttons = (
-            Button("home", "Start", has_less, tip="Home"),
+            Button("home", "Start", has_less, tip="To the first move (Home)"),
             Button("page_up", "◀◀", has_less, tip="Back a round (Page Up)"),
             Button("arrow_left", "Back", has_less, tip="Back a move (←)"),
-            Button("space", "Pause", True, self.is_paused, "Space"),
+            Button("space", " Play " if self.is_paused else "Pause ", tip="Play or pause (Space)"),
             Button("arrow_right", "Step", has_more, tip="On a move (→)"),
             Button("page_down", "▶▶", has_more, tip="On a round (Page Down)"),
-            Button("end", "End", has_more, tip="End"),
+            Button("end", "End", has_more, tip="To the last move (End)"),
             Button("arrow_down", "−", self.speed > SPEEDS[0], tip="Slower (↓)"),
             Button("arrow_up", f"{self.speed:.2g}× +", self.speed < SPEEDS[1], tip="Faster (↑)"),
             *usual.buttons,
@@ -76,6 +79,17 @@ class WatchLoop(TimelineLoop):
         if remark := self._remarks.get(index - 1):
             entries.insert(1, Entry(remark, MISTAKE, entries[0].stripe))
         return entries
+
+    def dress(self, shot: Shot) -> Shot:
+        scene, labels = self.window.stage.scene, list(shot.labels)
+        if (mistake := self._mistakes.get(self.cursor)) and scene.places():
+            for action, words, fill in (
+                (mistake.played, "Played", MISTAKE),
+                (mistake.better, "Better", _BETTER),
+            ):
+                if at := scene.places().get(scene.place_of(shot.state, action)):
+                    labels.append(Label(words, (*at, 0.3), fill))
+        return super().dress(shot._replace(labels=labels))
 
     def handle(self, event: Input) -> None:
         if event == "space":
@@ -120,9 +134,11 @@ class WatchLoop(TimelineLoop):
             self._reviewing, self._note = self.thinker.review(self.timeline.replay()), "Reviewing…"
         elif self._reviewing and self._reviewing.done() and not self.review:
             self.review, name = self._reviewing.result(), self.timeline.game.action_name
+            titles = self.window.stage.cast(self.players).titles
             self._remarks = {
-                index: f"Mistake (−{cost:.0%}): “{name(better)}” was better than “{name(played)}”"
-                for index, played, better, cost, _ in self.review.mistakes
+                index: f"{titles[seat]} gives up {cost:.0%} by “{name(played)}”, not “{name(better)}”"
+                for index, played, better, cost, seat in self.review.mistakes
             }
-            marks = "; red marks are mistakes (M)" * bool(self._remarks)
+            self._mistakes = {mistake.index: mistake for mistake in self.review.mistakes}
+            marks = "; ① is the worst mistake (M)" * bool(self._remarks)
             self._note = f"Chance of winning, says {self.review.player}{marks}"

@@ -67,6 +67,7 @@ class GameWindow:
         devices = p3d.MouseAndKeyboard(self._window, 0, "devices")
         self._inputs.attach_new_node(devices).attach_new_node(thrower)
         self._press: _Press | None = None
+        self._clicked_at: Pixel | None = None
         self.is_open = True
         self.set_game(game)
 
@@ -85,7 +86,9 @@ class GameWindow:
 
     @property
     def is_hovering(self) -> bool:
-        return self._window.get_pointer(0).get_in_window() and not self._press
+        """Not just after a click, when a tooltip would only hide what happens next."""
+        is_in_window = self._window.get_pointer(0).get_in_window()
+        return is_in_window and not self._press and self.pointer != self._clicked_at
 
     def poll(self) -> list[Input]:
         """Work the camera, and return the other keys and the clicks."""
@@ -106,7 +109,7 @@ class GameWindow:
             name, press = event.get_parameter(0).get_string_value(), self._press
             if event.name == "up":
                 if press and press.name == name:
-                    self._press = None
+                    self._press, self._clicked_at = None, self.pointer
                     if name == _LEFT and not (press.is_dragging or press.is_on_track):
                         button = stage.button_at(press.at)
                         yield button.key if button else Click(stage.thing_at(press.at).place)

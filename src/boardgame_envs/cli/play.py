@@ -51,10 +51,12 @@ def run(args: argparse.Namespace) -> common.Report:
         played = timeline or LiveTimeline.between(game, players, seed, saved)
         loop = PlayLoop(window, played, keeper, args.speed, thinker)
         loop.shows_thoughts = args.thoughts is not None
+        loop.new_game = None if timeline or saved else lobby.reopened
         return loop
 
+    lobby = LobbyLoop(window, start, begin)
     try:
-        (begin() if timeline else LobbyLoop(window, start, begin)).run()
+        (begin() if timeline else lobby).run()
     except BaseException as error:
         kept = keeper.close()
         if kept and isinstance(error, KeyboardInterrupt):

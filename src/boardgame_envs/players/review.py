@@ -18,7 +18,7 @@ from boardgame_envs.players.loading import PlayerLike
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-SMALLEST_COST = 0.02
+SMALLEST_COST = 0.04
 """Anything less is within a model's own error."""
 _SIMULATIONS = 200
 _AT_ONCE = 64

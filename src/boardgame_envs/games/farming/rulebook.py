@@ -25,14 +25,16 @@ def rules_text(setup: Setup) -> str:
         "down or sideways."
     )
     lines = [
-        f"Farming, for {setup.num_players} farmers. Be the richest when a round ends with "
-        f"someone holding ${setup.goal}, or the last who is solvent or has any money.",
+        f"Farming, for {setup.num_players} farmers. Grow crops and sell them. Once someone "
+        f"has ${setup.goal}, the round is played out and the richest wins. You also win if every "
+        "rival is bankrupt, or if a round ends with you the only one who has any money.",
         f"Each farmer has ${setup.start_money} and a land of {setup.rows} rows by {setup.cols} "
         f"columns; a cell is [row, col]. To begin, put your dog on row 0 and plant "
         f"{setup.start_seeds} free Basic seeds. A seed must grow twice to be mature. Your "
         "opponent is the next farmer who is still in the game.",
         f"Each round the spinner gives the weather ({weather}), and then each farmer takes a "
-        "turn. Round 1 has no step 1 or 6.",
+        "turn, in these steps. Round 1 has no step 1 or 6. A plant roll is a number from 1 to how "
+        f"many plants you have, and at most {PLANT_DIE}.",
         f"1. Buy. {_buying(setup)}",
         "2. Crop failure, in that weather only. Make a plant roll, and your opponent pulls up that "
         "many of your plants, but none that was planted this turn.",
@@ -45,8 +47,7 @@ def rules_text(setup: Setup) -> str:
         f"6. Dog. Roll 1 to {WALK_DIE}, and walk your dog exactly {DOG_BONUS} more than that. If "
         "it stops on the pest, the pest goes back outside.",
         "A walk goes up, down or sideways, may double back, and is blocked by nothing: you choose "
-        "only where it ends. A plant roll is from 1 to your number of plants, and at most "
-        f"{PLANT_DIE}.",
+        "only where it ends.",
         "If you cannot pay for the seeds or the water that you owe, you are bankrupt, and out when "
         "the round ends. If all go bankrupt, whoever began the round richest wins. A tie for the "
         f"win is a draw, and so is the end of round {setup.max_rounds}.",

@@ -125,7 +125,7 @@ class FarmingScene(Scene):
                     x + 0.78 * math.sin(math.radians(middle)),
                     y - 0.78 * math.cos(math.radians(middle)) - 0.15,
                 )
-                size = 0.62 if name == weather else 0.36
+                size = 0.52 if name == weather else 0.36
                 pieces["spinner", name] = Piece(models.weather, (name,), *at, -0.2, scale=size)
         return pieces | {("spinner", "arrow"): Piece(models.arrow, (), x, y, -0.1, heading)}
 
@@ -152,7 +152,7 @@ class FarmingScene(Scene):
         if player["dog"]:
             dog = Piece(models.dog, (seat,), *standing(player["dog"], 0.24, 1.05))
             pieces["dog", seat] = replace(dog, heading=75)
-        waiting = (*self._point(seat, -1.08, self._cols - 1.5), _TABLE_TOP, 0, 1.15)
+        waiting = (*self._point(seat, -1.08, (self._cols - 1) / 2 - 1), _TABLE_TOP, 0, 1.15)
         beetle = Piece(models.pest, (attacker,), *(standing(pest, 0.24, 1.15) if pest else waiting))
         return pieces | {("pest", attacker): replace(beetle, heading=30)}
 
@@ -189,7 +189,13 @@ class FarmingScene(Scene):
         position = state.position
         parts = [f"Round {position.round_number}" if position.round_number else "Set-up"]
         parts += [f"Weather: {text.WEATHER_NAMES[position.weather]}"] * (position.weather >= 0)
-        return "  ·  ".join([*parts, f"Goal ${self._setup.goal}"])
+        is_reached = (
+            max(farm.money for farm in position.farms) >= self._setup.goal and not state.is_over
+        )
+        parts.append(f"Goal ${self._setup.goal}" + " reached: the last round" * is_reached)
+        if position.round_number and not is_reached:
+            parts.append(f"{self.seat_titles()[position.starter]} starts")
+        return "  ·  ".join(parts)
 
     def seat_titles(self) -> list[str]:
         return [f"Farmer {seat + 1}" for seat in self._seats]
@@ -218,8 +224,9 @@ class FarmingScene(Scene):
             return None
         if event.place:
             return (*self._point(event.seat, *event.place), 0.5)
-        # A seat's own label goes above its land, and what befalls it on the land.
-        return (*(self._middle(event.seat) if event.label else self._point(event.seat, -0.7, 0)), 0)
+        if event.label:
+            return (*self._point(event.seat, 0.5, (self._cols - 1) / 2), 0)
+        return (*self._point(event.seat, self._rows + 1.1, 0.3), 0)
 
     def name_of(self, state: State, place: Place | None, key: Any) -> str:
         kind, seat, *_ = key or (None, None)
@@ -244,7 +251,7 @@ class FarmingScene(Scene):
         return [
             (Piece(models.corn, (0,)), f"Basic seed: costs ${BASIC_COST}"),
             (Piece(models.corn, (1,)), "Basic, half-grown"),
-            (Piece(models.corn, (2,)), "Basic, mature"),
+            (Piece(models.corn, (2,)), "Basic, mature: ready to be sold"),
             *advanced * self._setup.advanced_crops,
             (Piece(models.dog, (0,), heading=75), "A dog guards its own land"),
             (Piece(models.pest, (0,), heading=30), "A pest, in its owner's colour, raids a rival"),

@@ -4,11 +4,11 @@ from boardgame_envs.games.trash_pandas.options import Setup
 
 
 def rules_text(setup: Setup) -> str:
-    start = "is scattered at random" if setup.random_trash else "lies where the board shows it"
+    start = "are scattered at random" if setup.random_trash else "lie on the board"
     lines = [
         f"Trash Pandas: two Humans race one Raccoon. The first team to deliver "
         f"{setup.trash_to_win} Trash to its base wins: the Humans to the Dump, the Raccoon to the "
-        f"Den. After round {setup.max_rounds} it is a draw. The {setup.num_trash} Trash {start}.",
+        f"Den. After round {setup.max_rounds} it is a draw. {setup.num_trash} bags of Trash {start}.",
         "Each round, both Humans take a turn, and then the Raccoon. A turn is several actions. It "
         "lasts until you pick up, deliver, remove Poop, teleport or end it yourself.",
         f"Move to a hex beside you (N, NE, SE, S, SW or NW). A Human has {setup.human_speed} moves "
@@ -21,7 +21,7 @@ def rules_text(setup: Setup) -> str:
         f"A Speed Boost gives a Human {setup.boost_hexes} more moves. Each starts with one, and "
         "gets it back by ending a turn beside a Cobbler.",
         "Poop blocks Humans only. The Raccoon places it on an empty street beside it, at no cost "
-        f"in moves. It starts with {setup.start_poop}, and each delivery, even of nothing, earns 1 "
+        f"in moves. It starts with {setup.start_poop}, and delivering, even empty-handed, earns 1 "
         f"more, up to {setup.poop_capacity} held and {setup.poop_tokens} in play. Removing one "
         "takes a Human's whole turn, so it must be the first action.",
         "Anyone can walk on a Sewer. From one, the Raccoon can teleport to any that is empty.",

@@ -3,7 +3,7 @@
 import functools
 import math
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -14,7 +14,7 @@ from boardgame_envs.games.trash_pandas import models
 from boardgame_envs.games.trash_pandas.board import Tile
 from boardgame_envs.games.trash_pandas.board_text import parse_board
 from boardgame_envs.games.trash_pandas.position import RACCOON, Action, Phase
-from boardgame_viewer import Card, Mesh, Piece, Scene, Transition, join
+from boardgame_viewer import Card, Mesh, Piece, Scene, Transition, join, text
 
 Place = tuple[int, ...]
 Position = dict[str, Any]
@@ -34,6 +34,7 @@ _NAMES = {
     "trash": "Trash, to pick up from beside it",
     "poop": "Poop, which blocks Humans",
 }
+_PAINT = "#27502a"
 _PLUMPEST = 6
 # On its base a pawn shrinks and stands aside, so that all there can be seen.
 _PARKING = ((-0.42, -0.3, 0.62), (0.42, -0.3, 0.62), (0, -0.42, 0.8))
@@ -58,7 +59,7 @@ class TrashPandasScene(Scene):
         self._places = {place: _centre(*place) for place in self._tiles}
 
     def bounds(self) -> Array:
-        corners = ((-1, 0, 0), (1, 0, 0), (0, -0.9, -0.3), (0, 0.7, 1.5))
+        corners = ((-1.6, 0, 0), (1, 0, 0), (0, -1.65, -0.3), (0, 0.7, 1.5))
         centres = np.array([(x, y, 0) for x, y in self._places.values()])
         return np.reshape(centres[:, None] + corners, (-1, 3))
 
@@ -77,14 +78,28 @@ class TrashPandasScene(Scene):
                 here = [streets[(row + col % 2 * 2) % 3]]
                 here += [models.manhole(sewers.index(at))] if tile == Tile.SEWER else []
             parts += [mesh.at(*_centre(row, col)) for mesh in here]
-        return join(*parts)
+        return join(*parts, *self._coordinates())
+
+    def _coordinates(self) -> Iterator[Mesh]:
+        """Each column's number at its foot, and each row's at its left end."""
+        for col in {col for _, col in self._tiles}:
+            x, y = _centre(max(row for row, other in self._tiles if other == col), col)
+            yield text(str(col), _PAINT).scaled(0.42).at(x, y - 1.45, -0.28)
+        for row in {row for row, _ in self._tiles}:
+            x, y = _centre(row, min(col for other, col in self._tiles if other == row))
+            yield text(str(row), _PAINT).scaled(0.42).at(x - 1.35, y, -0.28)
 
     def _wayside(self, at: int) -> list[Mesh]:
-        """A gap among the streets is a house, and some beside them are bushes."""
+        """A gap among the streets is a house. Bushes grow where the edge has no numbers."""
         beside = sum(self._board.tiles[near] != Tile.NO_HEX for near in self._board.neighbours[at])
+        is_clear = at % self._board.cols > self._board.cols / 2 and at < len(self._board.tiles) / 2
         if beside >= 4:
             return [models.house(at).at(z=-0.3)]
-        return [models.bush(at).turned(z=at * 50).at(z=-0.3)] if beside >= 2 and at % 2 else []
+        return (
+            [models.bush(at).turned(z=at * 50).at(z=-0.3)]
+            if beside >= 2 and at % 2 and is_clear
+            else []
+        )
 
     def pieces(self, state: State) -> dict[Any, Piece]:
         position = state.to_dict()
@@ -206,7 +221,7 @@ class TrashPandasScene(Scene):
         return [
             (
                 Piece(models.truck, (0, False, True), heading=75),
-                "A Human; the bolt is a Speed Boost",
+                "A Human's truck; the bolt is a Speed Boost",
             ),
             (Piece(models.raccoon, (0,), heading=-22), "The Raccoon"),
             (Piece(models.trash), _NAMES["trash"]),
