@@ -8,14 +8,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from tqdm import tqdm
-
 import boardgame_envs as bg
-from benchmarks.tables import markdown
+from benchmarks.tables import markdown, percent
 from benchmarks.timing import seconds_for
 from boardgame_envs.arena.chunks import Chunk
 from boardgame_envs.arena.entrants import Entrant
-from boardgame_envs.arena.statistics import wilson_interval
 from boardgame_envs.arena.studies import Study
 from boardgame_envs.arena.workers import available_cores
 from boardgame_envs.players.seating import by_seat
@@ -60,14 +57,9 @@ def win_rate(study: Study, row: Row, column: str) -> str:
     games, team, matches = row.tables[column], int(column == "Raccoon"), []
     for seed, game in enumerate(games):
         names = [row.player if n == team else row.opponent for n in range(len(game.teams))]
-        seats = tuple(Entrant.enter(name, game) for name in by_seat(game, names))
+        seats = tuple(Entrant.enter(name, name, game) for name in by_seat(game, names))
         matches.append(Chunk(game, seats, seed, 0, row.games // len(games)))
-    with tqdm(total=row.games, desc=f"{row.player}, {column}", leave=False, delay=5) as bar:
-        tallies = study.play(matches, bar.update)
-    summaries = [match.summary(tally) for match, tally in zip(matches, tallies, strict=True)]
-    wins = sum(summary["teams"][team]["wins"] for summary in summaries)
-    low, high = wilson_interval(wins, row.games)
-    return f"{100 * wins / row.games:.1f} ({100 * low:.1f}–{100 * high:.1f})"
+    return percent(sum(tally.wins(team) for tally in study.play(matches)), row.games)
 
 
 def champion_milliseconds(game: bg.Game) -> float:

@@ -21,11 +21,12 @@ MEMBERS = {
     "Game": "name version options rules agents teams num_actions action_name parse_action "
     "observation_space observation_names new_state state_from_dict rules_text",
     "State": "game current_player is_over truncated returns legal_actions chance_outcomes apply "
-    "observe action_mask clone to_dict key after describe",
+    "observe action_mask clone to_dict key after describe parse_action",
     "Batch": "game num_games reset step random_actions state observe final_observations "
     "games set_states",
     "Replay": "game moves returns players start forfeited save load states",
-    "MatchResult": "game players resolved returns distinct_games replays wins win_rates summary",
+    "MatchResult": "game players resolved returns distinct_games replays wins win_rates summary "
+    "forfeits rows",
     "Player": "name act act_batch",
     "AEC": "game game_state replay state state_space",
     "OneSide": "game game_state replay action_masks set_opponent",
@@ -35,7 +36,7 @@ AUTHORS = (
     "is_legal legal_actions apply_action chance_weights apply_outcome observe_vector vector_names "
     "observe_planes plane_grid plane_highs slot_groups greedy_action next_seat win position_text "
     "prompt narrate ending write_position read_position scene place_of return_range "
-    "outcome_name events rules_text levels"
+    "outcome_name events rules_text levels kind_of score_of"
 )
 
 

@@ -49,6 +49,14 @@ def test_an_agent_of_format_1_gives_the_same_logits(name):
     assert np.allclose(logits[0], np.loadtxt(FORMATS / "agent-1-logits.txt"), atol=1e-5)
 
 
+@pytest.mark.parametrize("name", [FORMATS / "run-1", "pretrained-v0"])
+def test_an_agent_older_than_an_option_knows_its_default(name):
+    game = bg.load_game("farming")
+    trained = bg.load_player(name, game).network.weights
+    assert "water_cost" not in trained.unfamiliar_options(game)
+    assert "water_cost" in trained.unfamiliar_options(game.with_options(water_cost=2))
+
+
 OWN = {"policy": "MlpPolicy", "policy_kwargs": {"net_arch": [2]}}
 
 

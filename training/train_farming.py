@@ -9,11 +9,11 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from muon import UseMuon
 from scipy.special import softmax
 
 import boardgame_envs as bg
 from boardgame_training import calibrate, train
+from muon import UseMuon
 
 STAGES = 13
 LANDS = dict.fromkeys((5, 10), {"rows": 7, "cols": 6})  # noqa: RUF024

@@ -19,6 +19,8 @@ from boardgame_envs.engine.registry import register
 from boardgame_envs.envs.registration import register_envs as _register_envs
 
 if TYPE_CHECKING:
+    from boardgame_envs.arena.balance import balance
+    from boardgame_envs.arena.ladder import ladder
     from boardgame_envs.arena.matches import match
     from boardgame_envs.checking import check_game
     from boardgame_envs.engine.advantages import advantages
@@ -33,6 +35,7 @@ if TYPE_CHECKING:
     from boardgame_envs.players.loading import load_player
     from boardgame_envs.players.models import Model
     from boardgame_envs.players.review import analyse
+    from boardgame_envs.players.text import TextPlayer
 
 __version__ = "0.1.0"
 __all__ = [
@@ -55,14 +58,17 @@ __all__ = [
     "Seat",
     "SlotGroup",
     "State",
+    "TextPlayer",
     "advantages",
     "analyse",
+    "balance",
     "check_game",
     "evaluate",
     "field",
     "generate_board",
     "grid",
     "kernel",
+    "ladder",
     "load_game",
     "load_player",
     "match",
@@ -78,6 +84,9 @@ _LAZY = {
     "analyse": "players.review",
     "save_video": "envs.rendering",
     "Event": "engine.events",
+    "balance": "arena.balance",
+    "ladder": "arena.ladder",
+    "TextPlayer": "players.text",
     "search": "players.analysis",
     "evaluate": "players.analysis",
     "Model": "players.models",

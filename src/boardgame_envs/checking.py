@@ -12,7 +12,6 @@ from dataclasses import dataclass
 from typing import Any, NoReturn
 
 import numpy as np
-from tqdm.auto import tqdm
 
 from boardgame_envs import engine
 from boardgame_envs.engine.compiled import hooks, single
@@ -21,6 +20,7 @@ from boardgame_envs.engine.compiled.layout import CHANCE, Array
 from boardgame_envs.engine.compiled.moves import SEE_CHECK_GAME
 from boardgame_envs.engine.compiled.sources import names_in
 from boardgame_envs.engine.derived import dicts
+from boardgame_envs.engine.display import progress_bar
 from boardgame_envs.engine.errors import BoardgameError, OptionError, RulesError, brief
 from boardgame_envs.engine.game import OBSERVATIONS, Game, State
 from boardgame_envs.engine.options import check_seed, whole_number
@@ -54,7 +54,7 @@ class Report:
     """The positions that plain Python played too."""
     truncated: int = 0
     """The games that reached `max_moves`."""
-    unused_actions: list[str] = dataclasses.field(default_factory=list)
+    unused_actions: list[str] = dataclasses.field(default_factory=list, repr=False)
 
     def summary(self) -> dict[str, Any]:
         return dataclasses.asdict(self)
@@ -144,7 +144,9 @@ class _Checker:
 
     def play(self, games: int) -> Report:
         report = self._report
-        numbers = tqdm(range(games), "Checking", unit=" games", leave=False, disable=None, delay=1)
+        numbers = progress_bar(
+            games, "Checking |{bar}| {n} games", is_wanted=None, iterable=range(games), delay=1
+        )
         for _ in numbers:
             if report.positions >= _MOST_POSITIONS:
                 break

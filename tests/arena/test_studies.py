@@ -16,6 +16,7 @@ from PIL import Image
 import boardgame_envs as bg
 from boardgame_envs.arena.chunks import Chunk
 from boardgame_envs.arena.ladder import Ladder
+from boardgame_envs.arena.studies import Terms
 from tests.helpers import COMMAND, ROOT, hear_ctrl_c
 
 GUEST = "tests.arena.test_studies:Whimsical"
@@ -59,7 +60,7 @@ def test_trash_pandas_rates_each_player_once_for_each_side(study, tmp_path):
 @pytest.mark.parametrize("seats", [2, 3, 4, 5])
 def test_every_farmer_sits_in_every_seat_equally_often(seats):
     game = bg.load_game("farming", num_players=seats)
-    matches = Ladder(game, ["random", "greedy", "mcts:1"], 120, 0).matches
+    matches = Ladder(game, ["random", "greedy", "mcts:1"], Terms(120, 0)).matches
     sat = Counter()
     for match in matches:
         sat.update({(seat, entrant.label): match.count for seat, entrant in enumerate(match.seats)})
@@ -114,8 +115,9 @@ def test_results_do_not_depend_on_the_number_of_workers(study):
 
 
 def test_only_missing_or_damaged_chunks_are_played_again(study, tmp_path, monkeypatch):
-    arguments = ("balance", "farming", "--vary", "goal=20", "--players", "greedy", "--games", 4000)
+    arguments = ("balance", "farming", "--vary", "goal=20", "--players", "greedy", "--games", 3000)
     whole, _ = study(*arguments)
+    # The fourth is the weaker player's.
     lost, cut, wrong, _kept = (tmp_path / "study" / "pieces").iterdir()
     lost.unlink()
     cut.write_text(cut.read_text()[:100])
@@ -193,6 +195,10 @@ def test_a_trained_player_outside_its_options_gets_a_warning(study):
         ("balance farming --vary goal=50, --players greedy", "empty value"),
         ("balance farming --vary goal=50 --set goal=60 --players greedy", "given twice"),
         ("balance farming --vary spinner=2,2,1 --players greedy", "with colons"),
+        ("balance farming --vary goal=50..20 --players greedy", "must rise"),
+        ("balance farming --vary goal=20..1000000000 --players greedy", "at most 1,000"),
+        ("balance farming --vary goal=20..x --players greedy", "takes a range"),
+        ("balance farming --noise 2 --players greedy", "noise must be"),
         ("ladder farming --players greedy", "takes 2 to"),
         ("ladder farming --players greedy greedy", "twice"),
         ("ladder farming --players greedy random --workers 0", "workers must be"),

@@ -10,8 +10,8 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from tqdm.auto import tqdm
 
+from boardgame_envs.engine.display import counting_bar
 from boardgame_envs.engine.errors import OptionError
 from boardgame_envs.engine.files import StrPath, as_path, require_writable
 from boardgame_envs.engine.game import Game, require_game
@@ -56,7 +56,7 @@ def calibrate(
     for game in games:
         old.require_fit(game, str(agent))
     require_writable(out)
-    bar = tqdm(total=steps, unit=" steps", leave=False, disable=not flag("progress", progress))
+    bar = counting_bar(steps, "steps", flag("progress", progress))
     with bar, own_generators(seed, torch.device("cpu")), torch_threads(1):
         _fit(old, games, steps, seed, bar).save(out)
 

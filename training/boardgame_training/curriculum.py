@@ -74,15 +74,6 @@ class Curriculum:
         return seen
 
 
-def options_set_in(game: Game) -> dict[str, Any]:
-    """Those that are not the defaults, and those that a variant would otherwise change."""
-    options, defaults = game.options, Game(game.listing).options
-    given = {name: value for name, value in options.items() if value != defaults[name]}
-    rebuilt = _playable(game, given, is_strict=False)
-    implied = rebuilt.options if rebuilt else {}
-    return {k: value for k, value in options.items() if k in given or value != implied.get(k)}
-
-
 def _playable(game: Game, options: Mapping[str, Any], is_strict: bool) -> Game | None:
     """None if the user's options and the variation do not go together."""
     with warnings.catch_warnings():

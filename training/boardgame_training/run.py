@@ -3,13 +3,11 @@
 import contextlib
 import math
 import os
-import sys
 import time
 from dataclasses import dataclass
 
-from tqdm import tqdm
-
 from boardgame_envs.arena.matches import match
+from boardgame_envs.engine.display import progress_bar
 from boardgame_envs.engine.errors import BoardgameError
 from boardgame_envs.players.weights import Weights
 from boardgame_training import logs
@@ -136,15 +134,8 @@ class Run:
         if not self.progress.log:
             self._measure(min(settings.eval_games, Settings.eval_games))
         self.learner.begin(self.progress.steps_left)
-        with tqdm(
-            total=1,
-            bar_format="{percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}",
-            postfix=self._status(),
-            mininterval=0.2 if sys.stderr.isatty() else 3,
-            miniters=0,
-            leave=False,
-            disable=not show_progress,
-        ) as bar:
+        layout = "{percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
+        with progress_bar(1, layout, is_wanted=show_progress, postfix=self._status()) as bar:
             while self._left():
                 before = self.learner.steps
                 try:

@@ -77,6 +77,9 @@ class SB3Player:
             env = env.venv
         return found if self.vec_normalize is None else [self.vec_normalize]
 
+    def __repr__(self) -> str:
+        return f"<SB3Player of a {type(self.model).__name__}>"
+
     def act(self, state: State) -> int:
         return self.act_batch([state])[0]
 

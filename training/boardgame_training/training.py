@@ -19,7 +19,7 @@ from boardgame_envs.players.weights import Weights
 from boardgame_training.blueprint import Blueprint, PolicyLike, find_weights
 from boardgame_training.callbacks import read_callback
 from boardgame_training.checkpoint import Checkpoint
-from boardgame_training.curriculum import Curriculum, options_set_in
+from boardgame_training.curriculum import Curriculum
 from boardgame_training.interrupts import Interrupts
 from boardgame_training.learner import (
     OwnCode,
@@ -145,7 +145,7 @@ def _read_game(
         if saved and saved.weights.game.name == listing.name and registry.versions_of(game):
             listing = saved.weights.game.listing
         return Game(listing, **options or {}), tuple(options or ())
-    given = {**options_set_in(game), **(options or {})}
+    given = {**game.options_set(), **(options or {})}
     return Game(game.listing, **given) if options else game, tuple(given)
 
 

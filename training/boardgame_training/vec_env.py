@@ -45,6 +45,9 @@ class OneSideVecEnv(VecEnv):
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
         return super().seed(check_seed(seed))
 
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} of {self.num_envs:,} games>"
+
     def reset(self) -> Array:
         batch, options = self._batch, self._options
         # Options are for one reset, even one that refuses them.

@@ -21,6 +21,9 @@ class Mesh:
     colours: Array
     """RGBA for each triangle."""
 
+    def __repr__(self) -> str:
+        return f"<Mesh of {len(self.triangles):,} triangles>"
+
     def at(self, x: float = 0, y: float = 0, z: float = 0) -> "Mesh":
         return Mesh(self.triangles + np.array([x, y, z]), self.colours)
 

@@ -89,6 +89,9 @@ class Scene(ABC):
     def __init__(self, game: Game) -> None:
         self.game = game
 
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} of {self.game.name}>"
+
     @abstractmethod
     def scenery(self) -> Mesh:
         """All that never moves. The surface that is clicked is at z = 0."""

@@ -136,8 +136,8 @@ class WatchLoop(TimelineLoop):
             self.review, name = self._reviewing.result(), self.timeline.game.action_name
             titles = self.window.stage.cast(self.players).titles
             self._remarks = {
-                index: f"{titles[seat]} gives up {cost:.0%} by “{name(played)}”, not “{name(better)}”"
-                for index, played, better, cost, seat in self.review.mistakes
+                at: f"{titles[seat]} gives up {cost:.0%}: “{name(better)}” beats “{name(played)}”"
+                for at, played, better, cost, seat in self.review.mistakes
             }
             self._mistakes = {mistake.index: mistake for mistake in self.review.mistakes}
             marks = "; ① is the worst mistake (M)" * bool(self._remarks)

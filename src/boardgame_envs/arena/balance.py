@@ -1,24 +1,96 @@
-"""A grid of options: one match for each combination, and what each says about fairness."""
+"""`balance`: a match for each combination of some options, and what each says of the game."""
 
 import itertools
+import json
 import math
-from collections.abc import Mapping, Sequence
-from typing import Any
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
+from boardgame_envs.arena import design
+from boardgame_envs.arena.balance_csv import as_csv, flatten, is_balance_csv
 from boardgame_envs.arena.chunks import Chunk
-from boardgame_envs.arena.entrants import Entrant
-from boardgame_envs.arena.matches import MAX_GAMES, repetition_warning
-from boardgame_envs.arena.statistics import wilson_interval
-from boardgame_envs.arena.tallies import Tally
+from boardgame_envs.arena.entrants import Entrant, Players, labelled
+from boardgame_envs.arena.matches import repetition_warning
+from boardgame_envs.arena.outputs import Outputs
+from boardgame_envs.arena.studies import Study, Terms
+from boardgame_envs.arena.tallies import EXAMPLES, Tally
 from boardgame_envs.engine import registry
-from boardgame_envs.engine.errors import BoardgameError, OptionError
+from boardgame_envs.engine.display import Shown
+from boardgame_envs.engine.errors import BoardgameError, OptionError, brief
+from boardgame_envs.engine.files import StrPath
 from boardgame_envs.engine.game import Game
-from boardgame_envs.engine.options import as_typed, whole_number
+from boardgame_envs.engine.options import as_typed
+from boardgame_envs.engine.replay import Replay
+from boardgame_envs.players.loading import PlayerLike
 from boardgame_envs.players.seating import by_seat
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 MAX_ROWS = 1000
+SLIPS = 0.1
+"""By default, the weaker player is the same one, acting at random in this share of its moves."""
+_HANDICAPPED_SHARE, _FEWEST_HANDICAPPED = 4, 200
+
+
+def balance(
+    game: Game | str,
+    vary: Mapping[str, Iterable[Any]] | None,
+    players: Players,
+    games: int = 1000,
+    seed: int = 0,
+    *,
+    options: Mapping[str, Any] | None = None,
+    weaker: PlayerLike | None = None,
+    noise: float = 0.0,
+    on_illegal: str = "raise",
+    out: StrPath | None = None,
+    workers: int = 1,
+    ray: str | None = None,
+    progress: bool = True,
+) -> "BalanceResult":
+    """Play `games` games under each combination of the values in `vary`, with `options` fixed.
+
+    `players` has one for each team or seat, or one for all, as a list or by names of your choice.
+    With `out`, the report, its table and its replays go there, and a stopped study resumes.
+    """
+    from boardgame_envs.arena.balance_report import as_html, is_report
+
+    terms, study = Terms.read(games, seed, noise, on_illegal), Study.read(out, workers, ray)
+    plan = Balance(game, options, vary, players, terms, weaker)
+    examples = [
+        f"replays/row-{row + 1}-{kind}.json" for row in range(len(plan.grid)) for kind in EXAMPLES
+    ]
+    files = {
+        "balance.csv": is_balance_csv,
+        **dict.fromkeys(examples, _is_replay),
+        "report.html": is_report,
+    }
+    outputs = Outputs(study.folder, files) if study.folder else None
+    for warning in plan.warnings:
+        warnings.warn(warning, stacklevel=2)
+    tallies = study.play([*plan.matches, *itertools.chain(*plan.handicapped)], progress)
+    rest = iter(tallies[len(plan.matches) :])
+    result = BalanceResult(
+        plan,
+        tallies[: len(plan.matches)],
+        [[next(rest) for _ in each] for each in plan.handicapped],
+    )
+    for warning in result.summary()["warnings"][len(plan.warnings) :]:
+        warnings.warn(warning, stacklevel=2)
+    if outputs:
+        replays = (row[kind].to_json() for row in result.replays for kind in EXAMPLES)
+        result.saved += map(
+            outputs.write, files, [as_csv(result.summary()["rows"]), *replays, as_html(result)]
+        )
+    return result
+
+
+def _is_replay(content: bytes) -> bool:
+    return content.startswith(b'{\n "format": ') and b'\n "moves": [' in content
 
 
 class Balance:
@@ -26,90 +98,171 @@ class Balance:
 
     def __init__(
         self,
-        name: str,
-        fixed: Mapping[str, Any],
-        varied: Mapping[str, Sequence[Any]],
-        players: Sequence[str],
-        games: int,
-        seed: int,
+        game: Game | str,
+        options: Mapping[str, Any] | None,
+        vary: Mapping[str, Iterable[Any]] | None,
+        players: Players,
+        terms: Terms,
+        weaker: PlayerLike | None = None,
     ) -> None:
-        games, seed = (
-            whole_number("games", games, 1, MAX_GAMES),
-            whole_number("seed", seed, 0, None),
-        )
-        if math.prod(map(len, varied.values())) > MAX_ROWS:
-            raise OptionError(f"a study has at most {MAX_ROWS:,} combinations of options")
-        self.fixed, self.players = dict(fixed), list(players)
+        listing = game.listing if isinstance(game, Game) else registry.find(game)
+        varied, given = _read_grid(vary), labelled(players)
+        if not isinstance(options, Mapping | None) or varied.keys() & (options or {}):
+            raise OptionError(
+                f"options must be a dict of those that are not varied, not {brief(options)}"
+            )
+        fixed = (game.options_set() if isinstance(game, Game) else {}) | dict(options or {})
+        self.fixed = {name: value for name, value in fixed.items() if name not in varied}
+        self.players, self.terms = [label for label, _ in given], terms
         self.grid = [
             dict(zip(varied, row, strict=True)) for row in itertools.product(*varied.values())
         ]
         self.matches: list[Chunk] = []
-        listing = registry.find(name)
+        self.handicapped: list[list[Chunk]] = []
+        """For each row, a match for each side in which that side has the weaker player."""
         seats_vary = listing.rules_type().seats_option() in varied
-        entrants: dict[str, Entrant] = {}
-        unfamiliar: dict[str, dict[str, None]] = {player: {} for player in players}
-        for options in self.grid:
+        entrants: list[Entrant] = []
+        unfamiliar: dict[str, dict[str, None]] = {player: {} for player in self.players}
+        for row in self.grid:
             try:
-                game = Game(listing, **self.fixed | options)
-                for player in unfamiliar:
-                    entrants[player] = entrants.get(player) or Entrant.enter(player, game)
-                    for option in entrants[player].unfamiliar_options(game):
-                        value = (game.options | self.fixed | options)[option]
-                        unfamiliar[player][describe({option: value})] = None
-                seats = [entrants[player] for player in self._seated(game, seats_vary)]
+                game = Game(listing, **self.fixed | row)
+                entrants = entrants or [Entrant.enter(*each, game) for each in given]
+                for entrant in dict.fromkeys(entrants):
+                    for option in entrant.unfamiliar_options(game):
+                        value = (game.options | self.fixed | row)[option]
+                        unfamiliar[entrant.label][describe({option: value})] = None
+                # The last player fills the seats left over, if it is alone or their number varies.
+                spare = len(game.agents) - len(given) if seats_vary or len(given) == 1 else 0
+                seats = by_seat(game, entrants + entrants[-1:] * spare)
+                weak = None if weaker is None else Entrant.enter(*labelled([weaker])[0], game)
             except BoardgameError as error:
-                raise type(error)(
-                    f"with {describe(options)}: {error}" if options else error
-                ) from None
+                raise type(error)(f"with {describe(row)}: {error}" if row else error) from None
             # Every row has the same dice, so that it is the options that differ.
-            has_map = bool(game.rules.outlines())
-            self.matches.append(Chunk(game, tuple(seats), seed, 0, games, wants_heat=has_map))
+            match = terms.match(game, seats, 0, terms.games)
+            self.matches.append(replace(match, is_followed=True))
+            self.handicapped.append(list(_handicapped(match, weak)))
+        self.weaker = (
+            weak.label if weak else f"the same, with {SLIPS:.0%} more of its moves at random"
+        )
         self.warnings = [
             f"{player} was not trained with {', '.join(options)}, and may play worse there"
             for player, options in unfamiliar.items()
             if options
         ]
 
-    def _seated(self, game: Game, seats_vary: bool) -> list[str]:
-        """The last player fills the seats left over, if it is alone or their number varies."""
-        spare = len(game.agents) - len(self.players) if seats_vary or len(self.players) == 1 else 0
-        return by_seat(game, self.players + self.players[-1:] * spare)
 
-    def results(self, tallies: Sequence[Tally]) -> dict[str, Any]:
-        """What `boardgame balance --json` prints."""
+def _read_grid(vary: Any) -> dict[str, list[Any]]:
+    if not isinstance(vary, Mapping | None):
+        raise OptionError(f"vary must be a dict of options and their values, not {brief(vary)}")
+    varied = {}
+    for name, values in (vary or {}).items():
+        is_list = isinstance(values, Iterable) and not isinstance(values, str | bytes)
+        varied[name] = list(itertools.islice(values, MAX_ROWS + 1)) if is_list else []
+        if not (varied[name] and isinstance(name, str)):
+            raise OptionError(f"vary needs a list of values for {name}, not {brief(values)}")
+    if math.prod(map(len, varied.values())) > MAX_ROWS:
+        raise OptionError(f"a study has at most {MAX_ROWS:,} combinations of options")
+    return varied
+
+
+def _handicapped(match: Chunk, weaker: Entrant | None) -> Iterable[Chunk]:
+    game = match.game
+    count = min(match.count, max(_FEWEST_HANDICAPPED, match.count // _HANDICAPPED_SHARE))
+    for team in game.teams[: 1 if game.rules.interchangeable_seats else None]:
+        seats = (
+            (
+                replace(weaker, noise=own.noise)
+                if weaker
+                else replace(own, noise=min(1, own.noise + SLIPS))
+            )
+            if seat in team
+            else own
+            for seat, own in enumerate(match.seats)
+        )
+        yield replace(match, seats=tuple(seats), count=count)
+
+
+@dataclass(eq=False, repr=False)
+class BalanceResult(Shown):
+    _plan: Balance
+    _tallies: Sequence[Tally]
+    _handicapped: Sequence[Sequence[Tally]]
+
+    def __post_init__(self) -> None:
+        self.saved: list[Any] = []
+        """Where each file went, with None for one that could not be written."""
+
+    @cached_property
+    def _summary(self) -> str:
+        plan = self._plan
         rows = [
-            {"options": options, **match.summary(tally), **_details(match.game, tally)}
-            for options, match, tally in zip(self.grid, self.matches, tallies, strict=True)
+            {"options": options, **match.summary(tally), **design.figures(match.game, tally, weak)}
+            for options, match, tally, weak in zip(
+                plan.grid, plan.matches, self._tallies, self._handicapped, strict=True
+            )
         ]
-        repeated = [
-            f"with {describe(row['options']) or 'these options'}, {warning}"
+        repeated = []
+        for row in rows:
+            if warning := repetition_warning(row):
+                repeated.append(f"with {describe(row['options']) or 'these options'}, {warning}")
+            row["verdict"] = design.verdict(row, bool(warning))
+        verdict = [
+            f"With {describe(row['options'])}: " * bool(row["options"]) + row["verdict"]
             for row in rows
-            if (warning := repetition_warning(row))
         ]
-        return {"rows": rows, "warnings": self.warnings + repeated}
+        judged = [row for row in rows if not repetition_warning(row) and len(row["teams"]) > 1]
+        if (
+            len(rows) > 1
+            and judged
+            and design.unfairness(fairest := min(judged, key=design.unfairness)) < 1
+        ):
+            verdict.insert(
+                0, f"Of these {len(rows)} rows, the fairest has {describe(fairest['options'])}."
+            )
+        document = {"verdict": verdict, "rows": rows, "warnings": plan.warnings + repeated}
+        return json.dumps(document, default=_plain)
+
+    def summary(self) -> dict[str, Any]:
+        """What `boardgame balance --json` prints."""
+        return dict(json.loads(self._summary))
+
+    @property
+    def verdict(self) -> list[str]:
+        """In plain words: which row is the fairest, and then a line for each."""
+        return list(self.summary()["verdict"])
+
+    @property
+    def rows(self) -> list[dict[str, Any]]:
+        """A flat dict for each combination, as in balance.csv."""
+        return flatten(self.summary()["rows"])
+
+    @property
+    def replays(self) -> list[dict[str, Replay]]:
+        """For each row, a "typical", a "short" and a "long" game."""
+        return [
+            {
+                kind: tally.examples[kind].replay(match.game, [seat.label for seat in match.seats])
+                for kind in EXAMPLES
+            }
+            for match, tally in zip(self._plan.matches, self._tallies, strict=True)
+        ]
+
+    def figure(self) -> "Figure":
+        from boardgame_envs.arena.charts import win_rates
+
+        rows = self.summary()["rows"]
+        return win_rates(rows, [describe(row["options"]) for row in rows])
+
+    def __repr__(self) -> str:
+        plan = self._plan
+        size = f"{len(plan.grid):,} × {plan.terms.games:,} games"
+        return f"<Balance study of {plan.matches[0].game.name}: {size}>"
+
+
+def _plain(value: Any) -> Any:
+    """An option as JSON: a NumPy number or array, or a path."""
+    return value.tolist() if hasattr(value, "tolist") else str(value)
 
 
 def describe(options: Mapping[str, Any]) -> str:
     return ", ".join(f"{name}={as_typed(value)}" for name, value in options.items())
-
-
-def _details(game: Game, tally: Tally) -> dict[str, Any]:
-    lengths, counts = np.array(sorted((*key, count) for key, count in tally.rounds.items())).T
-    low, median, high = np.quantile(
-        lengths, [0.05, 0.5, 0.95], weights=counts, method="inverted_cdf"
-    )
-    won = sum(count for (_, has_won), count in tally.starters.items() if has_won)
-    decided = tally.starters.total()
-    return {
-        "rounds": {
-            "mean": float(np.average(lengths, weights=counts)),
-            "median": int(median),
-            "middle_90": [int(low), int(high)],
-        },
-        "endings": {ending: count for (ending,), count in sorted(tally.endings.items())},
-        "first_player": {
-            "win_rate": won / decided if decided else None,
-            "interval": list(wilson_interval(won, decided)),
-            "fair_share": 1 / len(game.teams),
-        },
-    }

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 import re
 from typing import Any
 
@@ -9,11 +10,15 @@ from boardgame_envs.engine.options import as_typed
 
 _COLUMN = re.compile(
     r"(?s)(distinct_)?games|draws|draw_rate|.+_(player|wins|win_rate|low|high|rounds)|ended: .*"
+    r"|forfeits|margin|comeback_rate|skill_gain|uses: .*"
 )
 
 
 def as_csv(rows: list[dict[str, Any]]) -> str:
-    lines = [_flatten(row) for row in rows]
+    lines = [
+        line | {name: as_typed(value) for name, value in line.items() if isinstance(value, bool)}
+        for line in flatten(rows)
+    ]
     text = io.StringIO()
     header = {key: key for line in lines for key in line}
     csv.DictWriter(text, list(header)).writerows(
@@ -31,6 +36,12 @@ def is_balance_csv(content: bytes) -> bool:
     return all(map(_COLUMN.fullmatch, header[header.index("games") :]))
 
 
+def flatten(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    lines = list(map(_flatten, rows))
+    endings = {key: 0 for line in lines for key in line if key.startswith("ended: ")}
+    return [line | {key: line.get(key, 0) for key in endings} for line in lines]
+
+
 def _flatten(row: dict[str, Any]) -> dict[str, Any]:
     line = {key: row[key] for key in ("games", "distinct_games", "draws")}
     for side, about in [
@@ -43,9 +54,20 @@ def _flatten(row: dict[str, Any]) -> dict[str, Any]:
         line[f"{side}_low"], line[f"{side}_high"] = about["interval"]
     line |= {f"{key}_rounds": row["rounds"][key] for key in ("mean", "median")}
     line["draw_rate"] = row["draws"] / row["games"]
+    line |= {
+        "forfeits": row["forfeits"],
+        "margin": row["margin"],
+        "comeback_rate": row["comebacks"]["rate"],
+    }
+    line["skill_gain"] = row["skill"]["gain"]
+    for use, group in itertools.product(row["actions"], ("winners", "losers")):
+        side = "" if use["side"] == "any" else f" as {use['side']}"
+        line[f"uses: {use['kind']}, by {group}{side}"] = use[group]
     line |= {f"ended: {ending}": count for ending, count in row["endings"].items()}
     options = {
         f"option: {name}" if name in line else name: as_typed(value)
+        if isinstance(value, list)
+        else value
         for name, value in row["options"].items()
     }
     return options | line

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from importlib import resources
 from typing import Any
 
@@ -11,20 +11,21 @@ import numpy as np
 from matplotlib import colormaps, colors
 
 from boardgame_envs import __version__
-from boardgame_envs.arena.balance import Balance, describe
-from boardgame_envs.arena.tallies import Tally
+from boardgame_envs.arena.balance import BalanceResult, describe
 from boardgame_envs.engine.game import Game
 
 _HISTOGRAM_BARS = 40
 
 
-def as_html(study: Balance, results: dict[str, Any], tallies: Sequence[Tally]) -> str:
+def as_html(result: BalanceResult) -> str:
+    study, tallies, results = result._plan, result._tallies, result.summary()
     longest = max(rounds for tally in tallies for (rounds,) in tally.rounds)
     rows = [
         row
         | {
             "title": describe(row["options"]) or "The options as set",
-            "heat_maps": list(_heat_maps(match.game, tally.heat)),
+            "heat_maps": list(_heat_maps(match.game, tally.courses.heat)),
+            "chart": _chart(row["scores"]),
             "lengths": _histogram(tally.rounds, longest),
         }
         for row, match, tally in zip(results["rows"], study.matches, tallies, strict=True)
@@ -36,12 +37,16 @@ def as_html(study: Balance, results: dict[str, Any], tallies: Sequence[Tally]) -
     }
     templates = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
     templates.filters["percent"] = "{:.1%}".format
+    templates.filters["figure"] = lambda value: "–" if value is None else f"{value:,.1f}"
     page = resources.files("boardgame_envs.arena").joinpath("balance_report.html")
     return templates.from_string(page.read_text(encoding="utf-8")).render(
         rules=study.matches[0].game.rules,
         seed=study.matches[0].seed,
         players=study.players,
         fixed=describe(study.fixed),
+        verdict=results["verdict"],
+        noise=study.terms.noise,
+        weaker=study.weaker,
         warnings=results["warnings"],
         rows=rows,
         longest=longest,
@@ -64,6 +69,30 @@ def _histogram(rounds: Counter[tuple[Any, ...]], longest: int) -> list[float]:
     edges = np.arange(0.5, max(1, longest) + step, step)
     heights, _ = np.histogram([key for (key,) in rounds], edges, weights=list(rounds.values()))
     return [round(float(height), 3) for height in heights / max(1, heights.max())]
+
+
+def _chart(curves: dict[str, list[float]]) -> dict[str, Any] | None:
+    """Lines in a box of 100 by 50."""
+    scores = [score for curve in curves.values() for score in curve]
+    low, high, rounds = (
+        min([0, *scores]),
+        max([0, *scores]),
+        max(map(len, curves.values()), default=0),
+    )
+    if low == high or rounds < 2:
+        return None
+    lines = [
+        {
+            "name": name,
+            "colour": colors.to_hex(f"C{number}"),
+            "points": " ".join(
+                f"{100 * at / (rounds - 1):.1f},{50 * (high - score) / (high - low):.1f}"
+                for at, score in enumerate(curve)
+            ),
+        }
+        for number, (name, curve) in enumerate(curves.items())
+    ]
+    return {"lines": lines, "low": low, "high": high, "rounds": rounds}
 
 
 def _heat_maps(game: Game, heat: Counter[tuple[Any, ...]]) -> Iterator[dict[str, Any]]:

@@ -19,10 +19,19 @@ from boardgame_envs.engine.game import Game
 from boardgame_envs.engine.rules import Rules
 from boardgame_envs.players.seating import Seating
 
-_MAPPED_GAMES = 256
-"""Heat maps replay games move by move, which is slow, so they take only a chunk's first ones."""
+_FOLLOWED_GAMES = 256
+"""Of each chunk, move by move."""
 
-_PLAIN_METHODS = ("prepare", "ending", "round_of", "starter_of", "place_of", "activity_of")
+_PLAIN_METHODS = (
+    "prepare",
+    "ending",
+    "round_of",
+    "starter_of",
+    "place_of",
+    "activity_of",
+    "kind_of",
+    "score_of",
+)
 
 
 @functools.lru_cache(maxsize=8)
@@ -42,7 +51,8 @@ class Chunk:
     seed: int
     first: int
     count: int
-    wants_heat: bool = False
+    allows_forfeits: bool = False
+    is_followed: bool = False
     version: str = __version__
 
     def split(self) -> Iterator["Chunk"]:
@@ -55,7 +65,7 @@ class Chunk:
     def name(self) -> str:
         about = vars(self) | {
             "game": [self.game.stamp(), self.game.fingerprint, _plain_code(self.game.rules)],
-            "seats": [seat.identity for seat in self.seats],
+            "seats": [(seat.identity, seat.noise) for seat in self.seats],
         }
         return hashlib.sha256(json.dumps(about).encode()).hexdigest()[:32]
 
@@ -69,9 +79,9 @@ class Chunk:
         ]
         labels, numbers = [s.label for s in self.seats], range(self.first, self.first + self.count)
         match = Match(
-            self.game, Seating(seats), labels, numbers, self.seed, side_by_side=self.count
+            self.game, Seating(seats), labels, numbers, self.seed, self.count, self.allows_forfeits
         )
-        return match.play(details=True, recorded=_MAPPED_GAMES if self.wants_heat else 0)
+        return match.play(details=True, recorded=_FOLLOWED_GAMES * self.is_followed)
 
     def summary(self, tally: Tally) -> dict[str, Any]:
         """What `boardgame match --json` would print."""

@@ -7,13 +7,15 @@ import numpy as np
 from matplotlib.figure import Figure
 from PIL import Image
 
-from boardgame_envs.arena.ladder import ANY_SIDE, MAX_PLAYERS
+from boardgame_envs.arena.charts import DPI
 from boardgame_envs.engine.errors import shortened
 
-_DPI = 110
+MAX_PLAYERS = 32
+ANY_SIDE = "any"
+"""Of a rating, where all sides are alike."""
 
 
-def as_png(results: dict[str, Any], title: str) -> bytes:
+def draw(results: dict[str, Any], title: str) -> Figure:
     cross = results["cross_table"]
     (rows, row_labels), (cols, col_labels) = (
         _ranked(results, cross[side]) for side in ("row_side", "column_side")
@@ -40,21 +42,19 @@ def as_png(results: dict[str, Any], title: str) -> bytes:
         axes.set_ylabel(f"As {shortened(cross['row_side'])}", parse_math=False)
         axes.set_xlabel(f"As {shortened(cross['column_side'])}", parse_math=False)
     figure.suptitle(f"{shortened(title)}\ngames won by the row's player (Elo)", parse_math=False)
-    picture = io.BytesIO()
-    figure.savefig(picture, format="png", dpi=_DPI)
-    return picture.getvalue()
+    return figure
 
 
 def is_cross_table(content: bytes) -> bool:
-    """Whether a file is a picture from `as_png`: Matplotlib's, at one of our sizes."""
+    """Whether a file is a picture of a cross-table: Matplotlib's, at one of our sizes."""
     try:
         picture = Image.open(io.BytesIO(content), formats=["PNG"])
     except (OSError, ValueError, Image.DecompressionBombError):
         return False
-    sizes = _DPI * np.array([_inches(players) for players in range(2, MAX_PLAYERS + 1)])
+    sizes = DPI * np.array([_inches(players) for players in range(2, MAX_PLAYERS + 1)])
     return (
         str(picture.info.get("Software")).startswith("Matplotlib")
-        and round(picture.info.get("dpi", [0])[0]) == _DPI
+        and round(picture.info.get("dpi", [0])[0]) == DPI
         and bool((abs(sizes - picture.size) <= 1).all(axis=1).any())
     )
 

@@ -1,26 +1,72 @@
-"""A named player in a form that can be sent to another process or machine."""
+"""A player in a form that can be sent to another process or machine."""
 
 import hashlib
 import inspect
+import os
+import pickle
+import secrets
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
+from typing import Any, TypeAlias
 
+from boardgame_envs.engine import pickling
+from boardgame_envs.engine.errors import PlayerError, brief
 from boardgame_envs.engine.game import Game
-from boardgame_envs.players.base import BulkPlayer
-from boardgame_envs.players.loading import imported_module, is_built_in, load_player
+from boardgame_envs.players.base import BulkPlayer, GuestPlayer, NoisyPlayer
+from boardgame_envs.players.loading import PlayerLike, imported_module, is_built_in, load_player
 from boardgame_envs.players.models import TrainedPlayer
 from boardgame_envs.players.search import SearchPlayer
 from boardgame_envs.players.weights import Weights
+
+Players: TypeAlias = Sequence[PlayerLike] | Mapping[str, PlayerLike]
 
 _GUEST_GAMES, _BULK_GAMES = 128, 1024
 """The games in a chunk: a few seconds' work, or enough to gain from playing in bulk."""
 
 
+def labelled(players: Players) -> list[tuple[str, PlayerLike]]:
+    """Each player with its label: its key, or else its own name."""
+    if isinstance(players, Mapping):
+        if not all(isinstance(label, str) and label for label in players):
+            raise PlayerError(f"players must go by names that are text, not {brief(list(players))}")
+        return list(players.items())
+    if isinstance(players, str) or not isinstance(players, Sequence):
+        raise PlayerError(
+            f"players must be a list, or a dict of names and players, not {brief(players)}"
+        )
+    return [
+        (
+            os.fspath(each)
+            if isinstance(each, str | os.PathLike)
+            else (each if isinstance(each, BulkPlayer) else GuestPlayer(each)).name,
+            each,
+        )
+        for each in players
+    ]
+
+
+class _Carried:
+    """A user's object. A worker is sent all of it, since it may be from a script or a notebook."""
+
+    def __init__(self, player: Any) -> None:
+        self.player = player
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Carried, (_Packed(pickling.dumps(self.player)),)
+
+
+class _Packed(bytes):
+    def __reduce__(self) -> tuple[Any, ...]:
+        return pickle.loads, (bytes(self),)
+
+
 @dataclass(frozen=True)
 class Entrant:
     label: str
-    """As it was typed."""
+    source: str | _Carried
+    """What to load."""
     resolved: str
     identity: str
     """Two entrants with the same identity play alike."""
@@ -28,32 +74,51 @@ class Entrant:
     games_per_chunk: int
     weights: bytes | None = field(default=None, repr=False)
     """A trained player's file. Workers never open its path, so a run may go on training."""
+    noise: float = 0.0
+    """The share of its moves that are at random."""
 
     @classmethod
-    def enter(cls, name: str, game: Game) -> "Entrant":
-        player = load_player(name, game, 0)
-        # What plays, or what guides the search.
-        guide = player.name.partition("@")[2] if isinstance(player, SearchPlayer) else ""
-        source = guide or player.name
+    def enter(cls, label: str, given: PlayerLike, game: Game) -> "Entrant":
+        player = load_player(given, game, 0)
         games = min(2 * player.side_by_side(game), _BULK_GAMES)
-        if module := imported_module(name):
+        if not isinstance(given, str | os.PathLike):
+            # Nothing tells whether an object has changed, so its games are never reused.
             return cls(
+                label,
+                _Carried(given),
+                player.name,
+                secrets.token_hex(),
+                True,
+                min(games, _GUEST_GAMES),
+            )
+        name = os.fspath(given)
+        if isinstance(given, str) and (module := imported_module(name)):
+            return cls(
+                label,
                 name,
                 player.name,
                 name + _digest(_source_of(module)),
                 True,
                 min(games, _GUEST_GAMES),
             )
-        network = getattr(player, "network", None)
+        # What plays, or what guides the search.
+        guide = player.name.partition("@")[2] if isinstance(player, SearchPlayer) else ""
+        source, network = guide or player.name, getattr(player, "network", None)
         weights = network.weights.to_bytes() if network else b""
         if not network or is_built_in(source):
-            return cls(name, player.name, player.name + _digest(weights), False, games)
+            return cls(
+                label, player.name, player.name, player.name + _digest(weights), False, games
+            )
         search = player.name.removesuffix(source)
-        return cls(name, player.name, search + _digest(weights), False, games, weights)
+        return cls(label, name, player.name, search + _digest(weights), False, games, weights)
 
     def load(self, game: Game, seed: int) -> BulkPlayer:
+        player = self._load(game, seed)
+        return NoisyPlayer(player, self.noise, seed) if self.noise else player
+
+    def _load(self, game: Game, seed: int) -> BulkPlayer:
         if self.weights is None:
-            return load_player(self.label if self.is_guest else self.resolved, game, seed)
+            return load_player(getattr(self.source, "player", self.source), game, seed)  # type: ignore[arg-type]
         weights = Weights.from_bytes(self.weights, self.label).fitted(game, self.label)
         trained = TrainedPlayer(weights, self.label, seed)
         if self.identity == _digest(self.weights):
@@ -64,7 +129,7 @@ class Entrant:
         """The options of `game` whose values this player, if it is trained, never saw."""
         if self.is_guest:  # Making one may take long, and a study asks for each of its rows.
             return []
-        network = getattr(self.load(game, 0), "network", None)
+        network = getattr(self._load(game, 0), "network", None)
         return network.weights.unfamiliar_options(game) if network else []
 
 

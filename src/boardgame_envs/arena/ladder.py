@@ -1,47 +1,110 @@
-"""A round robin: who meets whom, and what the results say."""
+"""`ladder`: a round robin. Who meets whom, and what the results say."""
 
 import itertools
 import json
+import warnings
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+from matplotlib.figure import Figure
 
+from boardgame_envs.arena import cross_table
+from boardgame_envs.arena.charts import as_png
 from boardgame_envs.arena.chunks import Chunk
-from boardgame_envs.arena.entrants import Entrant
-from boardgame_envs.arena.matches import MAX_GAMES
+from boardgame_envs.arena.cross_table import ANY_SIDE, MAX_PLAYERS
+from boardgame_envs.arena.entrants import Entrant, Players, labelled
+from boardgame_envs.arena.matches import repetition_warning, with_ends
+from boardgame_envs.arena.outputs import Outputs
 from boardgame_envs.arena.ratings import Meeting, fit_ratings
+from boardgame_envs.arena.studies import Study, Terms
 from boardgame_envs.arena.tallies import Tally
 from boardgame_envs.engine.compiled.layout import Array
-from boardgame_envs.engine.errors import OptionError, PlayerError
+from boardgame_envs.engine.display import Shown
+from boardgame_envs.engine.errors import OptionError, PlayerError, shortened
+from boardgame_envs.engine.files import StrPath
 from boardgame_envs.engine.game import Game
-from boardgame_envs.engine.options import whole_number
 from boardgame_envs.players.seating import by_seat
 
-MAX_PLAYERS = 32
 MAX_LINE_UPS = 10_000
-ANY_SIDE = "any"
+
+
+def ladder(
+    game: Game | str,
+    players: Players,
+    games: int = 1000,
+    seed: int = 0,
+    *,
+    noise: float = 0.0,
+    on_illegal: str = "raise",
+    out: StrPath | None = None,
+    workers: int = 1,
+    ray: str | None = None,
+    progress: bool = True,
+) -> "LadderResult":
+    """Rate some players on the Elo scale. They are a list, or go by names of your choice.
+
+    `games` is for each group of players that meets, and is shared among its seatings. With `out`,
+    the ratings and the cross-table are written there, and a stopped ladder resumes.
+    """
+    terms, study = Terms.read(games, seed, noise, on_illegal), Study.read(out, workers, ray)
+    plan = Ladder(game if isinstance(game, Game) else Game(game), players, terms)
+    files = {"ladder.json": is_ladder_json, "cross_table.png": cross_table.is_cross_table}
+    outputs = Outputs(study.folder, files) if study.folder else None
+    results = plan.results(study.play(plan.matches, progress))
+    result = LadderResult(plan.game, json.dumps(results, indent=1), [])
+    if outputs:
+        result.saved.extend(map(outputs.write, files, (result._summary, as_png(result.figure()))))
+    dullest = min(results["matches"], key=lambda match: match["distinct_games"] / match["games"])
+    if warning := repetition_warning(dullest):
+        names = " and ".join(team["player"] for team in dullest["teams"])
+        warnings.warn(f"between {names}, {warning}", stacklevel=2)
+    return result
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LadderResult(Shown):
+    game: Game
+    _summary: str
+    saved: list[Path | None]
+    """Where each file went, with None for one that could not be written."""
+
+    def summary(self) -> dict[str, Any]:
+        """What `boardgame ladder --json` prints."""
+        return dict(json.loads(self._summary))
+
+    @property
+    def rows(self) -> list[dict[str, Any]]:
+        """A flat dict for each rating, with each side's strongest first."""
+        return list(map(with_ends, self.summary()["ratings"]))
+
+    def figure(self) -> Figure:
+        return cross_table.draw(self.summary(), self.game.rules.title)
+
+    def __repr__(self) -> str:
+        rows = self.rows
+        best = max(rows, key=lambda row: row["elo"])
+        leader = f"{shortened(best['player'])} at {best['elo']:.0f}"
+        return f"<Ladder of {self.game.name}: {len(rows)} ratings, led by {leader}>"
 
 
 class Ladder:
-    """`games` is for each group of players that meets, and is shared among its seatings."""
-
-    def __init__(self, game: Game, players: Sequence[str], games: int, seed: int) -> None:
-        games, seed = (
-            whole_number("games", games, 1, MAX_GAMES),
-            whole_number("seed", seed, 0, None),
-        )
+    def __init__(self, game: Game, players: Players, terms: Terms) -> None:
+        given, games = labelled(players), terms.games
+        labels = [label for label, _ in given]
         if len(game.teams) < 2:
             raise OptionError(
                 f"a ladder needs rival teams, and {game.name} has one; use match or balance"
             )
-        if not 2 <= len(players) <= MAX_PLAYERS:
-            raise PlayerError(f"a ladder takes 2 to {MAX_PLAYERS} players, not {len(players)}")
-        for name in players:
-            if players.count(name) > 1:
-                raise PlayerError(f"{name} is in the ladder twice")
-        self.game, self.seed = game, seed
-        self.entrants = [Entrant.enter(name, game) for name in players]
+        if not 2 <= len(given) <= MAX_PLAYERS:
+            raise PlayerError(f"a ladder takes 2 to {MAX_PLAYERS} players, not {len(given)}")
+        for label in labels:
+            if labels.count(label) > 1:
+                raise PlayerError(f"{label} is in the ladder twice")
+        self.game, self.seed = game, terms.seed
+        self.entrants = [Entrant.enter(*each, game) for each in given]
         self._pooled = game.rules.interchangeable_seats
         self.sides = (ANY_SIDE,) if self._pooled else game.rules.team_names
         self.matches: list[Chunk] = []
@@ -52,7 +115,7 @@ class Ladder:
             for line_up, first, stop in zip(seatings, blocks, blocks[1:], strict=False):
                 if first < stop:
                     seats = tuple(by_seat(game, [self.entrants[index] for index in line_up]))
-                    self.matches.append(Chunk(game, seats, seed, int(first), int(stop - first)))
+                    self.matches.append(terms.match(game, seats, int(first), int(stop - first)))
                     self._line_ups.append(line_up)
             if len(self.matches) > MAX_LINE_UPS:
                 raise PlayerError(f"these players make over {MAX_LINE_UPS:,} seatings; give fewer")
@@ -74,7 +137,6 @@ class Ladder:
             yield list(dict.fromkeys(seatings))
 
     def results(self, tallies: Sequence[Tally]) -> dict[str, Any]:
-        """What `boardgame ladder --json` prints."""
         rated = [(side, entrant) for side in self.sides for entrant in self.entrants]
         stride = 0 if self._pooled else len(self.entrants)
         meetings = [

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,18 +11,21 @@ from boardgame_envs.arena.rollouts import Rollout
 from boardgame_envs.arena.statistics import wilson_interval
 from boardgame_envs.arena.tallies import Tally
 from boardgame_envs.engine.compiled.layout import Array
-from boardgame_envs.engine.game import Game, require_game
+from boardgame_envs.engine.display import Shown
+from boardgame_envs.engine.errors import OptionError, shortened
+from boardgame_envs.engine.game import Game, State, require_game
 from boardgame_envs.engine.memory import require_memory
-from boardgame_envs.engine.options import check_seed, whole_number
+from boardgame_envs.engine.options import check_seed, one_of, whole_number
 from boardgame_envs.engine.replay import Replay
+from boardgame_envs.players.base import require_states
 from boardgame_envs.players.loading import PlayerLike
 from boardgame_envs.players.seating import Seating, by_seat
 
 MAX_GAMES = 100_000_000
 
 
-@dataclass(frozen=True, eq=False)
-class MatchResult:
+@dataclass(frozen=True, eq=False, repr=False)
+class MatchResult(Shown):
     game: Game
     players: tuple[str, ...]
     """For each seat, as given."""
@@ -33,7 +36,7 @@ class MatchResult:
     distinct_games: int
     replays: list[Replay]
     """One for each game, if they were asked for."""
-    _tally: Tally = field(repr=False)
+    _tally: Tally
 
     @property
     def wins(self) -> list[int]:
@@ -44,9 +47,32 @@ class MatchResult:
     def win_rates(self) -> list[float]:
         return [wins / len(self.returns) for wins in self.wins]
 
+    @property
+    def forfeits(self) -> list[int]:
+        """For each team, the games that it lost by an illegal action."""
+        return [self._tally.forfeits[team,] for team in range(len(self.game.teams))]
+
+    @property
+    def rows(self) -> list[dict[str, Any]]:
+        """A flat dict for each team."""
+        return list(map(with_ends, self.summary()["teams"]))
+
+    def __repr__(self) -> str:
+        teams = self.summary()["teams"]
+        won = ", ".join(f"{shortened(team['player'])} {team['win_rate']:.1%}" for team in teams[:4])
+        forfeits = f", {sum(self.forfeits):,} forfeited" * any(self.forfeits)
+        won += ", …" * (len(teams) > 4)
+        return f"<Match of {len(self.returns):,} games of {self.game.name}: {won}{forfeits}>"
+
     def summary(self) -> dict[str, Any]:
         """What `boardgame match --json` prints."""
         return summarise(self.game, self.players, self.resolved, self._tally)
+
+
+def with_ends(row: dict[str, Any]) -> dict[str, Any]:
+    """With `low` and `high` in place of its `interval`."""
+    ends = dict(zip(("low", "high"), row["interval"], strict=True))
+    return {key: value for key, value in row.items() if key != "interval"} | ends
 
 
 def summarise(
@@ -64,11 +90,14 @@ def summarise(
             "wins": won,
             "win_rate": won / games,
             "interval": list(wilson_interval(won, games)),
+            "forfeits": tally.forfeits[team,],
         }
-        for side, seats, won in zip(game.rules.team_names, game.teams, wins, strict=True)
+        for team, (side, seats, won) in enumerate(
+            zip(game.rules.team_names, game.teams, wins, strict=True)
+        )
     ]
-    distinct = tally.distinct_games
-    return {"games": games, "distinct_games": distinct, "draws": tally.draws, "teams": teams}
+    counts = {"games": games, "distinct_games": tally.distinct_games, "draws": tally.draws}
+    return counts | {"forfeits": tally.forfeits.total(), "teams": teams}
 
 
 def repetition_warning(summary: dict[str, Any]) -> str | None:
@@ -77,7 +106,7 @@ def repetition_warning(summary: dict[str, Any]) -> str | None:
         return None
     return (
         f"only {summary['distinct_games']} of {summary['games']} games are distinct, so the "
-        "intervals are too narrow; choose options or players with more chance in them"
+        "intervals are too narrow; choose options or players with more chance in them, or add noise"
     )
 
 
@@ -92,14 +121,23 @@ class Match:
     seed: int
     side_by_side: int
     """A user's player with a generator of its own plays other games if this changes."""
+    allows_forfeits: bool = False
+    starts: Sequence[State] = ()
 
     @classmethod
     def between(
-        cls, game: Game, players: Sequence[PlayerLike], games: int, seed: int | None
+        cls,
+        game: Game,
+        players: Sequence[PlayerLike],
+        games: int,
+        seed: int | None,
+        on_illegal: str = "raise",
+        starts: Any = None,
     ) -> "Match":
         """Check a user's arguments, and load each player with a seed of its own."""
         games, seed = whole_number("games", games, 1, MAX_GAMES), check_seed(seed)
         seed = int(np.random.default_rng().integers(2**31)) if seed is None else seed
+        starts = () if starts is None else _read_starts(require_game(game), starts)
         seating = Seating.load(require_game(game), players, seed)
         seats = list(filter(None, seating.seats()))
         labels = [
@@ -107,7 +145,16 @@ class Match:
             for given, player in zip(by_seat(game, players), seats, strict=True)
         ]
         side_by_side = min(player.side_by_side(game) for player in seats)
-        return cls(game, seating, labels, range(games), seed, side_by_side)
+        return cls(
+            game,
+            seating,
+            labels,
+            range(games),
+            seed,
+            side_by_side,
+            allows_forfeits(on_illegal),
+            starts,
+        )
 
     @property
     def resolved(self) -> tuple[str, ...]:
@@ -127,7 +174,15 @@ class Match:
         tally = Tally()
         for start in range(0, len(self.numbers), self.side_by_side):
             numbers = self.numbers[start : start + self.side_by_side]
-            rollout = Rollout(self.game, self.seating, numbers, self.seed, recorded)
+            rollout = Rollout(
+                self.game,
+                self.seating,
+                numbers,
+                self.seed,
+                recorded,
+                self.starts,
+                self.allows_forfeits,
+            )
             while len(rollout.running):
                 ended = rollout.step()
                 if on_end and len(ended):
@@ -138,6 +193,19 @@ class Match:
         return tally
 
 
+def allows_forfeits(on_illegal: str) -> bool:
+    return one_of("on_illegal", on_illegal, ("raise", "forfeit")) == "forfeit"
+
+
+def _read_starts(game: Game, starts: Any) -> list[State]:
+    states = require_states([starts] if isinstance(starts, State) else starts)
+    for index, state in enumerate(states):
+        if state.game != game or state.is_over:
+            problem = "is over" if state.game == game else f"is of {state.game!r}, not of {game!r}"
+            raise OptionError(f"starts[{index}] {problem}")
+    return [state.restarted() for state in states]
+
+
 def match(
     game: Game,
     players: Sequence[PlayerLike],
@@ -146,12 +214,16 @@ def match(
     *,
     replays: bool = False,
     progress: Callable[[int], object] | None = None,
+    on_illegal: str = "raise",
+    starts: Sequence[State] | None = None,
 ) -> MatchResult:
     """Play `games` games. `players` has one for each team or for each seat, in seat order.
 
-    `progress` is called with the number of games that have just finished.
+    `progress` is called with the number of games that have just finished. With
+    `on_illegal="forfeit"`, an illegal action loses its game. Game i begins at
+    `starts[i % len(starts)]`, if they are given.
     """
-    planned = Match.between(game, players, games, seed)
+    planned = Match.between(game, players, games, seed, on_illegal, starts)
     games, seats = len(planned.numbers), len(game.agents)
     require_memory(f"the returns of {games:,} games", 8 * games * seats)
     returns, kept = np.empty((games, seats)), dict[int, Replay]()

@@ -2,19 +2,33 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from boardgame_envs.arena.courses import Counts, Courses
 from boardgame_envs.arena.distinct import DistinctGames
 from boardgame_envs.arena.rollouts import Rollout
 from boardgame_envs.engine.game import Game
 from boardgame_envs.engine.outcomes import DREW, LOST, WON, outcomes_of
+from boardgame_envs.engine.replay import MAX_MOVES, Replay
 from boardgame_envs.engine.untrusted import Field
 
-Counts = Counter[tuple[Any, ...]]
+EXAMPLES = ("typical", "short", "long")
+
+
+class Example(NamedTuple):
+    rank: tuple[int, int]
+    """Of two for one match, the lower is the better example."""
+    moves: tuple[int, ...]
+    is_forfeited: bool
+
+    def replay(self, game: Game, players: Sequence[str]) -> Replay:
+        played = Replay(game, self.moves, (), tuple(players), forfeited=self.is_forfeited)
+        *_, last = played.states()
+        return replace(played, returns=tuple(last.returns))
 
 
 @dataclass
@@ -25,8 +39,10 @@ class Tally:
     endings: Counts = field(default_factory=Counter)
     starters: Counts = field(default_factory=Counter)
     """The games that had a winner, by the team that started and whether it won."""
-    heat: Counts = field(default_factory=Counter)
-    """Actions, by activity, row and column."""
+    forfeits: Counts = field(default_factory=Counter)
+    """By the team that forfeited."""
+    courses: Courses = field(default_factory=Courses)
+    examples: dict[str, Example] = field(default_factory=dict)
     _distinct: DistinctGames = field(default_factory=DistinctGames)
     _closed_count: int = 0
 
@@ -50,23 +66,48 @@ class Tally:
         outcomes = outcomes_of(rollout.game.teams, rollout.tables.returns)
         self.results.update(map(tuple, outcomes.tolist()))
         self._distinct.add(rollout.tables.tables["fingerprint"])
+        positions = map(
+            rollout.tables.position, rollout.tables.rows if rollout.tables.allows_forfeits else ()
+        )
+        self.forfeits.update(
+            (rollout.game.team_of(each.offender),) for each in positions if each.forfeited
+        )
 
     def count_details(self, rollout: Rollout) -> None:
-        """How the games went. The heat is that of the recorded ones."""
+        """How the games went. The courses and the examples are of the recorded ones."""
         game, rules, tables = rollout.game, rollout.game.rules, rollout.tables
         for row, outcome in enumerate(outcomes_of(game.teams, tables.returns).tolist()):
             position = tables.position(row)
             self.rounds[int(rules.round_of(position)),] += 1
-            self.endings[rules.ending(position),] += 1
+            self.endings["a side forfeited" if position.forfeited else rules.ending(position),] += 1
             if WON in outcome:
                 team = game.team_of(rules.starter_of(position))
                 self.starters[team, outcome[team] == WON] += 1
-        for row in range(rollout.recorded):
-            self.heat.update(_places_played(game, rollout.episode(row).moves))
+        episodes = list(map(rollout.episode, range(rollout.recorded)))
+        for episode in episodes:
+            self.courses.follow(episode)
+        lengths = [int(rules.round_of(episode.state.position)) for episode in episodes]
+        ordered = np.argsort(lengths, kind="stable").tolist()
+        for kind, at, sign in zip(
+            EXAMPLES if episodes else (), (len(ordered) // 2, 0, -1), (0, 1, -1), strict=False
+        ):
+            row, episode = ordered[at], episodes[ordered[at]]
+            rank = sign * lengths[row], rollout.numbers[row]
+            self._offer(
+                kind,
+                Example(
+                    rank, tuple(map(int, episode.moves)), bool(episode.state.position.forfeited)
+                ),
+            )
+
+    def _offer(self, kind: str, example: Example) -> None:
+        self.examples[kind] = min(example, self.examples.get(kind, example))
 
     def add(self, chunk: "Tally") -> None:
         for name, counts in chunk._counters().items():
-            getattr(self, name).update(counts)
+            self._counters()[name].update(counts)
+        for kind, example in chunk.examples.items():
+            self._offer(kind, example)
         self._distinct.add(chunk._distinct.sample())
 
     def close(self) -> None:
@@ -74,29 +115,48 @@ class Tally:
         self._closed_count, self._distinct = self.distinct_games, DistinctGames()
 
     def _counters(self) -> dict[str, Counts]:
-        return {name: value for name, value in vars(self).items() if isinstance(value, Counter)}
+        fields = vars(self) | vars(self.courses)
+        return {name: value for name, value in fields.items() if isinstance(value, Counter)}
 
     def to_json(self) -> str:
         rows = {name: [[*key, n] for key, n in c.items()] for name, c in self._counters().items()}
-        return json.dumps(rows | {"fingerprints": self._distinct.sample().tolist()})
+        return json.dumps(
+            rows | {"examples": self.examples, "fingerprints": self._distinct.sample().tolist()}
+        )
 
     @classmethod
     def read(cls, document: Field, teams: int, games: int) -> "Tally":
         readers: Mapping[str, Sequence[Callable[[Field], Any]]] = {
-            "results": [lambda item: item.integer(LOST, WON)] * teams,
+            "results": [_outcome] * teams,
             "rounds": [_count],
             "endings": [Field.text],
-            "starters": [lambda item: item.integer(0, teams - 1), Field.boolean],
+            "starters": [_count, Field.boolean],
+            "forfeits": [_count],
             "heat": [Field.text, _count, _count],
+            "sides": [_count, _outcome],
+            "uses": [_count, _outcome, Field.text],
+            "margins": [_signed],
+            "comebacks": [Field.boolean],
+            **dict.fromkeys(("scores", "scored"), (_count, _outcome, _count)),
         }
         tally = cls()
         for name, counts in tally._counters().items():
             for row in document[name].items(0, 10**6):
                 *key, count = row.items(len(readers[name]) + 1)
                 parts = (read(item) for read, item in zip(readers[name], key, strict=True))
-                counts[tuple(parts)] = count.integer(1, 2**62)
+                counts[tuple(parts)] = (
+                    _signed(count) if name == "scores" else count.integer(1, 2**62)
+                )
         for name in ("results", "rounds", "endings"):
             document[name].require(getattr(tally, name).total() == games, "is incomplete")
+        for kind in EXAMPLES if tally.courses.sides else ():
+            rank, moves, is_forfeited = document["examples"][kind].items(3)
+            first, second = map(_signed, rank.items(2))
+            tally.examples[kind] = Example(
+                (first, second),
+                tuple(map(_count, moves.items(0, MAX_MOVES))),
+                is_forfeited.boolean(),
+            )
         fingerprints = document["fingerprints"].items(1, games)
         tally._distinct.add(np.array([_count(item) for item in fingerprints]))
         return tally
@@ -106,10 +166,9 @@ def _count(item: Field) -> int:
     return item.integer(0, 2**62)
 
 
-def _places_played(game: Game, moves: Sequence[int]) -> Iterator[tuple[str, int, int]]:
-    state = game.new_state()
-    position = state.position
-    for move in moves:
-        if state.current_player >= 0 and (place := game.rules.place_of(position, move)):
-            yield game.rules.activity_of(position, move), int(place[0]), int(place[1])
-        state.apply(move)
+def _signed(item: Field) -> int:
+    return item.integer(-(2**200), 2**200)
+
+
+def _outcome(item: Field) -> int:
+    return item.integer(LOST, WON)

@@ -3,6 +3,7 @@
 import argparse
 
 from boardgame_envs.cli import common
+from boardgame_envs.engine.display import counting_bar
 from boardgame_envs.engine.files import as_path, require_writable
 
 _MOST_SHOWN = 10
@@ -23,7 +24,7 @@ def run(args: argparse.Namespace) -> common.Report:
     replay = Replay.load(args.replay)
     if args.plot:
         require_writable(chart_path(args.plot))
-    with common.progress_bar(len(replay.moves) + 1, "positions") as bar:
+    with counting_bar(len(replay.moves) + 1, "positions") as bar:
         review = analyse(replay, args.player, progress=bar.update)
     rows = [
         (

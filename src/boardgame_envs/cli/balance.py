@@ -3,12 +3,12 @@
 import argparse
 import csv
 import re
-import warnings
+from decimal import Decimal
 from typing import Any
 
 from boardgame_envs.cli import common, studying
 from boardgame_envs.engine import registry
-from boardgame_envs.engine.errors import OptionError
+from boardgame_envs.engine.errors import OptionError, brief
 from boardgame_envs.engine.options import parse_typed
 
 
@@ -20,42 +20,38 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         default=[],
         metavar="KEY=V1,V2",
-        help="values to try; several options make a grid. A list of numbers is written 2:2:1",
+        help="values to try; several options make a grid. A range is written 4..8 or 50..200..25, "
+        "and a list of numbers 2:2:1",
     )
     common.add_players(parser, text="one for each team or seat, or one for all")
+    parser.add_argument(
+        "--weaker",
+        metavar="PLAYER",
+        help="to measure skill by (default: the same players, with slips)",
+    )
     studying.add_arguments(parser, "for each combination")
 
 
 def run(args: argparse.Namespace) -> common.Report:
-    from boardgame_envs.arena.balance import Balance, describe
-    from boardgame_envs.arena.balance_csv import as_csv, is_balance_csv
-    from boardgame_envs.arena.balance_report import as_html, is_report
-    from boardgame_envs.arena.outputs import Outputs
+    from boardgame_envs.arena.balance import balance, describe
 
     fixed = common.read_options(args)
     varied = _read_grid(args, fixed)
     if registry.find(args.game).rules_type().seats_option() not in varied:
         fixed = common.with_seats(args.game, fixed, args.players)
-    study = Balance(args.game, fixed, varied, args.players, args.games, args.seed)
-    folder = studying.folder_of(args, "balance", study.matches)
-    outputs = Outputs(folder, {"balance.csv": is_balance_csv, "report.html": is_report})
-    for warning in study.warnings:
-        warnings.warn(warning, stacklevel=1)
-    tallies = studying.play(args, folder, study.matches)
-    results = study.results(tallies)
-    for warning in results["warnings"][len(study.warnings) :]:
-        warnings.warn(warning, stacklevel=1)
-    saved = [
-        outputs.write("balance.csv", as_csv(results["rows"])),
-        outputs.write("report.html", as_html(study, results, tallies)),
-    ]
+    result = balance(
+        args.game, varied, options=fixed, weaker=args.weaker, **studying.settings(args, "balance")
+    )
+    results = result.summary()
     rows: list[tuple[str, ...]] = [("options", *common.TEAM_COLUMNS, "draws", "mean rounds")]
     for row in results["rows"]:
         first, *others = map(common.team_cells, row["teams"])
         draws = f"{row['draws']} ({row['draws'] / row['games']:.1%})"
         rows.append((describe(row["options"]), *first, draws, f"{row['rounds']['mean']:.1f}"))
         rows += [("", *cells, "", "") for cells in others]
-    return studying.report(common.table(rows), results, "Report", saved)
+    return studying.report(
+        "\n".join([common.table(rows), "", *result.verdict]), results, "Report", result.saved
+    )
 
 
 def _read_grid(args: argparse.Namespace, fixed: dict[str, Any]) -> dict[str, list[Any]]:
@@ -67,8 +63,27 @@ def _read_grid(args: argparse.Namespace, fixed: dict[str, Any]) -> dict[str, lis
         words = _split_values(name, text, is_tuple=isinstance(default, tuple))
         if not (words and all(words)):
             raise OptionError(f"--vary {name} has an empty value")
+        if type(default) in (int, float):
+            words = [each for word in words for each in _expand(name, word)]
         varied[name] = list(dict.fromkeys(parse_typed(name, word, default) for word in words))
     return varied
+
+
+def _expand(name: str, word: str) -> list[str]:
+    """FIRST..LAST, or FIRST..LAST..STEP, with both ends included."""
+    from boardgame_envs.arena.balance import MAX_ROWS
+
+    if ".." not in (word := word.replace("…", "..")):
+        return [word]
+    parts = [part.strip() for part in word.split("..")]
+    if len(parts) > 3 or not all(
+        re.fullmatch(r"-?[0-9]{1,12}(\.[0-9]{1,12})?", part) for part in parts
+    ):
+        raise OptionError(f"--vary {name} takes a range as 4..8 or 50..200..25, not {brief(word)}")
+    first, last, step = map(Decimal, [*parts, "1"][:3])
+    if not (step > 0 and 0 <= (last - first) / step < MAX_ROWS):
+        raise OptionError(f"the range {word} of {name} must rise, in at most {MAX_ROWS:,} steps")
+    return [str(first + index * step) for index in range(int((last - first) / step) + 1)]
 
 
 def _split_values(name: str, text: str, is_tuple: bool) -> list[str]:

@@ -1,7 +1,6 @@
 """The arguments and the output that subcommands share."""
 
 import argparse
-import sys
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -11,8 +10,6 @@ from boardgame_envs.engine.errors import OptionError, brief, printable
 from boardgame_envs.engine.options import one_of, parse_typed
 
 if TYPE_CHECKING:
-    from tqdm import tqdm
-
     from boardgame_envs.engine.game import Game
 
 INTERRUPTED = stopping.INTERRUPTED
@@ -49,6 +46,15 @@ def add_players(
 ) -> None:
     parser.add_argument("--players", nargs="+", required=required, metavar="PLAYER", help=text)
     parser.add_argument("--seed", type=int, default=0 if required else None, help="for the dice")
+
+
+def add_on_illegal(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--on-illegal",
+        choices=("raise", "forfeit"),
+        default="raise",
+        help="what your own player's illegal action does (default: raise)",
+    )
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:
@@ -90,22 +96,6 @@ def with_seats(game: str, options: dict[str, Any], players: Sequence[str] | None
 def _needs_seats(rules: Any, options: dict[str, Any], players: int) -> bool:
     """Not if there is a player for each team already, nor if one player is to fill every seat."""
     return players > 2 or (players == 2 and len(rules(**options).teams) != 2)
-
-
-def progress_bar(total: int | None, unit: str) -> "tqdm[Any]":
-    from tqdm import tqdm
-
-    interval = 0.2 if sys.stderr.isatty() else 5
-    layout = "{n:,} of {total:,} {unit} |{bar}| {elapsed} so far, {remaining} to go"
-    return tqdm(
-        total=total,
-        unit=unit,
-        bar_format=layout if total else "{n:,} {unit}, {elapsed} so far",
-        mininterval=interval,
-        miniters=1,
-        delay=0.5,
-        leave=False,
-    )
 
 
 def table(rows: Iterable[Sequence[object]]) -> str:

@@ -91,6 +91,7 @@ def _run(arguments: list[str], stop: stopping.Stop) -> int:
         if arguments and not arguments[0].startswith("-") and arguments[0] not in _commands():
             raise BoardgameError(unknown("command", arguments[0], _commands()))
         args = make_parser().parse_args(arguments)
+        args.stdout = sys.stdout
         # Whatever a user's player prints must not mix with the result.
         with warnings.catch_warnings(), contextlib.redirect_stdout(sys.stderr):
             warnings.showwarning = _show_warning

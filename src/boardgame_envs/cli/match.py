@@ -5,6 +5,7 @@ import warnings
 from typing import TYPE_CHECKING
 
 from boardgame_envs.cli import common
+from boardgame_envs.engine.display import counting_bar
 from boardgame_envs.engine.files import as_path
 
 if TYPE_CHECKING:
@@ -17,6 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     common.add_players(parser)
     parser.add_argument("--games", type=int, default=100, metavar="N", help="default: 100")
     parser.add_argument("--record", type=as_path, metavar="DIR", help="save each game as a replay")
+    common.add_on_illegal(parser)
     common.add_json(parser)
 
 
@@ -24,9 +26,11 @@ def run(args: argparse.Namespace) -> common.Report:
     from boardgame_envs.arena.matches import Match, repetition_warning, summarise
     from boardgame_envs.arena.recording import ReplayFolder
 
-    match = Match.between(common.read_game(args), args.players, args.games, args.seed)
+    match = Match.between(
+        common.read_game(args), args.players, args.games, args.seed, args.on_illegal
+    )
     folder = ReplayFolder(args.record, args.games) if args.record else None
-    with common.progress_bar(args.games, "games") as bar:
+    with counting_bar(args.games, "games") as bar:
 
         def on_end(rollout: "Rollout", rows: "Array") -> None:
             if folder:
@@ -40,4 +44,5 @@ def run(args: argparse.Namespace) -> common.Report:
         warnings.warn(warning, stacklevel=1)
     rows = [common.TEAM_COLUMNS, *map(common.team_cells, summary["teams"])]
     totals = "{games} games, {distinct_games} distinct, {draws} drawn".format_map(summary)
+    totals += f", {summary['forfeits']} forfeited" * bool(summary["forfeits"])
     return common.Report(f"{common.table(rows)}\n{totals}", summary)

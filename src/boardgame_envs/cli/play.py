@@ -1,4 +1,4 @@
-"""Play with the mouse. The player `human` is you."""
+"""Play with the mouse, or at the terminal. The player `human` is you."""
 
 import argparse
 import sys
@@ -11,7 +11,11 @@ from boardgame_envs.engine.files import as_path, require_writable
 from boardgame_envs.engine.options import check_seed
 
 if TYPE_CHECKING:
+    from boardgame_envs.engine.game import Game
     from boardgame_envs.engine.replay import Replay
+    from boardgame_viewer.saving import Keeper
+    from boardgame_viewer.timelines import LiveTimeline
+    from boardgame_viewer.view import View
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,41 +26,31 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--save", type=as_path, metavar="FILE", help="save there; beside FILE, if it exists"
     )
+    parser.add_argument("--text", action="store_true", help="type moves, with no window")
     viewing.add_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> common.Report:
-    from boardgame_envs.envs.rendering import viewer_extra
+    from boardgame_envs.cli import terminal
+    from boardgame_envs.players.loading import DEFAULT_PLAYER
+    from boardgame_viewer.names import PERSON
     from boardgame_viewer.saving import Keeper
     from boardgame_viewer.timelines import LiveTimeline
 
     view, seed, saved = viewing.read_view(args), check_seed(args.seed), viewing.read_replay(args)
     game, own_players = saved.game if saved else common.read_game(args), _players_of(saved, args)
-    names = args.players or own_players
+    usual = [PERSON, *[DEFAULT_PLAYER] * (len(game.teams) - 1)] * args.text
+    names = args.players or own_players or usual
     timeline = LiveTimeline.between(game, names, seed, saved) if names else None
-    with viewer_extra():
-        from boardgame_viewer.lobby import LobbyLoop
-        from boardgame_viewer.playing import PlayLoop
-        from boardgame_viewer.window import GameWindow
     if args.save:
         # Better to hear of a bad path now than after the game.
         require_writable(args.save)
-    thinker = viewing.read_thinker(args, game)
     keeper = Keeper(args.save, as_path(args.game) if own_players else None)
-    *_, start = saved.states() if saved else [game.new_state()]
-    game.compile()  # Or the window would stand still at the first click.
-    window = GameWindow(game, view)
-
-    def begin(players: Sequence[str] = ()) -> PlayLoop:
-        played = timeline or LiveTimeline.between(game, players, seed, saved)
-        loop = PlayLoop(window, played, keeper, args.speed, thinker)
-        loop.shows_thoughts = args.thoughts is not None
-        loop.new_game = None if timeline or saved else lobby.reopened
-        return loop
-
-    lobby = LobbyLoop(window, start, begin)
     try:
-        (begin() if timeline else lobby).run()
+        if timeline and args.text:
+            terminal.play(timeline, keeper, args.stdout)
+        else:
+            _play_in_a_window(args, view, saved or game, timeline, keeper)
     except BaseException as error:
         kept = keeper.close()
         if kept and isinstance(error, KeyboardInterrupt):
@@ -64,6 +58,37 @@ def run(args: argparse.Namespace) -> common.Report:
         print(printable(kept), end="\n" * bool(kept), file=sys.stderr)
         raise
     return common.Report(keeper.close())
+
+
+def _play_in_a_window(
+    args: argparse.Namespace,
+    view: "View",
+    start: "Game | Replay",
+    timeline: "LiveTimeline | None",
+    keeper: "Keeper",
+) -> None:
+    from boardgame_envs.engine.replay import Replay
+    from boardgame_envs.envs.rendering import viewer_extra
+    from boardgame_viewer.timelines import LiveTimeline
+
+    with viewer_extra():
+        from boardgame_viewer.lobby import LobbyLoop
+        from boardgame_viewer.playing import PlayLoop
+        from boardgame_viewer.window import GameWindow
+    so_far = start if isinstance(start, Replay) else Replay(start, (), (), ())
+    game, (*_, state) = so_far.game, so_far.states()
+    _ = game.compiled  # Or the window would stand still at first.
+    thinker, window = viewing.read_thinker(args, game), GameWindow(game, view)
+
+    def begin(players: Sequence[str] = ()) -> PlayLoop:
+        played = timeline or LiveTimeline.between(game, players, args.seed, so_far)
+        loop = PlayLoop(window, played, keeper, args.speed, thinker)
+        loop.shows_thoughts = args.thoughts is not None
+        loop.new_game = None if timeline or so_far.moves else lobby.reopened
+        return loop
+
+    lobby = LobbyLoop(window, state, begin)
+    (begin() if timeline else lobby).run()
 
 
 def _players_of(saved: "Replay | None", args: argparse.Namespace) -> Sequence[str]:

@@ -4,6 +4,7 @@ import argparse
 from typing import TYPE_CHECKING
 
 from boardgame_envs.cli import common, viewing
+from boardgame_envs.engine.display import counting_bar
 from boardgame_envs.engine.errors import OptionError
 from boardgame_envs.engine.files import as_path, require_writable
 from boardgame_envs.engine.options import check_seed, whole_number
@@ -75,7 +76,7 @@ def _write_files(args: argparse.Namespace, timeline: "Timeline", view: "View") -
     thinker = viewing.read_thinker(args, timeline.game).beside(timeline.seated())
     with Renderer(view) as renderer:
         if isinstance(timeline, LiveTimeline):
-            with common.progress_bar(None, "moves played") as bar:
+            with counting_bar(None, "moves played") as bar:
                 while timeline.can_extend() and len(timeline.keyframes) <= last:
                     timeline.play(timeline.think())
                     bar.update()
@@ -84,6 +85,6 @@ def _write_files(args: argparse.Namespace, timeline: "Timeline", view: "View") -
         if args.image:
             video.save_image(draw, last, args.image)
         if args.video:
-            with common.progress_bar(last, "moves drawn") as bar:
+            with counting_bar(last, "moves drawn") as bar:
                 video.save_video(draw, last, args.video, args.speed, bar.update)
     return common.Report("\n".join(f"Wrote {path}" for path in (args.image, args.video) if path))

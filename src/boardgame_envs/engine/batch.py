@@ -12,6 +12,7 @@ import numpy as np
 
 from boardgame_envs.engine.compiled import bulk
 from boardgame_envs.engine.compiled.layout import MAX_SEATS, Array
+from boardgame_envs.engine.display import in_shapes
 from boardgame_envs.engine.errors import OptionError, brief
 from boardgame_envs.engine.game import OBSERVATIONS, Game, State, require_game
 from boardgame_envs.engine.memory import require_memory
@@ -40,6 +41,8 @@ class Step(NamedTuple):
     """Of shape (games, seats)."""
     terminated: Array
     truncated: Array
+
+    __repr__ = in_shapes
 
 
 class Batch:
@@ -135,6 +138,9 @@ class Batch:
             self._observation, rows, seats, states=self._finals
         )
         return observations
+
+    def __repr__(self) -> str:
+        return f"<Batch of {self.num_games:,} games of {self.game.name}: {self._observation}>"
 
     def __copy__(self) -> "Batch":
         """A shallow copy would share its games with this one."""

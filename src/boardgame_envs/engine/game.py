@@ -1,8 +1,10 @@
 """A game under one set of options, and its positions."""
 
 import functools
+import itertools
 import operator
 import struct
+import warnings
 from collections.abc import Mapping
 from typing import Any
 
@@ -13,17 +15,20 @@ from boardgame_envs.engine import pickling, registry
 from boardgame_envs.engine.compiled import entries, single
 from boardgame_envs.engine.compiled.hooks import CompiledRules
 from boardgame_envs.engine.compiled.layout import CHANCE, GAME_OVER, Array
+from boardgame_envs.engine.display import Shown
 from boardgame_envs.engine.errors import (
     BoardError,
     IllegalActionError,
     OptionError,
     brief,
+    printable,
     unknown,
 )
 from boardgame_envs.engine.events import Event
-from boardgame_envs.engine.members import squeezed
-from boardgame_envs.engine.options import one_of, whole_number
+from boardgame_envs.engine.options import one_of, read_options, whole_number
 from boardgame_envs.engine.registry import Listing
+from boardgame_envs.engine.replies import read_action
+from boardgame_envs.engine.rules import declared_options
 from boardgame_envs.engine.storage import HEADER, KEY_START
 from boardgame_envs.engine.untrusted import Field
 
@@ -45,6 +50,7 @@ class Game:
         self.plane_shape = (*rules.plane_grid, len(rules.plane_highs))
         self.vector_size = len(rules.vector_names)
         self._returns = struct.Struct(f"{rules.num_seats}d")
+        self._first_bytes = rules.start.tobytes()
         # Scratch space for entry points that keep the GIL.
         self._legal = np.empty(rules.num_actions, np.int16)
         self._weights = np.empty(rules.num_outcomes)
@@ -93,11 +99,18 @@ class Game:
         return self.rules.action_names[as_move(action, self.num_actions)]
 
     def parse_action(self, name: str) -> int:
-        """The action called `name`, whatever its case and spacing."""
-        known = list(map(squeezed, self.rules.action_names))
-        if not isinstance(name, str) or squeezed(name) not in known:
-            raise IllegalActionError(unknown("action", name, self.rules.action_names))
-        return known.index(squeezed(name))
+        """The one action that some text names, by its name or its id, legal now or not."""
+        return read_action(name, self.rules.action_names, range(self.num_actions))
+
+    def options_set(self) -> dict[str, Any]:
+        """Those that are not what they would be by default, under this game's presets."""
+        options, rules = self.options, type(self.rules)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            defaults = read_options(declared_options(rules), {})
+            presets = {name: options[name] for name in rules.preset_options()}
+            implied = read_options(declared_options(rules), presets)
+        return {k: v for k, v in options.items() if v != (defaults if k in presets else implied)[k]}
 
     def rules_text(self) -> str:
         """The rules in words, under this game's options. Each paragraph is one line."""
@@ -115,7 +128,7 @@ class Game:
         return tuple(self.rules.vector_names if is_vector else self.rules.plane_highs)
 
     def new_state(self) -> "State":
-        return State(self, self.rules.start.copy())
+        return State(self, self.rules.start.copy(), self._first_bytes)
 
     def state_from_dict(self, position: Mapping[str, Any]) -> "State":
         """The state that `State.to_dict` describes. An impossible one raises a ValueError."""
@@ -129,7 +142,7 @@ class Game:
         data = self.rules.start.copy()
         position.allow_only(self._position_keys)
         self.rules.read_position(position, self.rules.layout.view(data))
-        state = State(self, data)
+        state = State(self, data, data.tobytes())
         forfeited = position.get("forfeited")
         if not forfeited.is_null and forfeited.boolean() and not state.position.forfeited:
             forfeited.require(state.current_player >= 0, "needs a seat that was to act")
@@ -162,8 +175,7 @@ class Game:
         return self
 
     def __repr__(self) -> str:
-        defaults = self.rules.defaults()
-        changed = [f"{key}={val!r}" for key, val in self.options.items() if val != defaults[key]]
+        changed = [f"{key}={brief(value)}" for key, value in self.options_set().items()]
         is_newest = self.version >= max(registry.versions_of(self.name), default=0)
         return f"load_game({', '.join([repr(self.name if is_newest else self.id), *changed])})"
 
@@ -217,14 +229,16 @@ def as_move(value: Any, limit: int) -> int:
     return move
 
 
-class State:
+class State(Shown):
     """A position. It holds no dice: when chance is to act, the caller applies an outcome."""
 
-    __slots__ = ("_cache", "_position", "current_player", "data", "game")
+    __slots__ = ("_cache", "_position", "current_player", "data", "game", "story")
 
-    def __init__(self, game: Game, data: Array) -> None:
+    def __init__(self, game: Game, data: Array, story: Any = None) -> None:
         self.game = game
         self.data = data
+        self.story = story
+        """An earlier position's bytes, or a story and the moves that followed it, or None."""
         self.current_player: int = _TO_ACT.unpack_from(data, KEY_START)[0]  # type: ignore[arg-type]
         """A seat, `CHANCE` or `GAME_OVER`."""
         self._cache: Array | None = None
@@ -291,19 +305,20 @@ class State:
         )
         if to_act == single.REFUSED:
             raise IllegalActionError(self.refusal(move))
-        self.current_player = to_act
+        self.current_player, self.story = to_act, (self.story, (move,))
 
     def play(self, action: Any, dice: Array, played: list[int]) -> None:
         """Apply an action and roll for the chance that follows. Each move is added to `played`."""
         game = self.game
         if type(action) is not int or not 0 <= action < game.num_actions:
             action = as_move(action, game.num_actions)
+        known = len(played)
         to_act = single.play_move.unchecked(
             game.records, self.data, action, dice, game._legal, game._weights, played
         )
         if to_act == single.REFUSED:
             raise IllegalActionError(self.refusal(action))
-        self.current_player = to_act
+        self.current_player, self.story = to_act, (self.story, played[known:])
 
     def observe(self, seat: int, kind: str = "planes") -> Array:
         """The position as `seat` sees it: `"planes"` or `"vector"`."""
@@ -325,7 +340,7 @@ class State:
     def clone(self) -> "State":
         twin = State.__new__(State)
         twin.game, twin.data, twin.current_player = self.game, self.data.copy(), self.current_player
-        twin._cache = twin._position = None
+        twin._cache, twin._position, twin.story = None, None, self.story
         return twin
 
     def after(self, move: int) -> "State":
@@ -333,6 +348,27 @@ class State:
         following = self.clone()
         following.apply(move)
         return following
+
+    def history(self) -> list[tuple["State", int]]:
+        """Each move that led here, with the position before it. It is empty if they are unknown."""
+        story, parts, history = self.story, [], []
+        while isinstance(story, tuple):
+            story, moves = story
+            parts.append(moves)
+        state = State(self.game, np.frombuffer(story or self.data.tobytes(), np.uint8).copy())
+        for move in itertools.chain.from_iterable(reversed(parts)) if story else ():
+            history.append((state, move))
+            try:
+                state = state.after(move)
+            except IllegalActionError:
+                return []
+        return history if state.key() == self.key() else []
+
+    def parse_action(self, text: str) -> int:
+        """The one legal action that a reply names, by its name or its id. It never guesses."""
+        if self.current_player < 0:
+            raise IllegalActionError(f"no seat is to act, so {brief(text)} names no legal action")
+        return read_action(text, self.game.rules.action_names, set(self.legal_actions()))
 
     def describe(self, move: int) -> str:
         """A legal action or outcome, and what it causes, in words. The state does not change."""
@@ -350,6 +386,7 @@ class State:
         """A copy with no moves behind it, as the first position of an episode."""
         twin = self.clone()
         twin.data[:KEY_START] = self.game.rules.start[:KEY_START]
+        twin.story = twin.data.tobytes()
         return twin
 
     def key(self) -> bytes:
@@ -406,6 +443,11 @@ class State:
             choices = (f"{action}: {game.action_name(action)}" for action in self.legal_actions())
             lines.append(f"Legal actions: {'; '.join(choices)}")
         return "\n".join(lines)
+
+    def __repr__(self) -> str:
+        now = f"over, {self.ending()}" if self.is_over else self.game.rules.prompt(self.position)
+        when = f"round {self.game.rules.round_of(self.position)}"
+        return f"<State of {self.game.name}, {when}: {printable(' '.join(now.split())[:100])}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _unpickle_state, (self.game, self.data.tobytes())

@@ -1,4 +1,4 @@
-"""Sends a game's class to another process, which may be unable to import it."""
+"""Sends a game's class, or a player, to another process, which may be unable to import it."""
 
 import contextlib
 import functools
@@ -15,15 +15,19 @@ import cloudpickle  # type: ignore[import-untyped]
 from boardgame_envs.engine import registry
 from boardgame_envs.engine.registry import Listing
 
-_pickling = threading.Lock()
+_pickling = threading.RLock()
 _known: dict[bytes, Listing] = {}
 """Loading a class in the process that made it would overwrite its methods with copies."""
 
 
-def pack(listing: Listing) -> bytes:
+def dumps(thing: Any) -> bytes:
     """An installed class goes by name. One from a script, a notebook or a loose file goes whole."""
     with _pickling, _by_value():
-        packed: bytes = cloudpickle.dumps((listing.name, listing.version, listing.rules_type()))
+        return bytes(cloudpickle.dumps(thing))
+
+
+def pack(listing: Listing) -> bytes:
+    packed = dumps((listing.name, listing.version, listing.rules_type()))
     _known[packed] = listing
     return packed
 

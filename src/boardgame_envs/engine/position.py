@@ -12,6 +12,9 @@ class Record(Declarer):
     _bytes: Array
     """What an instance is a view of. See `storage.py`."""
 
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}, a view of a position>"
+
 
 class Position(Record):
     """All that changes in a game. A subclass adds the game's own fields to these."""

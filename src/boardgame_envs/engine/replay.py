@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from boardgame_envs.engine.errors import FormatError, IllegalActionError
+from boardgame_envs.engine.display import Shown
+from boardgame_envs.engine.errors import FormatError, IllegalActionError, brief
 from boardgame_envs.engine.files import StrPath, read_limited, write_whole
 from boardgame_envs.engine.game import Game, State, read_game
 from boardgame_envs.engine.untrusted import Field, parse_json, without_point
@@ -19,8 +20,8 @@ MAX_BYTES = 32 * 2**20
 MAX_MOVES = 2_000_000
 
 
-@dataclass(frozen=True)
-class Replay:
+@dataclass(frozen=True, repr=False)
+class Replay(Shown):
     """Every action and chance outcome of a game, finished or not."""
 
     game: Game
@@ -49,6 +50,10 @@ class Replay:
         if self.forfeited and state.current_player >= 0:
             state.forfeit()
         yield state
+
+    def __repr__(self) -> str:
+        about = f"{len(self.moves):,} moves by {brief(self.players)}, returns {brief(self.returns)}"
+        return f"<Replay of {self.game.name}: {about}>"
 
     def save(self, path: StrPath) -> None:
         write_whole(path, self.to_json())

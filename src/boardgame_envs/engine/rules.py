@@ -1,5 +1,6 @@
 """A game is one subclass of `Rules`. docs/your-own-game.md is the guide to it."""
 
+import functools
 import inspect
 import math
 import re
@@ -12,7 +13,7 @@ import numpy as np
 from boardgame_envs.engine import members
 from boardgame_envs.engine.compiled.layout import EMPTY, GAME_OVER, MAX_SEATS, Array, SlotGroup
 from boardgame_envs.engine.derived import dicts, observations
-from boardgame_envs.engine.errors import RulesError
+from boardgame_envs.engine.errors import RulesError, brief
 from boardgame_envs.engine.events import Event, changed_fields
 from boardgame_envs.engine.fields import MISSING, Declaration, Declarer, declarations
 from boardgame_envs.engine.options import as_typed, read_options
@@ -22,6 +23,7 @@ from boardgame_envs.engine.storage import SEATS, lay_out
 from boardgame_envs.engine.untrusted import Field
 
 P = TypeVar("P", bound=Position)
+_SCORE_NAMES = "scores?|points|money|coins"
 
 
 class Outline(NamedTuple):
@@ -254,6 +256,23 @@ class Rules(Declarer, Generic[P]):
         grid = self.grid_of(self.layout.view(self.start))
         return [] if grid is None else square_outlines(*grid.shape)
 
+    def kind_of(self, action: int) -> str:
+        """What a study counts an action as: by default its name, less any numbers at the end."""
+        return re.sub(r"[\W\d]+$", "", self.action_names[action]) or self.action_names[action]
+
+    @functools.cached_property
+    def action_kinds(self) -> Sequence[str]:
+        """If all are of one kind, and they are few, each is its own."""
+        kinds = tuple(map(self.kind_of, range(self.num_actions)))
+        return self.action_names if len(set(kinds)) == 1 and len(kinds) <= 20 else kinds
+
+    def score_of(self, state: P, team: int) -> float:
+        """How a team stands: by default a seat's field named like a score, or else returns."""
+        named = (name for name in self.seat_fields() if re.fullmatch(_SCORE_NAMES, name))
+        return float(
+            np.mean(np.asarray(getattr(state, next(named, "returns")))[list(self.teams[team])])
+        )
+
     def round_of(self, state: P) -> int:
         """By default, how many turns the first seat to act has begun."""
         return state._rounds
@@ -316,6 +335,9 @@ class Rules(Declarer, Generic[P]):
     @classmethod
     def has_greedy(cls) -> bool:
         return overrides(cls, "greedy_action")
+
+    def __repr__(self) -> str:
+        return f"<the rules of {brief(self.title)}, for {self.num_seats} seats>"
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)

@@ -8,7 +8,7 @@ import numpy as np
 
 from boardgame_envs.engine.compiled import bulk
 from boardgame_envs.engine.compiled.dice import PLAYER_STREAM, make_dice
-from boardgame_envs.engine.compiled.layout import GAME_OVER, MAX_SEATS, TABLE, Array
+from boardgame_envs.engine.compiled.layout import CHANCE, GAME_OVER, MAX_SEATS, TABLE, Array
 from boardgame_envs.engine.errors import IllegalActionError, OptionError, brief
 from boardgame_envs.engine.game import Game, State
 from boardgame_envs.engine.memory import require_memory
@@ -92,6 +92,9 @@ class Tables:
             "vector": list(dict.fromkeys((game.vector_size,) for game in games)),
             "planes": list(dict.fromkeys(game.plane_shape for game in games)),
         }
+        self.stories: dict[int, Any] = {}
+        """By row, as `State.story`. Only while `keeps_stories` do they keep up with the moves."""
+        self.keeps_stories = self.allows_forfeits = False
         self._gather()
         self.reseed(seed, first)
 
@@ -121,7 +124,9 @@ class Tables:
 
     def __getstate__(self) -> dict[str, Any]:
         gathered = ("records", "starts", "to_act", "truncated", "returns", "finished")
-        return {key: value for key, value in vars(self).items() if key not in gathered}
+        return {key: value for key, value in vars(self).items() if key not in gathered} | {
+            "stories": {}
+        }
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
         vars(self).update(saved)
@@ -135,10 +140,26 @@ class Tables:
 
     def step(self, rows: Array, actions: Array) -> None:
         """Apply legal actions and the chance that follows, and fill those rows of `rewards`."""
+        for row, action in zip(rows, actions, strict=True) if self.keeps_stories else ():
+            self._tell(int(row), int(action))
         arrays = (self.records, self.starts, self.tables, self.states, self.legal, self.rewards)
         bulk.advance.unchecked(
             *arrays, as_indices(rows), as_indices(actions), self.skip_forced, *self._scratch
         )
+
+    def _tell(self, row: int, action: int) -> None:
+        """Play a step ahead on a copy, with a copy of the dice, to learn what chance will do."""
+        state, dice = self.state(row), self.tables["dice"][row].copy()
+        state = state.game.new_state() if action == bulk.RESTART else state
+        if action >= 0:
+            state.apply(action)
+        while state.current_player == CHANCE:
+            state.apply(state.roll(dice))
+        self.stories[row] = state.story
+
+    def forfeit(self, rows: Array) -> None:
+        for row in rows.tolist():
+            State(self.state(row).game, self.states[row]).forfeit()
 
     def restart(self, rows: Array, variants: Array | None = None) -> None:
         if variants is not None:
@@ -155,11 +176,12 @@ class Tables:
                 if self.games[variant] != self.games[variants[row]]:
                     variants[row], self.caches[row] = variant, 0
             self.states[row, : len(state.data)] = state.data
+            self.stories[row] = state.story
         self.step(rows, np.full(len(rows), bulk.REFRESH, np.int64))
 
     def state(self, row: int) -> State:
         game = self.games[self.tables["variant"][row]]
-        return State(game, self.states[row, : game.rules.layout.size].copy())
+        return State(game, self.states[row, : game.rules.layout.size].copy(), self.stories.get(row))
 
     def position(self, row: int) -> Any:
         """A live view, of the game's own `Position` class."""

@@ -45,6 +45,9 @@ class SingleGameEnv:
     def game(self) -> Game:
         return self._game
 
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} of {self.game!r}>"
+
     @property
     def game_state(self) -> State:
         """The live position. Clone it before applying moves of your own."""

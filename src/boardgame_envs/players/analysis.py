@@ -12,6 +12,7 @@ from scipy.special import softmax
 
 from boardgame_envs.engine.batch import Batch
 from boardgame_envs.engine.compiled.layout import CHANCE, Array
+from boardgame_envs.engine.display import in_shapes
 from boardgame_envs.engine.errors import OptionError, PlayerError
 from boardgame_envs.engine.game import Game, State
 from boardgame_envs.engine.options import check_seed, flag, real_number, whole_number
@@ -47,6 +48,8 @@ class Evaluation(NamedTuple):
     """(rows, seats): the reward still to come."""
     win_chances: Array
     """(rows, teams)."""
+
+    __repr__ = in_shapes
 
 
 def evaluate(states: Sequence[State] | Batch, model: ModelLike) -> Evaluation:

@@ -37,6 +37,10 @@ def require_decisions(who: str, states: Any) -> list[State]:
     return given
 
 
+FORFEIT = -3
+"""In place of an action, at tables that allow forfeits."""
+
+
 class BulkPlayer(ABC):
     """A player that picks actions in many games at once, with each game's own player dice."""
 
@@ -54,6 +58,9 @@ class BulkPlayer(ABC):
     def side_by_side(self, game: Game) -> int:
         """How many games of a match it is worth playing at once."""
         return 2048
+
+    def sit_down(self, tables: Tables) -> None:  # noqa: B027
+        """Called before some tables' games begin, where that is known."""
 
     def reseed(self, seed: int | None) -> None:
         self._seed, self._dice = seed, self._dice[:0]
@@ -144,30 +151,77 @@ class GuestPlayer(BulkPlayer):
                 f"act_batch(states), not {found}"
             )
         self.player = player
-        self.name = name or (
-            player.__name__ if inspect.isroutine(player) else type(player).__name__
-        )
+        self._reads_history = getattr(player, "reads_history", False) is True
+        own = player.__name__ if inspect.isroutine(player) else type(player).__name__
+        self.name = name or (player.name if self._reads_history else own)
+
+    def side_by_side(self, game: Game) -> int:
+        """A transcript is easier to read one game at a time."""
+        return 1 if self._reads_history else super().side_by_side(game)
+
+    def sit_down(self, tables: Tables) -> None:
+        tables.keeps_stories |= self._reads_history and not tables.skip_forced
 
     def reseed(self, seed: int | None) -> None:
         if callable(reseed := getattr(self.player, "reseed", None)):
             reseed(seed)
 
     def choose(self, tables: Tables, rows: Array) -> Array:
-        states = [tables.state(row) for row in rows]
-        act, act_batch = (
-            getattr(self.player, "act", self.player),
-            getattr(self.player, "act_batch", None),
-        )
-        # Not map(), which would take a player's StopIteration for the end of the states.
-        given = act_batch(states) if act_batch else [act(state) for state in states]
-        if not isinstance(given, Iterable):
-            raise PlayerError(f"{self.name} gave {brief(given)}, not an action for each state")
-        chosen = list(given)
+        self.sit_down(tables)
+        chosen = self._ask([tables.state(row) for row in rows], tables.allows_forfeits)
         if len(chosen) != len(rows):
             raise PlayerError(f"{self.name} gave {len(chosen)} actions for {len(rows)} states")
+        if tables.allows_forfeits:
+            return as_indices(list(map(_legal_or_forfeit, map(tables.state, rows), chosen)))
         try:
             actions = as_indices([as_move(action, tables.legal.shape[1]) for action in chosen])
             tables.require_legal(rows, actions)
         except IllegalActionError as error:
             raise IllegalActionError(f"player {self.name}, {error}") from None
+        return actions
+
+    def _ask(self, states: list[State], may_give_up: bool) -> list[Any]:
+        """A player gives up by raising IllegalActionError, as `parse_action` does."""
+        act, act_batch = (
+            getattr(self.player, "act", self.player),
+            getattr(self.player, "act_batch", None),
+        )
+        if may_give_up and len(states) > 1 and not act_batch:
+            return [self._ask([state], may_give_up)[0] for state in states]
+        try:
+            # Not map(), which would take a player's StopIteration for the end of the states.
+            given = act_batch(states) if act_batch else [act(state) for state in states]
+        except IllegalActionError:
+            if not may_give_up:
+                raise
+            return [None] if len(states) == 1 else [self._ask([state], True)[0] for state in states]
+        if not isinstance(given, Iterable):
+            raise PlayerError(f"{self.name} gave {brief(given)}, not an action for each state")
+        return list(given)
+
+
+def _legal_or_forfeit(state: State, action: Any) -> int:
+    try:
+        state.apply(action)
+    except IllegalActionError:
+        return FORFEIT
+    return int(action)
+
+
+class NoisyPlayer(BulkPlayer):
+    """Another player, but for a share of its moves, which are at random."""
+
+    def __init__(self, player: BulkPlayer, noise: float, seed: int) -> None:
+        super().__init__(seed)
+        self.name, self._player, self._noise = player.name, player, noise
+        self._rng = np.random.default_rng(seed)
+
+    def sit_down(self, tables: Tables) -> None:
+        self._player.sit_down(tables)
+
+    def choose(self, tables: Tables, rows: Array) -> Array:
+        slips, actions = self._rng.random(len(rows)) < self._noise, np.empty(len(rows), np.int64)
+        actions[slips] = tables.random_actions(rows[slips])
+        if not slips.all():
+            actions[~slips] = self._player.choose(tables, rows[~slips])
         return actions

@@ -233,6 +233,9 @@ class ImportedPlayer(BulkPlayer):
     def side_by_side(self, game: Game) -> int:
         return self._player.side_by_side(game)
 
+    def sit_down(self, tables: Tables) -> None:
+        self._player.sit_down(tables)
+
     def choose(self, tables: Tables, rows: Array) -> Array:
         return self._player.choose(tables, rows)
 

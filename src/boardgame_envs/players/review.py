@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from boardgame_envs.engine.compiled.layout import CHANCE, Array
+from boardgame_envs.engine.display import Shown
 from boardgame_envs.engine.errors import OptionError, brief
 from boardgame_envs.engine.files import StrPath
 from boardgame_envs.engine.game import State
@@ -34,8 +35,8 @@ class Mistake(NamedTuple):
     seat: int
 
 
-@dataclass(frozen=True, eq=False)
-class Review:
+@dataclass(frozen=True, eq=False, repr=False)
+class Review(Shown):
     replay: Replay
     player: str
     """Whose opinion this is."""
@@ -91,6 +92,10 @@ class Review:
             f"{round(100 * luck):+} points by luck and {round(100 * play):+} by play"
             for team, (name, luck, play) in enumerate(teams)
         ]
+
+    def __repr__(self) -> str:
+        about = f"{len(self.win_chances):,} positions, {len(self.mistakes):,} mistakes"
+        return f"<Review of {self.replay.game.name} by {brief(self.player)}: {about}>"
 
     def figure(self) -> "Figure":
         from boardgame_envs.players.review_chart import draw

@@ -11,6 +11,7 @@ import numpy as np
 from scipy.special import softmax
 
 from boardgame_envs.engine.compiled.layout import Array
+from boardgame_envs.engine.display import in_shapes
 from boardgame_envs.engine.game import Game
 from boardgame_envs.engine.memory import require_memory
 from boardgame_envs.engine.tables import Tables
@@ -49,6 +50,8 @@ class SearchResult(NamedTuple):
     """(rows, actions): the improved policy, for a training loop to fit."""
     values: Array
     """(rows, seats)."""
+
+    __repr__ = in_shapes
 
 
 @dataclass(frozen=True)

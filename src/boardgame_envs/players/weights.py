@@ -207,8 +207,13 @@ class Weights:
 
     def unfamiliar_options(self, game: Game) -> list[str]:
         """The options of `game` whose values were never seen in training."""
-        options = json.loads(json.dumps(game.options))
-        return [key for key, value in options.items() if value not in self.trained_on.get(key, ())]
+        options, own = (json.loads(json.dumps(each.options)) for each in (game, self.game))
+        # An option that is newer than the weights had its default then.
+        return [
+            key
+            for key, value in options.items()
+            if value not in self.trained_on.get(key, [own[key]])
+        ]
 
     def to_bytes(self) -> bytes:
         about = {

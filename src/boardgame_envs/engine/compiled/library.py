@@ -12,12 +12,12 @@ from numba.core import config
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.environment import Environment
 from numba.core.registry import cpu_target
-from tqdm.auto import tqdm
 
 from boardgame_envs.engine.background import in_background
 from boardgame_envs.engine.compiled import cache, pipeline, records
 from boardgame_envs.engine.compiled.compiler import Compiler
 from boardgame_envs.engine.compiled.sources import Sources, source_digest
+from boardgame_envs.engine.display import progress_bar
 from boardgame_envs.engine.errors import RulesError
 
 IS_PLAIN_PYTHON = bool(config.DISABLE_JIT)  # type: ignore[attr-defined]
@@ -86,7 +86,7 @@ def _compile(
     waiting = set(sources.functions)
     layout = "Compiling |{bar}| {percentage:3.0f}%"
     # The last fifth of the bar is LLVM's.
-    with tqdm(total=1.25 * len(waiting), bar_format=layout, leave=False, disable=None) as bar:
+    with progress_bar(1.25 * len(waiting), layout, is_wanted=None) as bar:
 
         def on_function(function: Any) -> None:
             bar.update(function in waiting)

@@ -7,8 +7,6 @@ from boardgame_envs.games.farming import rules, table
 from boardgame_envs.games.farming.cells import Cells, as_list, as_set, count, has, only
 from boardgame_envs.games.farming.options import Setup
 from boardgame_envs.games.farming.position import (
-    ADVANCED_FLOOR,
-    ADVANCED_PRICE,
     OFF_THE_LAND,
     PLANT_DIE,
     WALK_DIE,
@@ -111,8 +109,14 @@ def _read_farm(setup: Setup, player: Field, farm: Farm) -> None:
     farm.opening_money = player["opening_money"].integer(0, _MAX_MONEY)
     farm.dog = OFF_THE_LAND if player["dog"].is_null else _read_cell(setup, player["dog"])
     farm.basic_price = player["basic_price"].integer(setup.basic_floor, setup.basic_price)
-    farm.advanced_price = player["advanced_price"].integer(ADVANCED_FLOOR, ADVANCED_PRICE)
-    player["advanced_price"].require(farm.advanced_price % 2 == 0, "must be even")
+    farm.advanced_price = player["advanced_price"].integer(
+        setup.advanced_floor, setup.advanced_price
+    )
+    is_step = (setup.advanced_price - farm.advanced_price) % 2 == 0
+    parity = "odd" if setup.advanced_price % 2 else "even"
+    player["advanced_price"].require(
+        is_step or farm.advanced_price == setup.advanced_floor, f"must be {parity}"
+    )
     for name in _FLAGS:
         setattr(farm, name, player[name].boolean())
     for plant in player["plants"].items(0, setup.cells):
@@ -168,7 +172,7 @@ def _check_phase(setup: Setup, position: Field, state: Table, phase: Phase) -> N
         phase == Phase.WATER or not state.watered, f"must be empty in {name}"
     )
     free = count(table.free_cells(setup, farm))
-    affordable = min(free, farm.money, setup.max_seeds - count(state.new_seeds))
+    affordable = min(free, farm.money // setup.basic_cost, setup.max_seeds - count(state.new_seeds))
     most_to_do = {
         Phase.FIRST_SEEDS: free,
         Phase.BUY: affordable,

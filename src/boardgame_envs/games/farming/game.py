@@ -68,6 +68,9 @@ class Farming(Setup):
     def starter_of(self, state: Table) -> int:
         return state.starter
 
+    def score_of(self, state: Table, team: int) -> float:
+        return state.farms[team].money
+
     def place_of(self, state: Table, action: int) -> tuple[int, int] | None:
         kind, cell = divmod(action, self.cells)
         return None if kind == Action.STOP_BUYING else divmod(cell, self.cols)

@@ -6,8 +6,6 @@ from boardgame_envs.games.farming.cells import beside, count, first, has, only, 
 from boardgame_envs.games.farming.observations import odds_of_hitting
 from boardgame_envs.games.farming.options import Setup
 from boardgame_envs.games.farming.position import (
-    ADVANCED_COST,
-    BASIC_COST,
     OFF_THE_LAND,
     PLANT_DIE,
     Action,
@@ -23,11 +21,13 @@ def greedy_action(setup: Setup, state: Table) -> int:
     kind, cells = rules.choices(setup, state)
     farm = state.farms[rules.land_in_play(setup, state)]
     if state.phase == Phase.BUY:
-        spare = farm.money - _water_money(state, farm)
-        pays_better = farm.advanced_price - ADVANCED_COST > farm.basic_price - BASIC_COST
-        if pays_better and rules.can_buy_advanced(state) and spare >= ADVANCED_COST:
+        spare = farm.money - _water_money(setup, state, farm)
+        pays_better = (
+            farm.advanced_price - setup.advanced_cost > farm.basic_price - setup.basic_cost
+        )
+        if pays_better and rules.can_buy_advanced(setup, state) and spare >= setup.advanced_cost:
             kind = Action.PLANT_ADVANCED
-        elif state.to_do == 0 and spare < BASIC_COST:
+        elif state.to_do == 0 and spare < setup.basic_cost:
             return Action.STOP_BUYING * setup.cells
     best, best_appeal = first(cells), -1e9
     while cells != 0:
@@ -40,11 +40,11 @@ def greedy_action(setup: Setup, state: Table) -> int:
 
 
 @kernel
-def _water_money(state: Table, farm: Farm) -> int:
+def _water_money(setup: Setup, state: Table, farm: Farm) -> int:
     """Enough for the worst roll with one more seed, and for next turn's seed."""
     if state.weather == Weather.RAIN and farm.sprouts != 0:
         return 0
-    return min(PLANT_DIE, count(table.immature(farm)) + 1) + BASIC_COST
+    return min(PLANT_DIE, count(table.immature(farm)) + 1) * setup.water_cost + setup.basic_cost
 
 
 @kernel

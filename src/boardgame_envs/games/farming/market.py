@@ -4,7 +4,6 @@ from boardgame_envs import kernel
 from boardgame_envs.games.farming.cells import Cells, count, first, group_around
 from boardgame_envs.games.farming.options import Setup
 from boardgame_envs.games.farming.position import (
-    ADVANCED_FLOOR,
     Farm,
 )
 from boardgame_envs.games.farming.table import clear
@@ -44,13 +43,12 @@ def sell_mature_crops(setup: Setup, farm: Farm) -> None:
 
 @kernel
 def slide_basic_price(setup: Setup, farm: Farm) -> None:
-    """Every second selling turn takes $1 off. A sale at the floor unlocks Advanced crops."""
-    if farm.basic_price == setup.basic_floor:
+    """Every second selling turn takes $1 off. The floor unlocks Advanced crops."""
+    is_at_floor = farm.basic_price == setup.basic_floor
+    if not is_at_floor:
+        farm.basic_price, farm.basic_sold = farm.basic_price - farm.basic_sold, not farm.basic_sold
+    if is_at_floor or (setup.unlock == "price" and farm.basic_price == setup.basic_floor):
         farm.advanced_unlocked = setup.advanced_crops
-    elif farm.basic_sold:
-        farm.basic_price, farm.basic_sold = farm.basic_price - 1, False
-    else:
-        farm.basic_sold = True
 
 
 @kernel
@@ -58,7 +56,8 @@ def slide_advanced_price(setup: Setup, farm: Farm) -> None:
     """Every second selling turn takes $2 off. The first sale at the floor resets Basic."""
     if not farm.advanced_sold:
         farm.advanced_sold = True
-        if farm.advanced_price == ADVANCED_FLOOR:
+        if farm.advanced_price == setup.advanced_floor:
             farm.basic_price, farm.basic_sold = setup.basic_price, False
-    elif farm.advanced_price > ADVANCED_FLOOR:
-        farm.advanced_price, farm.advanced_sold = farm.advanced_price - 2, False
+    elif farm.advanced_price > setup.advanced_floor:
+        farm.advanced_price = max(setup.advanced_floor, farm.advanced_price - 2)
+        farm.advanced_sold = False

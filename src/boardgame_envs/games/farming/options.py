@@ -6,7 +6,7 @@ from boardgame_envs import Array, OptionError, Rules, field
 from boardgame_envs.engine.options import at_most
 from boardgame_envs.games.farming.position import MAX_PLAYERS, MAX_SIDE, Table
 
-MOST = 10_000
+MOST, DEAREST = 10_000, 255
 VARIANTS: dict[str, dict[str, Any]] = {
     "latest": {},
     "playtest_2": {
@@ -42,6 +42,12 @@ class Setup(Rules[Table]):
     """Weights for rain, dry and crop failure."""
     pest_entry: Literal["far_row", "any_edge"] = "far_row"
     max_rounds: int = field(200, low=1, high=MOST)
+    basic_cost: int = field(1, low=1, high=DEAREST)
+    advanced_cost: int = field(3, low=1, high=DEAREST)
+    water_cost: int = field(1, low=1, high=DEAREST)
+    advanced_price: int = field(12, low=1, high=DEAREST)
+    advanced_floor: int = field(6, low=1, high="advanced_price")
+    unlock: Literal["sale", "price"] = "sale"
 
     # Worked out in land.py.
     cells: int
@@ -65,6 +71,7 @@ class Setup(Rules[Table]):
 def check_options(setup: Setup) -> None:
     for name in ("start_seeds", "min_plants", "harvest_group"):
         at_most(name, getattr(setup, name), "rows * cols", setup.rows * setup.cols)
+    at_most("basic_cost", setup.basic_cost, "advanced_cost", setup.advanced_cost)
     if setup.goal <= setup.start_money:
         raise OptionError(f"goal ({setup.goal}) must be above start_money ({setup.start_money})")
     if not any(setup.spinner):

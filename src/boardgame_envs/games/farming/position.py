@@ -7,8 +7,6 @@ from boardgame_envs import Position, Record, field
 
 MAX_SIDE, MAX_PLAYERS = 8, 8
 OFF_THE_LAND = -1
-BASIC_COST, ADVANCED_COST, WATER_COST = 1, 3, 1
-ADVANCED_PRICE, ADVANCED_FLOOR = 12, 6
 PLANT_DIE, WALK_DIE, DOG_BONUS = 10, 4, 2
 
 

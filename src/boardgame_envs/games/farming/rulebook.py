@@ -2,14 +2,9 @@
 
 from boardgame_envs.games.farming.options import Setup
 from boardgame_envs.games.farming.position import (
-    ADVANCED_COST,
-    ADVANCED_FLOOR,
-    ADVANCED_PRICE,
-    BASIC_COST,
     DOG_BONUS,
     PLANT_DIE,
     WALK_DIE,
-    WATER_COST,
 )
 from boardgame_envs.games.farming.text import WEATHER_NAMES
 
@@ -39,7 +34,7 @@ def rules_text(setup: Setup) -> str:
         "2. Crop failure, in that weather only. Make a plant roll, and your opponent pulls up that "
         "many of your plants, but none that was planted this turn.",
         "3. Grow. Rain grows all your plants. In other weather, make a plant roll, and water that "
-        f"many different immature plants, at ${WATER_COST} each. Each then grows. You must pay.",
+        f"many different immature plants, at ${setup.water_cost} each, so that they grow.",
         f"4. Sell. {crop} {_prices(setup)}",
         f"5. Pest. Roll 1 to {WALK_DIE}, and walk your pest exactly that far on your opponent's "
         f"land. It eats the plant where it stops, and may not stop on the dog. From outside, its "
@@ -59,8 +54,8 @@ def _buying(setup: Setup) -> str:
     text = f"Plant from {setup.min_seeds} to {setup.max_seeds} seeds, on free cells."
     if setup.min_plants:
         text += f" Up to that limit, you must buy enough to have {setup.min_plants} plants."
-    advanced = f", and Advanced ${ADVANCED_COST} once unlocked" * setup.advanced_crops
-    return f"{text} Basic costs ${BASIC_COST}{advanced}."
+    advanced = f", and Advanced ${setup.advanced_cost} once unlocked" * setup.advanced_crops
+    return f"{text} Basic costs ${setup.basic_cost}{advanced}."
 
 
 def _prices(setup: Setup) -> str:
@@ -71,9 +66,10 @@ def _prices(setup: Setup) -> str:
         )
     if not setup.advanced_crops:
         return f"{text}."
+    key = "Selling Basic at" if setup.unlock == "sale" else "A sale that leaves Basic's price at"
     return (
-        f"{text}. Selling Basic at ${setup.basic_floor} unlocks Advanced, which sells for "
-        f"${ADVANCED_PRICE} and falls in the same way by $2, to ${ADVANCED_FLOOR}. Your first "
-        f"sale at ${ADVANCED_FLOOR} puts Basic back to ${setup.basic_price}. Each farmer has "
-        "their own prices."
+        f"{text}. {key} ${setup.basic_floor} unlocks Advanced seeds. Advanced sells for "
+        f"${setup.advanced_price}, and falls in the same way by $2, to ${setup.advanced_floor}. "
+        f"When you first sell Advanced at that lowest price, Basic's goes back to "
+        f"${setup.basic_price}. Each farmer has their own prices."
     )

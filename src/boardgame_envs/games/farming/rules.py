@@ -8,14 +8,10 @@ from boardgame_envs.games.farming.cells import Cells, count, first, only, walk, 
 from boardgame_envs.games.farming.market import sell_mature_crops
 from boardgame_envs.games.farming.options import Setup
 from boardgame_envs.games.farming.position import (
-    ADVANCED_COST,
-    ADVANCED_PRICE,
-    BASIC_COST,
     DOG_BONUS,
     OFF_THE_LAND,
     PLANT_DIE,
     WALK_DIE,
-    WATER_COST,
     Action,
     Ending,
     Farm,
@@ -51,7 +47,7 @@ def enter(setup: Setup, state: Table, phase: Phase) -> None:
 def set_up(setup: Setup, state: Table) -> None:
     for farm in state.farms:
         farm.money = farm.opening_money = setup.start_money
-        farm.basic_price, farm.advanced_price = setup.basic_price, ADVANCED_PRICE
+        farm.basic_price, farm.advanced_price = setup.basic_price, setup.advanced_price
     enter(setup, state, Phase.PLACE_DOG)
 
 
@@ -121,28 +117,30 @@ def seeds_owed(setup: Setup, farm: Farm) -> int:
 
 @kernel
 def seed_bill(setup: Setup, farm: Farm) -> int:
-    return seeds_owed(setup, farm) * BASIC_COST
+    return seeds_owed(setup, farm) * setup.basic_cost
 
 
 @kernel
 def can_buy(setup: Setup, state: Table) -> bool:
     farm = state.farms[state.turn]
     has_room = free_cells(setup, farm) != 0 and count(state.new_seeds) < setup.max_seeds
-    return has_room and farm.money >= BASIC_COST
+    return has_room and farm.money >= setup.basic_cost
 
 
 @kernel
-def can_buy_advanced(state: Table) -> bool:
+def can_buy_advanced(setup: Setup, state: Table) -> bool:
     """It must leave enough for each seed that is still owed."""
     farm = state.farms[state.turn]
     still_owed = max(0, state.to_do - 1)
-    return farm.advanced_unlocked and farm.money >= ADVANCED_COST + still_owed * BASIC_COST
+    return (
+        farm.advanced_unlocked and farm.money >= setup.advanced_cost + still_owed * setup.basic_cost
+    )
 
 
 @kernel
 def buy_seed(setup: Setup, state: Table, cell: int, is_advanced: bool) -> None:
     farm = state.farms[state.turn]
-    farm.money -= ADVANCED_COST if is_advanced else BASIC_COST
+    farm.money -= setup.advanced_cost if is_advanced else setup.basic_cost
     farm.seeds |= only(cell)
     if is_advanced:
         farm.advanced |= only(cell)
@@ -211,7 +209,7 @@ def plants_to_water(farm: Farm, roll: int) -> int:
 
 @kernel
 def water_bill(setup: Setup, farm: Farm, roll: int) -> int:
-    return plants_to_water(farm, roll) * WATER_COST
+    return plants_to_water(farm, roll) * setup.water_cost
 
 
 @kernel
@@ -380,7 +378,7 @@ def legal_actions(setup: Setup, state: Table, legal: Array) -> int:
         legal[index] = kind * setup.cells + first(cells)
         cells = without_first(cells)
     if state.phase == Phase.BUY:
-        if can_buy_advanced(state):
+        if can_buy_advanced(setup, state):
             for index in range(total):
                 legal[total + index] = Action.PLANT_ADVANCED * setup.cells + legal[index]
             total *= 2

@@ -12,7 +12,7 @@ from boardgame_envs import Array, Event, Game, State
 from boardgame_envs.games.farming import models, rules, table, text
 from boardgame_envs.games.farming.cells import has
 from boardgame_envs.games.farming.options import Setup
-from boardgame_envs.games.farming.position import ADVANCED_COST, BASIC_COST, Phase
+from boardgame_envs.games.farming.position import Phase
 from boardgame_viewer import Card, Mesh, Piece, Scene, Transition, box, join
 
 Place = tuple[int, ...]
@@ -244,12 +244,12 @@ class FarmingScene(Scene):
 
     def legend(self) -> Sequence[tuple[Piece, str]]:
         advanced = [
-            (Piece(models.pumpkin, (0,)), f"Advanced seed: costs ${ADVANCED_COST}"),
+            (Piece(models.pumpkin, (0,)), f"Advanced seed: costs ${self._setup.advanced_cost}"),
             (Piece(models.pumpkin, (1,)), "Advanced, half-grown"),
             (Piece(models.pumpkin, (2,)), "Advanced, mature"),
         ]
         return [
-            (Piece(models.corn, (0,)), f"Basic seed: costs ${BASIC_COST}"),
+            (Piece(models.corn, (0,)), f"Basic seed: costs ${self._setup.basic_cost}"),
             (Piece(models.corn, (1,)), "Basic, half-grown"),
             (Piece(models.corn, (2,)), "Basic, mature: ready to be sold"),
             *advanced * self._setup.advanced_crops,

@@ -6,8 +6,6 @@ from boardgame_envs.games.farming.cells import has
 from boardgame_envs.games.farming.dicts import coordinates
 from boardgame_envs.games.farming.options import Setup
 from boardgame_envs.games.farming.position import (
-    ADVANCED_COST,
-    BASIC_COST,
     DOG_BONUS,
     OFF_THE_LAND,
     Action,
@@ -104,12 +102,14 @@ def prompt(setup: Setup, state: Table) -> str:
         return f"{owner} rolls for {_ROLLS[phase]}"
     if state.to_act == CHANCE:
         return "Chance spins the weather" if phase == Phase.SPIN else "Chance picks who starts"
-    advanced = f", Advanced ${ADVANCED_COST}" * bool(state.farms[state.turn].advanced_unlocked)
+    advanced = f", Advanced ${setup.advanced_cost}" * bool(
+        state.farms[state.turn].advanced_unlocked
+    )
     buying = f"buy seeds: at least {state.to_do}" if state.to_do else "buy another seed, or stop"
     task = {
         Phase.PLACE_DOG: "place the dog on row 0",
         Phase.FIRST_SEEDS: f"plant the first seeds: {state.to_do} to go",
-        Phase.BUY: f"{buying} (Basic costs ${BASIC_COST}{advanced})",
+        Phase.BUY: f"{buying} (Basic costs ${setup.basic_cost}{advanced})",
         Phase.PULL: f"pull up {state.to_do} of {owner}'s plants",
         Phase.WATER: f"water plants, to grow them: {state.to_do} to go",
         Phase.MOVE_PEST: f"walk the pest {state.die} step{'s' * (state.die > 1)} on {owner}'s land",
@@ -135,7 +135,7 @@ def narrate(setup: Setup, state: Table, move: int) -> str:
     kind, cell = divmod(move, setup.cells)
     if kind == Action.STOP_BUYING:
         return f"{agent(state.to_act)} stops buying"
-    cost = ADVANCED_COST if kind == Action.PLANT_ADVANCED else BASIC_COST
+    cost = setup.advanced_cost if kind == Action.PLANT_ADVANCED else setup.basic_cost
     price = f", for ${cost}" if phase == Phase.BUY else ""
     return f"{agent(state.to_act)} {_DEEDS[kind]} {coordinates(setup, cell)}{price}"
 

@@ -85,6 +85,13 @@ class TrashPandas(Setup):
     def starter_of(self, state: Town) -> int:
         return HUMAN_0
 
+    def score_of(self, state: Town, team: int) -> float:
+        return state.score[team]
+
+    def kind_of(self, action: int) -> str:
+        name = self.action_names[action]
+        return name if Action.BOOST <= action < Action.TELEPORT else name.rpartition(" ")[0]
+
     def place_of(self, state: Town, action: int) -> tuple[int, int] | None:
         if action in (Action.BOOST, Action.END_TURN):
             return None

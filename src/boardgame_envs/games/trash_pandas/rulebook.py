@@ -8,7 +8,8 @@ def rules_text(setup: Setup) -> str:
     lines = [
         f"Trash Pandas: two Humans race one Raccoon. The first team to deliver "
         f"{setup.trash_to_win} Trash to its base wins: the Humans to the Dump, the Raccoon to the "
-        f"Den. After round {setup.max_rounds} it is a draw. {setup.num_trash} bags of Trash {start}.",
+        f"Den. After round {setup.max_rounds} it is a draw. {setup.num_trash} bags of Trash "
+        f"{start}.",
         "Each round, both Humans take a turn, and then the Raccoon. A turn is several actions. It "
         "lasts until you pick up, deliver, remove Poop, teleport or end it yourself.",
         f"Move to a hex beside you (N, NE, SE, S, SW or NW). A Human has {setup.human_speed} moves "

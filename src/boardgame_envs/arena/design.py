@@ -1,0 +1,174 @@
+"""What a row of a balance study says of a game's design, in figures and in plain words."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from boardgame_envs.arena.courses import THOUSANDTHS, Courses
+from boardgame_envs.arena.statistics import wilson_interval
+from boardgame_envs.arena.tallies import Tally
+from boardgame_envs.engine.game import Game
+from boardgame_envs.engine.outcomes import LOST, WON
+
+_FAIR_WITHIN = 0.05
+"""Of an even share of the games that have a winner."""
+_MANY_DRAWS, _SELDOM_USED = 0.1, 0.05
+_GROUPS = {"winners": WON, "losers": LOST}
+
+
+def figures(game: Game, tally: Tally, handicapped: Sequence[Tally]) -> dict[str, Any]:
+    courses, (won, decided) = tally.courses, _first_player(tally)
+    lengths, counts = np.array(sorted((*key, count) for key, count in tally.rounds.items())).T
+    low, median, high = np.quantile(
+        lengths, [0.05, 0.5, 0.95], weights=counts, method="inverted_cdf"
+    )
+    return {
+        "rounds": {
+            "mean": float(np.average(lengths, weights=counts)),
+            "median": int(median),
+            "middle_90": [int(low), int(high)],
+        },
+        "endings": {ending: count for (ending,), count in sorted(tally.endings.items())},
+        "first_player": {
+            "win_rate": won / decided if decided else None,
+            "interval": list(wilson_interval(won, decided)),
+            "fair_share": 1 / len(game.teams),
+        },
+        "actions": list(_uses(game, courses)),
+        "margin": _mean(
+            [(lead / THOUSANDTHS, count) for (lead,), count in courses.margins.items()]
+        ),
+        "comebacks": {
+            "rate": _mean([(is_one, count) for (is_one,), count in courses.comebacks.items()]),
+            "interval": list(wilson_interval(courses.comebacks[True,], courses.comebacks.total())),
+        },
+        "scores": dict(_curves(game, courses)),
+        "skill": _skill(tally, handicapped),
+    }
+
+
+def _first_player(tally: Tally) -> tuple[int, int]:
+    return sum(
+        count for (_, has_won), count in tally.starters.items() if has_won
+    ), tally.starters.total()
+
+
+def _mean(counted: Sequence[tuple[float, int]]) -> float | None:
+    total = sum(count for _, count in counted)
+    return math.fsum(value * count for value, count in counted) / total if total else None
+
+
+def _sides(game: Game) -> Sequence[str]:
+    return ["any"] if game.rules.interchangeable_seats else game.rules.team_names
+
+
+def _uses(game: Game, courses: Courses) -> Iterator[dict[str, Any]]:
+    """Uses a game. A side leaves out the kinds that only other sides use."""
+    used = {(side, kind) for side, _, kind in courses.uses}
+    for side, name in enumerate(_sides(game)):
+        for kind in dict.fromkeys(game.rules.action_kinds):
+            if (side, kind) in used or (side == 0 and kind not in {kind for _, kind in used}):
+                teams = {
+                    outcome: count
+                    for (each, outcome), count in courses.sides.items()
+                    if each == side
+                }
+                rates = {
+                    outcome: courses.uses[side, outcome, kind] / count
+                    for outcome, count in teams.items()
+                }
+                yield {
+                    "side": name if (side, kind) in used else "any",
+                    "kind": kind,
+                    "per_game": _mean(
+                        [(rates[outcome], count) for outcome, count in teams.items()]
+                    ),
+                    **{group: rates.get(outcome) for group, outcome in _GROUPS.items()},
+                }
+
+
+def _curves(game: Game, courses: Courses) -> Iterator[tuple[str, list[float]]]:
+    """The mean score after each round, while a tenth of the games or more are still going."""
+    if game.rules.interchangeable_seats and len(game.teams) > 1:
+        lines = {group: [(0, outcome)] for group, outcome in _GROUPS.items()}
+    else:
+        names = enumerate(game.rules.team_names)
+        lines = {
+            name: [(side, outcome) for outcome in range(LOST, WON + 1)] for side, name in names
+        }
+    for name, keys in lines.items():
+        curve: list[float] = []
+        fewest = max(1, sum(courses.sides[key] for key in keys) / 10)
+        while (count := sum(courses.scored[*key, len(curve) + 1] for key in keys)) >= fewest:
+            curve.append(
+                sum(courses.scores[*key, len(curve) + 1] for key in keys) / count / THOUSANDTHS
+            )
+        if curve:
+            yield name, curve
+
+
+def _skill(tally: Tally, handicapped: Sequence[Tally]) -> dict[str, Any]:
+    """How much more often a side wins as it plays here than with the weaker player in its place."""
+    pairs = [
+        ((tally.wins(team), tally.games), (weak.wins(team), weak.games))
+        for team, weak in enumerate(handicapped)
+    ]
+    gain = float(
+        np.mean(
+            [won / games - weak_won / weak_games for (won, games), (weak_won, weak_games) in pairs]
+        )
+    )
+    errors = [np.ptp(wilson_interval(*each)) / 2 for pair in pairs for each in pair]
+    error = float(np.linalg.norm(errors)) / len(pairs)
+    return {"gain": gain, "interval": [gain - error, gain + error]}
+
+
+def unfairness(row: dict[str, Any]) -> float:
+    """How far the most successful side is above an even share of the games that had a winner."""
+    wins = [team["wins"] for team in row["teams"]]
+    return max(wins) / sum(wins) - 1 / len(wins) if sum(wins) else math.inf
+
+
+def verdict(row: dict[str, Any], is_repeated: bool) -> str:
+    sentences = [_fairness(row, is_repeated)]
+    if (draws := row["draws"] / row["games"]) >= _MANY_DRAWS and draws < 1:
+        sentences.append(f"Many games are drawn: {draws:.0%}.")
+    first = row["first_player"]
+    if len(row["teams"]) > 1 and first["interval"][0] > first["fair_share"] and not is_repeated:
+        sentences.append(f"The side that starts wins {first['win_rate']:.0%}.")
+    gain, (low, _) = row["skill"]["gain"], row["skill"]["interval"]
+    sentences.append(
+        f"Skill matters: the stronger player gains {100 * gain:.0f} points."
+        if low > 0
+        else "The stronger player shows no clear gain."
+    )
+    if (rate := row["comebacks"]["rate"]) is not None:
+        sentences.append(f"A side that trails at halfway wins {rate:.0%} of the time.")
+    if seldom := [use["kind"] for use in row["actions"] if use["per_game"] < _SELDOM_USED]:
+        sentences.append(
+            f"Hardly ever used: {', '.join(seldom[:5])}{', and others' * (len(seldom) > 5)}."
+        )
+    return " ".join(sentences)
+
+
+def _fairness(row: dict[str, Any], is_repeated: bool) -> str:
+    teams, best = row["teams"], max(row["teams"], key=lambda team: team["wins"])
+    decided, even = sum(team["wins"] for team in teams), 1 / len(teams)
+    if not decided:
+        return "Nobody ever wins."
+    if len(teams) == 1:
+        return f"The game is won {best['win_rate']:.0%} of the time."
+    figure = (
+        f"the side {best['side']} wins {best['wins'] / decided:.0%} of the games that have a winner"
+    )
+    if is_repeated:
+        return f"It cannot be judged, since the games repeat each other; {figure}. Add noise."
+    low, high = wilson_interval(best["wins"], decided)
+    mixed = ", though the players differ too" * (len({team["player"] for team in teams}) > 1)
+    if low > even and best["wins"] / decided > even + _FAIR_WITHIN:
+        return f"It is unfair: {figure}{mixed}."
+    if high < even + 2 * _FAIR_WITHIN:
+        return f"It is about fair: {figure}{mixed}."
+    return f"There are too few games to say whether it is fair: {figure}."

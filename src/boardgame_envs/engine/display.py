@@ -1,0 +1,44 @@
+"""How our objects show themselves: in a line, in a notebook, and while being worked out."""
+
+import importlib
+import sys
+import warnings
+from typing import Any
+
+
+def in_shapes(arrays: Any) -> str:
+    """The repr of a named tuple of arrays."""
+    shapes = (f"{name} {array.shape}" for name, array in arrays._asdict().items())
+    return f"<{type(arrays).__name__}: {', '.join(shapes)}>"
+
+
+class Shown:
+    """A notebook shows it as `notebook.py` says, which stands above every layer."""
+
+    __slots__ = ()
+
+    def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> dict[str, Any]:
+        bundle: dict[str, Any] = importlib.import_module("boardgame_envs.notebook").show(self)
+        return bundle
+
+
+def progress_bar(
+    total: float | None, layout: str, *, is_wanted: bool | None = True, **more: Any
+) -> Any:
+    """A widget in a notebook that has them. With `is_wanted` None, a log file gets no bar."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # That the notebook has no widgets.
+        from tqdm.auto import tqdm
+    # A notebook paints standard error red.
+    in_notebook = "ipykernel" in sys.modules
+    is_watched = in_notebook or sys.stderr.isatty()
+    settings = {"mininterval": 0.2 if is_watched else 3, "miniters": 0, "leave": False} | more
+    is_shown = is_watched if is_wanted is None else is_wanted
+    stream = sys.stdout if in_notebook else sys.stderr
+    return tqdm(total=total, bar_format=layout, disable=not is_shown, file=stream, **settings)
+
+
+def counting_bar(total: int | None, unit: str, is_wanted: bool | None = True) -> Any:
+    layout = "{n:,} of {total:,} {unit} |{bar}| {elapsed} so far, {remaining} to go"
+    layout = layout if total else "{n:,} {unit}, {elapsed} so far"
+    return progress_bar(total, layout, is_wanted=is_wanted, unit=unit, delay=0.5)

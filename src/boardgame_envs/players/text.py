@@ -1,0 +1,76 @@
+"""`TextPlayer`: whatever answers text with text, such as a language model, as a player."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from boardgame_envs.engine.errors import IllegalActionError, PlayerError, brief
+from boardgame_envs.engine.game import State
+from boardgame_envs.engine.options import whole_number
+
+_MOST_TOLD = 60
+_REQUEST = "Reply with the name of exactly one legal action, and nothing else."
+
+
+class Exchange(NamedTuple):
+    prompt: str
+    reply: str
+    action: int | None
+    """None if the reply was refused."""
+    refusal: str = ""
+
+
+class TextPlayer:
+    """`ask(prompt)` gives a reply. Each prompt is complete, so `ask` need remember nothing.
+
+    A reply that names no legal action, or more than one, is asked for again with the reason. After
+    `retries` of those, it raises `IllegalActionError`.
+    """
+
+    reads_history = True
+
+    def __init__(self, ask: Callable[[str], str], retries: int = 2, *, name: str = "text") -> None:
+        if not callable(ask):
+            raise PlayerError(f"a TextPlayer needs ask(prompt), not {brief(ask)}")
+        self.ask, self.retries, self.name = ask, whole_number("retries", retries), str(name)
+        self.transcript: list[Exchange] = []
+
+    def act(self, state: State) -> int:
+        if not isinstance(state, State) or state.current_player < 0:
+            raise PlayerError(f"{self.name} needs a State with a seat to act, not {brief(state)}")
+        prompt = first = _prompt(state)
+        for _ in range(1 + self.retries):
+            reply = self.ask(prompt)
+            try:
+                action = state.parse_action(reply)
+            except IllegalActionError as error:
+                self.transcript.append(Exchange(prompt, reply, None, str(error)))
+                prompt = f"{first}\n\nYour reply {brief(reply)} was refused: {error}. {_REQUEST}"
+            else:
+                self.transcript.append(Exchange(prompt, reply, action))
+                return action
+        raise IllegalActionError(
+            f"{self.name} named no one legal action in {1 + self.retries} tries: "
+            f"{self.transcript[-1].refusal}"
+        )
+
+    def __repr__(self) -> str:
+        return f"<TextPlayer {brief(self.name)}, after {len(self.transcript):,} replies>"
+
+
+def _prompt(state: State) -> str:
+    game, seat = state.game, state.current_player
+    mates = [game.agents[other] for other in game.teams[game.team_of(seat)] if other != seat]
+    role = f"You are {game.agents[seat]}" + f", on a team with {' and '.join(mates)}" * bool(mates)
+    history = state.history()
+    own = max(
+        (at for at, (before, _) in enumerate(history) if before.current_player == seat),
+        default=None,
+    )
+    told = [before.describe(move) for before, move in history[own or 0 :][-_MOST_TOLD:]]
+    since = (
+        "What has happened so far" if own is None else "Your last move, and what has happened since"
+    )
+    news = ["\n".join([f"{since}:", *told])] if told else []
+    return "\n\n".join(
+        [f"The rules:\n{game.rules_text()}", f"{role}.", *news, f"The position:\n{state}", _REQUEST]
+    )
