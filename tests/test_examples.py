@@ -1,6 +1,7 @@
 import itertools
 import re
 import runpy
+import sys
 from types import SimpleNamespace
 
 import numpy as np
@@ -23,6 +24,15 @@ from tests.helpers import ROOT, run_example
 )
 def test_an_example_runs(name, arguments, expected):
     assert re.search(expected, run_example(name, *arguments))
+
+
+def test_the_language_model_example_plays_a_chat_pipelines_replies(monkeypatch, capsys):
+    def chat(messages, **_):
+        return [{"generated_text": [*messages, {"content": "`End turn`."}]}]
+
+    monkeypatch.setitem(sys.modules, "transformers", SimpleNamespace(pipeline=lambda *_: chat))
+    runpy.run_path(str(ROOT / "examples" / "language_model.py"))
+    assert capsys.readouterr().out.count("-> end turn") == 4
 
 
 def test_the_rendering_example_draws_three_different_positions(tmp_path):

@@ -6,6 +6,7 @@ To ship the result, add DIR/agent.safetensors to the game's folder, as the next 
 
 import sys
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -25,7 +26,8 @@ class Imitate(UseMuon):
 
     def _on_training_start(self) -> None:
         super()._on_training_start()
-        policy, game = self.model.policy, bg.load_game("farming")
+        policy: Any = self.model.policy
+        game = bg.load_game("farming")
         batch = bg.Batch([game, bg.load_game("farming", variant="playtest_2")], 2048, seed=0)
         script, elder = bg.load_player("greedy", game), bg.load_player("pretrained-v0", game)
         step, is_new = batch.reset(), np.arange(2048) % 2 == 1
@@ -37,7 +39,7 @@ class Imitate(UseMuon):
             actions = (wanted.cumsum(axis=1) > 0.999 * draws).argmax(axis=1)
             if lesson >= 0:
                 seen = torch.as_tensor(step.observations)
-                found, logs, _ = policy.evaluate_actions(seen, torch.as_tensor(actions), step.masks)  # type: ignore[call-arg]
+                found, logs, _ = policy.evaluate_actions(seen, torch.as_tensor(actions), step.masks)
                 errors = (found[:, 0] - torch.as_tensor(values))[~is_new]
                 policy.optimizer.param_groups[0]["lr"] = 4e-3 * (1 - lesson / LESSONS)
                 policy.zero_grad()

@@ -4,7 +4,7 @@ Training values a policy that explores, against old snapshots, and perhaps with 
 agent plays itself as it really plays, and units that no logit listens to learn how that ends.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -66,7 +66,7 @@ def _fit(old: Weights, games: Sequence[Game], steps: int, seed: int, bar: Any) -
         Blueprint(),
         widened(old, old.widths._replace(hidden=old.widths.hidden + _NEW_UNITS)),
     )
-    policy = blueprint.build(new, "the agent")
+    policy: Any = blueprint.build(new, "the agent")
     selfplay = SelfPlay(games, _SETTINGS, seed, torch.device("cpu"), blueprint)
     # A review asks about every position, even one with a single move.
     selfplay.tables.skip_forced = False
@@ -95,12 +95,12 @@ def _fit(old: Weights, games: Sequence[Game], steps: int, seed: int, bar: Any) -
     return replace(new, tensors=blueprint.export(policy, 1.0)[0])
 
 
-def _free_new_units(parameters: dict[str, Tensor], old: Weights) -> list[Tensor]:
+def _free_new_units(parameters: Mapping[str, Tensor], old: Weights) -> list[Tensor]:
     """Let only the new units' rows learn, and the value's, which is the last of the outputs."""
     for name, parameter in parameters.items():
         is_free = torch.zeros_like(parameter)
         is_free[len(old.tensors[name]) - name.startswith("outputs") :] = 1
         parameter.requires_grad_(bool(is_free.any()))
         if parameter.requires_grad:
-            parameter.register_hook(is_free.mul)  # type: ignore[no-untyped-call]
+            parameter.register_hook(is_free.mul)
     return [parameter for parameter in parameters.values() if parameter.requires_grad]

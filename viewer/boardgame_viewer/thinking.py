@@ -55,7 +55,7 @@ class Thinker:
 
     @functools.cached_property
     def _by_seat(self) -> dict[int, Analyst]:
-        found = {}
+        found: dict[int, Analyst] = {}
         for seat, player in enumerate(() if self._chosen else self._seated):
             with contextlib.suppress(PlayerError):
                 found |= {seat: Analyst.of(player, self._game)} if player else {}

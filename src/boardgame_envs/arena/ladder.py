@@ -56,7 +56,8 @@ def ladder(
     results = plan.results(study.play(plan.matches, progress))
     result = LadderResult(plan.game, json.dumps(results, indent=1), [])
     if outputs:
-        result.saved.extend(map(outputs.write, files, (result._summary, as_png(result.figure()))))
+        contents: list[str | bytes] = [result._summary, as_png(result.figure())]
+        result.saved.extend(map(outputs.write, files, contents))
     dullest = min(results["matches"], key=lambda match: match["distinct_games"] / match["games"])
     if warning := repetition_warning(dullest):
         names = " and ".join(team["player"] for team in dullest["teams"])

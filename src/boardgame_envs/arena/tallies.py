@@ -67,7 +67,8 @@ class Tally:
         self.results.update(map(tuple, outcomes.tolist()))
         self._distinct.add(rollout.tables.tables["fingerprint"])
         positions = map(
-            rollout.tables.position, rollout.tables.rows if rollout.tables.allows_forfeits else ()
+            rollout.tables.position,
+            rollout.tables.rows.tolist() if rollout.tables.allows_forfeits else (),
         )
         self.forfeits.update(
             (rollout.game.team_of(each.offender),) for each in positions if each.forfeited

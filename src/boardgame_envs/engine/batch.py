@@ -42,7 +42,8 @@ class Step(NamedTuple):
     terminated: Array
     truncated: Array
 
-    __repr__ = in_shapes
+    def __repr__(self) -> str:
+        return in_shapes(self)
 
 
 class Batch:

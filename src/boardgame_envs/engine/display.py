@@ -32,7 +32,11 @@ def progress_bar(
     # A notebook paints standard error red.
     in_notebook = "ipykernel" in sys.modules
     is_watched = in_notebook or sys.stderr.isatty()
-    settings = {"mininterval": 0.2 if is_watched else 3, "miniters": 0, "leave": False} | more
+    settings: dict[str, Any] = {
+        "mininterval": 0.2 if is_watched else 3,
+        "miniters": 0,
+        "leave": False,
+    } | more
     is_shown = is_watched if is_wanted is None else is_wanted
     stream = sys.stdout if in_notebook else sys.stderr
     return tqdm(total=total, bar_format=layout, disable=not is_shown, file=stream, **settings)

@@ -49,7 +49,8 @@ class Evaluation(NamedTuple):
     win_chances: Array
     """(rows, teams)."""
 
-    __repr__ = in_shapes
+    def __repr__(self) -> str:
+        return in_shapes(self)
 
 
 def evaluate(states: Sequence[State] | Batch, model: ModelLike) -> Evaluation:
@@ -185,7 +186,7 @@ class Analyst:
             settings = replace(loaded.settings, is_thorough=True)
             return cls(loaded.name, settings.model, settings)
         if isinstance(loaded, SearchPlayerV0):  # It keeps no values, so the newer search stands in.
-            model = loaded.network and TrainedPlayer(loaded.network.weights, loaded.name)
+            model = TrainedPlayer(loaded.network.weights, loaded.name) if loaded.network else None
             return cls(loaded.name, model).searching(loaded.simulations)
         if model_in_player := model_of(loaded, game):
             return cls(loaded.name, model_in_player)

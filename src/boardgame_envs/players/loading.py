@@ -184,7 +184,7 @@ def _built_in(
     if version == 0:
         usual = _CHAMPION_V0_SIMULATIONS if trained else _SIMULATIONS
         count = _read_simulations(kind, budget, usual)
-        return SearchPlayerV0(f"{name}:{count}", count, trained and trained.network, seed)
+        return SearchPlayerV0(f"{name}:{count}", count, trained.network if trained else None, seed)
     guide = None if model is None else load_model(model, game)
     timed = re.fullmatch(r"([0-9]{0,6}\.?[0-9]{1,3})s", budget or "")
     if timed and float(timed[1]) > 0:

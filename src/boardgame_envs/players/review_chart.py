@@ -44,7 +44,7 @@ def draw(review: "Review") -> "Figure":
         at, team = row["index"] + 1, game.team_of(row["seat"])
         badge = {"boxstyle": "circle", "facecolor": lines[team].get_color(), "edgecolor": "white"}
         axes.text(at, chances[at, team], str(rank), c="white", ha="center", va="center", bbox=badge)
-        lines.append(Line2D([], [], color=badge["facecolor"], marker=f"${rank}$", linestyle=""))  # type: ignore[arg-type]
+        lines.append(Line2D([], [], color=badge["facecolor"], marker=f"${rank}$", linestyle=""))
         who, played, better = (shortened(row[k]) for k in ("agent", "played_name", "better_name"))
         labels.append(f"Move {at}, {who}: {played}, not {better} (−{100 * row['cost']:.0f} points)")
     axes.set(xlabel="Moves played", ylabel="Chance of winning", ylim=(-0.05, 1.05))

@@ -51,7 +51,8 @@ class SearchResult(NamedTuple):
     values: Array
     """(rows, seats)."""
 
-    __repr__ = in_shapes
+    def __repr__(self) -> str:
+        return in_shapes(self)
 
 
 @dataclass(frozen=True)

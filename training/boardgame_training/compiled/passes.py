@@ -69,7 +69,7 @@ def slots_forward(
         slot_layers(group, weights, vectors[row], contexts[row], hidden, pooled[row])
         for action in _legal_in(group, masks[row], legal):
             kind, slot = divmod(np.int32(action), np.int32(group.slots))
-            logits[row, action] = slot_logit(group, weights, hidden, kind, slot)
+            logits[row, action] = slot_logit(group, weights, hidden, int(kind), int(slot))
 
 
 @kernel

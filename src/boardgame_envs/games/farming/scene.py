@@ -229,7 +229,7 @@ class FarmingScene(Scene):
         return (*self._point(event.seat, self._rows + 1.1, 0.3), 0)
 
     def name_of(self, state: State, place: Place | None, key: Any) -> str:
-        kind, seat, *_ = key or (None, None)
+        kind, seat, *_ = key or ("", 0)
         if kind in _PROPS:
             return _PROPS[kind]
         if kind == "badge":

@@ -61,7 +61,7 @@ def narrowed(text: str, rng: np.random.Generator) -> str:
     """A board less some of its streets: a wall with a bridge or two, and lanes elsewhere."""
     board = parse_board(text)
     streets = rng.permutation(board.find(Tile.STREET)).tolist()
-    axis, thickness = rng.integers(2), rng.integers(1, 4)
+    axis, thickness = int(rng.integers(2)), int(rng.integers(1, 4))
     first = rng.integers(2, max(3, (board.rows, board.cols)[axis] - 1 - thickness))
     wall = [at for at in streets if 0 <= divmod(at, board.cols)[axis] - first < thickness]
     rest = [at for at in streets if at not in wall][: int(rng.uniform(0, 0.45) * len(streets))]
