@@ -40,12 +40,16 @@ def test_our_own_files_are_replaced_and_a_users_in_the_cache_stay(boardgame, tmp
     mine = tmp_path / "pieces" / f"{'0' * 32}.json"
     mine.parent.mkdir()
     mine.write_text("mine")
-    written = []
+    written, folders = [], ["replays"] * (command == "balance")
     for games in (4, 6):
         players = ("--players", "greedy", "tests.helpers:FirstLegal")
         assert boardgame(command, *STUDY, *players, "--games", games, "--out", tmp_path)[0] == 0
         written.append((tmp_path / OUTPUTS[command][0]).read_bytes())
-    assert written[0] != written[1] and set(os.listdir(tmp_path)) == {"pieces", *OUTPUTS[command]}
+    assert written[0] != written[1] and set(os.listdir(tmp_path)) == {
+        "pieces",
+        *folders,
+        *OUTPUTS[command],
+    }
     assert list(mine.parent.iterdir()) == [mine]
 
 

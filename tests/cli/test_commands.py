@@ -4,7 +4,7 @@ import os
 import pytest
 
 import boardgame_envs as bg
-from boardgame_envs.cli.common import progress_bar
+from boardgame_envs.engine.display import counting_bar
 from tests.helpers import python
 
 PLAYERS = ["--players", "greedy", "random"]
@@ -122,6 +122,6 @@ def test_escape_codes_in_a_name_never_reach_the_terminal(boardgame, tmp_path):
     [(None, "2 moves played, 00:23 so far"), (1500, "2 of 1,500 moves played |")],
 )
 def test_a_slow_progress_line_reads_well(total, start):
-    with progress_bar(total, "moves played") as bar:
+    with counting_bar(total, "moves played") as bar:
         line = bar.format_meter(**bar.format_dict | {"n": 2, "elapsed": 23})
     assert line.startswith(start) and "s/" not in line

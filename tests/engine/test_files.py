@@ -75,7 +75,7 @@ def test_control_characters_are_shown_and_not_obeyed():
     assert printable("Zoë\x1b[2J\r\x9b\u202e\n") == "Zoë\\x1b[2J\\r\\x9b\\u202e\n"
 
 
-@pytest.mark.parametrize(("typed", "meant"), [("move N.", "move N"), ("Move NE!", "move NE")])
+@pytest.mark.parametrize(("typed", "meant"), [("mvoe N.", "move N"), ("Moev NE!", "move NE")])
 def test_a_hint_names_the_action_that_was_meant(typed, meant):
     with pytest.raises(bg.IllegalActionError, match=f"did you mean '{meant}'"):
         bg.load_game("trash_pandas").parse_action(typed)

@@ -9,7 +9,6 @@ import pytest
 import torch
 
 import boardgame_envs as bg
-from boardgame_training.curriculum import options_set_in
 from boardgame_training.run_folder import RunFolder
 from boardgame_training.settings import Settings
 from tests.training.test_runs import FLAGS, small_run, weights
@@ -75,10 +74,10 @@ def test_a_game_trains_as_its_name_and_options_do(tmp_path):
 
 
 def test_the_options_that_count_as_set_rebuild_the_game():
-    assert options_set_in(bg.load_game("trash_pandas")) == {}
+    assert bg.load_game("trash_pandas").options_set() == {}
     usual = bg.load_game("farming").options
     game = bg.load_game("farming", **usual | {"variant": "playtest_2"})
-    assert bg.load_game("farming", **options_set_in(game)) == game
+    assert bg.load_game("farming", **game.options_set()) == game
 
 
 @pytest.mark.parametrize(

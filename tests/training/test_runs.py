@@ -189,9 +189,9 @@ def test_a_users_board_that_gets_a_warning_is_still_trained_on_with_random_trash
 
 def test_training_varies_all_but_the_options_that_were_set():
     game = bg.load_game("trash_pandas", raccoon_speed=3)
-    seen = Curriculum.plan(game, ("raccoon_speed",), variety=True, seed=0).trained_on
+    seen = Curriculum.plan(game, ("raccoon_speed",), variety=True, seed=0).trained_on({})
     assert seen["raccoon_speed"] == [3] and len(seen["board"]) > 40 and len(seen["start_poop"]) > 1
-    seen = Curriculum.plan(bg.load_game("farming"), (), variety=True, seed=0).trained_on
+    seen = Curriculum.plan(bg.load_game("farming"), (), variety=True, seed=0).trained_on({})
     assert seen["num_players"] == [2, 3, 4]
 
 

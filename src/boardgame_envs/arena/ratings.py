@@ -10,13 +10,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import optimize, special
+from scipy import special
 
 from boardgame_envs.engine.compiled.layout import Array
 
 MEAN_ELO = 1000.0
 RESAMPLES = 1000
 _ELO_PER_LOGIT = 400 / math.log(10)
+_MOST_AT_ONCE, _MOST_STEPS = 2**22, 500
 _PRIOR_GAMES = 0.5
 """Each group of rivals also draws this much of a game, which keeps ratings finite."""
 
@@ -45,22 +46,31 @@ def fit_ratings(
         wins.append(counts @ shares)
         # The prior's games are resampled too, or winning every game would look certain.
         resampled.append(rng.multinomial(played, counts / counts.sum(), resamples) @ shares + prior)
-    strengths = _fit(seating, np.array(wins), np.zeros(seating.shape[2]))
-    others = [_fit(seating, np.array(again), strengths) for again in zip(*resampled, strict=True)]
+    [strengths] = _fit(seating, np.array([wins]), np.zeros(seating.shape[2]))
+    parts = math.ceil(resamples * seating.size / _MOST_AT_ONCE)
+    again = np.array_split(np.stack(resampled, axis=1), min(parts, resamples))
+    others = np.concatenate([_fit(seating, part, strengths) for part in again])
     ends = np.percentile(others, [2.5, 97.5], axis=0)
     intervals = np.stack([np.minimum(ends[0], strengths), np.maximum(ends[1], strengths)], axis=1)
     return MEAN_ELO + _ELO_PER_LOGIT * strengths, MEAN_ELO + _ELO_PER_LOGIT * intervals
 
 
 def _fit(seating: Array, wins: Array, start: Array) -> Array:
-    """The likeliest log-strengths that add up to 0. `seating` is (meetings, teams, ratings)."""
-    games, won = wins.sum(axis=1), np.einsum("mt,mtr->r", wins, seating)
+    """The likeliest log-strengths that add up to 0, for many samples at once, by Newton's method.
 
-    def surprise(strengths: Array) -> tuple[Array, Array]:
-        """Wins expected less wins seen, which is 0 at the fit, and its Jacobian."""
-        shares = np.einsum("mt,mtr->mr", special.softmax(seating @ strengths, axis=1), seating)
-        expected = games @ shares
-        return expected - won + strengths.sum(), np.diag(expected) - shares.T * games @ shares + 1
-
-    strengths: Array = optimize.root(surprise, start, jac=True, method="lm").x
+    `seating` is (meetings, teams, ratings), and `wins` is (samples, meetings, teams).
+    """
+    games, won = wins.sum(axis=2, keepdims=True), np.tensordot(wins, seating, 2)
+    strengths, identity = np.tile(start, (len(wins), 1)), np.eye(len(start))
+    for _ in range(_MOST_STEPS):
+        odds = special.softmax(np.tensordot(strengths, seating, (1, 2)), axis=2)
+        shares = np.einsum("smt,mtr->smr", odds, seating)
+        expected = (games * shares).sum(axis=1)
+        slope = expected[:, None] * identity - shares.mT @ (games * shares) + 1
+        surprise = expected - won + strengths.sum(axis=1, keepdims=True)
+        step = np.linalg.solve(slope, surprise[..., None])[..., 0]
+        # A longer step could overshoot.
+        strengths -= step / np.maximum(1, abs(step).max(axis=1, keepdims=True))
+        if abs(step).max() < 1e-6:
+            break
     return strengths

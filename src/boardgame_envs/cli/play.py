@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    common.add_game(parser, "GAME_OR_REPLAY", ", or a saved game to carry on")
+    common.add_game(parser, "GAME", ", or a saved game to carry on")
     common.add_players(
         parser, required=False, text="for each team or seat (default: choose in the window)"
     )
