@@ -81,7 +81,7 @@ def test_noise_lets_a_board_without_dice_be_judged(study, tmp_path):
     results, _ = study(*arguments, "--noise", 0.1, "--vary", "raccoon_speed=1..7..6")
     slow, quick = results["rows"]
     assert slow["distinct_games"] > 50 and quick["options"] == {"raccoon_speed": 7}
-    assert slow["verdict"].startswith("It is unfair: the side humans")
+    assert slow["verdict"].startswith("It is unfair: the “humans” side")
     text = Page((tmp_path / "study" / "report.html").read_text(encoding="utf-8")).text
     assert text.index(results["verdict"][0]) < text.index("Who wins") < text.index("place poop")
     replay = bg.Replay.load(tmp_path / "study" / "replays" / "row-2-long.json")

@@ -146,3 +146,11 @@ def test_what_a_module_or_its_factory_raises_keeps_its_message(error, where, tmp
     monkeypatch.syspath_prepend(tmp_path)
     with pytest.raises(Exception, match="my own words"):
         bg.load_player(f"{name}:make", bg.load_game("farming"))
+
+
+@pytest.mark.parametrize("name", ["pretrained", "champion-v0:8", "champion:8"])
+def test_a_farming_agent_plays_a_land_of_any_size(name):
+    player = bg.load_player(name, bg.load_game("farming"))
+    for rows, cols in ((4, 4), (7, 6)):
+        game = bg.load_game("farming", rows=rows, cols=cols, goal=40)
+        assert bg.match(game, [player, "random"], 10).wins[0] >= 8

@@ -205,7 +205,9 @@ class BalanceResult(Shown):
         for row in rows:
             if warning := repetition_warning(row):
                 repeated.append(f"with {describe(row['options']) or 'these options'}, {warning}")
-            row["verdict"] = design.verdict(row, bool(warning))
+            row["verdict"] = design.verdict(
+                row, bool(warning), plan.matches[0].game.rules.interchangeable_seats
+            )
         verdict = [
             f"With {describe(row['options'])}: " * bool(row["options"]) + row["verdict"]
             for row in rows

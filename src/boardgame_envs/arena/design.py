@@ -131,12 +131,12 @@ def unfairness(row: dict[str, Any]) -> float:
     return max(wins) / sum(wins) - 1 / len(wins) if sum(wins) else math.inf
 
 
-def verdict(row: dict[str, Any], is_repeated: bool) -> str:
+def verdict(row: dict[str, Any], is_repeated: bool, sides_are_alike: bool) -> str:
     sentences = [_fairness(row, is_repeated)]
     if (draws := row["draws"] / row["games"]) >= _MANY_DRAWS and draws < 1:
         sentences.append(f"Many games are drawn: {draws:.0%}.")
     first = row["first_player"]
-    if len(row["teams"]) > 1 and first["interval"][0] > first["fair_share"] and not is_repeated:
+    if sides_are_alike and first["interval"][0] > first["fair_share"] and not is_repeated:
         sentences.append(f"The side that starts wins {first['win_rate']:.0%}.")
     gain, (low, _) = row["skill"]["gain"], row["skill"]["interval"]
     sentences.append(
@@ -160,9 +160,7 @@ def _fairness(row: dict[str, Any], is_repeated: bool) -> str:
         return "Nobody ever wins."
     if len(teams) == 1:
         return f"The game is won {best['win_rate']:.0%} of the time."
-    figure = (
-        f"the side {best['side']} wins {best['wins'] / decided:.0%} of the games that have a winner"
-    )
+    figure = f"the “{best['side']}” side wins {best['wins'] / decided:.0%} of the games that have a winner"
     if is_repeated:
         return f"It cannot be judged, since the games repeat each other; {figure}. Add noise."
     low, high = wilson_interval(best["wins"], decided)
