@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 import boardgame_envs as bg
 from benchmarks.tables import markdown, percent
-from benchmarks.timing import seconds_for
 from boardgame_envs.arena.chunks import Chunk
 from boardgame_envs.arena.entrants import Entrant
 from boardgame_envs.arena.studies import Study
@@ -19,6 +18,11 @@ from boardgame_envs.players.seating import by_seat
 
 SCRIPT = "benchmarks.plain_script:player"
 UNSEEN_BOARDS = 20
+OTHER_FARMS = {
+    ", `playtest_2`": {"variant": "playtest_2"},
+    ", 4 × 4": {"rows": 4, "cols": 4},
+    ", 7 × 6": {"rows": 7, "cols": 6},
+}
 
 
 class Row(NamedTuple):
@@ -37,20 +41,22 @@ def rows(champion: bool, board_file: str | None) -> Iterator[Row]:
 
     two_farmers = {"2 farmers": [bg.load_game("farming")]}
     usual = on("park") | two_farmers | {"4 farmers": [bg.load_game("farming", num_players=4)]}
-    yield Row("greedy", "random", 2000, "", usual)
-    yield Row("greedy", "greedy", 10_000, "", usual)
-    yield Row(SCRIPT, SCRIPT, 1000, "", on("park"))
+    park, unseen = on("park"), on(*map(bg.generate_board, range(UNSEEN_BOARDS)))
     yield Row("pretrained", "random", 2000, "", usual)
     yield Row("pretrained", SCRIPT, 1000, "", usual)
     yield Row("pretrained", "greedy", 4000, "", usual)
-    yield Row("pretrained", "pretrained", 4000, "", usual)
-    unseen = on(*map(bg.generate_board, range(UNSEEN_BOARDS)))
+    yield Row("pretrained", "pretrained-v0", 10_000, "", park | two_farmers)
     for opponent in ("random", "greedy"):
         yield Row("pretrained", opponent, 2000, f", {UNSEEN_BOARDS} unseen boards", unseen)
-    for player in (SCRIPT, "pretrained") if board_file else ():
-        yield Row(player, SCRIPT, 1000, f", {Path(str(board_file)).stem}", on(str(board_file)))
+    if board_file:
+        yield Row("pretrained", SCRIPT, 1000, f", {Path(board_file).stem}", on(board_file))
+    for where, options in OTHER_FARMS.items():
+        yield Row("pretrained", "greedy", 2000, where, {"2 farmers": [bg.load_game("farming", **options)]})
     if champion:
-        yield Row("champion", "pretrained", 300, "", on("park") | two_farmers)
+        yield Row("pretrained", "champion-v0:1000", 200, "", {"Humans": park["Humans"]})
+        yield Row("champion:200", "pretrained-v0", 200, "", park)
+        yield Row("champion:200", "pretrained-v0", 1000, "", two_farmers)
+    yield Row("greedy", "greedy", 10_000, "", usual)
 
 
 def win_rate(study: Study, row: Row, column: str) -> str:
@@ -62,34 +68,24 @@ def win_rate(study: Study, row: Row, column: str) -> str:
     return percent(sum(tally.wins(team) for tally in study.play(matches)), row.games)
 
 
-def champion_milliseconds(game: bg.Game) -> float:
-    """The mean over the decisions that offer a choice."""
-    replay = bg.match(game, ["pretrained"] * 2, 1, replays=True).replays[0]
-    states = [state for state in replay.states() if len(state.legal_actions()) > 1]
-    champion = bg.load_player("champion", game, 0)
-    champion.act(states[0])
-    return 1000 * seconds_for(lambda: list(map(champion.act, states))) / len(states)
-
-
 def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=Path("runs/bench"))
     parser.add_argument("--board", metavar="FILE", help="one more board to measure on")
-    parser.add_argument("--quick", action="store_true", help="skip champion, which takes an hour")
+    parser.add_argument("--quick", action="store_true", help="skip the searches")
+    parser.add_argument("--columns", nargs="+", help="only these, such as Humans Raccoon")
     parser.add_argument("--workers", type=int, default=available_cores())
     args = parser.parse_args(arguments)
     study, planned = Study(args.out, args.workers), list(rows(not args.quick, args.board))
-    columns = list(planned[0].tables)
+    columns = args.columns or list(planned[0].tables)
     table = [["Player", "Against", "Games", *columns]]
     for row in planned:
         names = ("script" if name == SCRIPT else f"`{name}`" for name in row[:2])
         cells = [win_rate(study, row, column) if column in row.tables else "" for column in columns]
         table.append([next(names), next(names) + row.where, f"{row.games:,}", *cells])
-    games = [planned[0].tables[column][0] for column in ("Humans", "2 farmers")]
-    times = ", ".join(f"{game.name} {champion_milliseconds(game):.0f} ms" for game in games)
-    report = f"{markdown(table)}\n\nA decision of `champion`: {times}.\n"
+        print(*table[-1], sep=" | ", flush=True)
+    report = markdown(table) + "\n"
     (args.out / "strength.md").write_text(report, encoding="utf-8")
-    print(report)
 
 
 if __name__ == "__main__":

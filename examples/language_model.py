@@ -1,6 +1,6 @@
-"""A chat model from the Hugging Face hub plays Trash Pandas. It needs: pip install transformers
+"""A chat model from the Hugging Face hub plays Trash Pandas.
 
-Usage: python examples/language_model.py [MODEL]
+It needs: pip install "transformers<5". Usage: python examples/language_model.py [MODEL]
 """
 
 import sys

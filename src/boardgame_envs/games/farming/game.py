@@ -96,4 +96,4 @@ class Farming(Setup):
 
     @classmethod
     def pretrained(cls) -> Mapping[int, Any]:
-        return {0: resources.files(__package__) / "pretrained-v0.safetensors"}
+        return {v: resources.files(__package__) / f"pretrained-v{v}.safetensors" for v in (0, 1)}
