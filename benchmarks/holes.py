@@ -34,7 +34,7 @@ class Insider(bg.Model):
 
 def exploited(agent: str, name: str) -> Iterator[str]:
     game = load(name, True)
-    for team in (0, 1) if name == "trash_pandas" else (0,):
+    for team in (1, 0) if name == "trash_pandas" else (0,):
         insider = Insider(bg.load_player(agent, game), game.teams[team])
         attack = bg.load_player(f"mcts-v1:{ATTACK_SIMULATIONS}", game, model=insider)
         wins = bg.match(game, [attack, agent][:: 1 - 2 * team], ATTACK_GAMES).wins[team]
@@ -57,25 +57,17 @@ def stalling(agent: str, name: str) -> Iterator[str]:
     yield f"draws {percent(draws, 2000)}, and stalls {percent(stalls, 2000)}; by board {counts}"
 
 
-def calibration(agent: str, name: str, games: int = 4000) -> Iterator[str]:
-    """The first team's chance at every fourth decision of self-play, against how games end."""
-    game = load(name, True)
-    batch, player = bg.Batch(game, games, seed=1), bg.load_player(agent, game, 1)
-    batch.reset()
-    won, forecasts = np.full(games, np.nan), []
-    for move in range(400):  # Few games are longer, and those count as not won.
-        if move % 4 == 0:
-            live = np.flatnonzero(np.isnan(won))
-            forecasts.append((live, bg.evaluate(batch, player).win_chances[live, 0]))
-        step = batch.step(player.act_batch(batch))
-        has_ended = (step.terminated | step.truncated) & np.isnan(won)
-        won[has_ended] = step.rewards[has_ended, 0] > 0
-        if np.isnan(won).sum() == 0 or (move > 150 and np.isnan(won).mean() < 0.002):
-            break
-    rows, said = (np.concatenate(column) for column in zip(*forecasts, strict=True))
-    truth, tenths = np.nan_to_num(won)[rows], np.minimum(10 * said, 9).astype(int)
-    gaps = np.bincount(tenths, said - truth) / np.bincount(tenths)
-    yield f"Brier score {np.mean((said - truth) ** 2):.4f}; points too high {(100 * gaps).round(1)}"
+def calibration(agent: str, name: str, games: int = 3000) -> Iterator[str]:
+    """The first team's chance at every tenth decision of self-play, against how games end."""
+    model, forecasts, outcomes = bg.load_player(agent, load(name, True)), [], []
+    for number, replay in enumerate(bg.match(load(name, True), [agent] * 2, games, 1, replays=True).replays):
+        states = [state for state in replay.states() if state.current_player >= 0][number % 10 :: 10]
+        if states:
+            forecasts += bg.evaluate(states, model).win_chances[:, 0].tolist()
+            outcomes += [replay.returns[0] > 0] * len(states)
+    errors, tenths = np.subtract(forecasts, outcomes), np.minimum(np.multiply(forecasts, 10), 9).astype(int)
+    gaps = 100 * np.bincount(tenths, errors) / np.bincount(tenths)
+    yield f"Brier score {np.mean(errors**2):.4f}; points too high, by tenth: {gaps.round(1)}"
 
 
 def blunders(agent: str, name: str, wanted: int = 100) -> Iterator[str]:

@@ -45,7 +45,8 @@ def rows(champion: bool, board_file: str | None) -> Iterator[Row]:
     yield Row("pretrained", "random", 2000, "", usual)
     yield Row("pretrained", SCRIPT, 1000, "", usual)
     yield Row("pretrained", "greedy", 4000, "", usual)
-    yield Row("pretrained", "pretrained-v0", 10_000, "", park | two_farmers)
+    yield Row("pretrained", "pretrained-v0", 4000, "", park)
+    yield Row("pretrained", "pretrained-v0", 10_000, "", two_farmers)
     for opponent in ("random", "greedy"):
         yield Row("pretrained", opponent, 2000, f", {UNSEEN_BOARDS} unseen boards", unseen)
     if board_file:
@@ -54,7 +55,7 @@ def rows(champion: bool, board_file: str | None) -> Iterator[Row]:
         yield Row("pretrained", "greedy", 2000, where, {"2 farmers": [bg.load_game("farming", **options)]})
     if champion:
         yield Row("pretrained", "champion-v0:1000", 200, "", {"Humans": park["Humans"]})
-        yield Row("champion:200", "pretrained-v0", 200, "", park)
+        yield Row("champion:200", "pretrained-v0", 200, "", {"Raccoon": park["Raccoon"]})
         yield Row("champion:200", "pretrained-v0", 1000, "", two_farmers)
     yield Row("greedy", "greedy", 10_000, "", usual)
 
