@@ -60,12 +60,19 @@ def stalling(agent: str, name: str) -> Iterator[str]:
 def calibration(agent: str, name: str, games: int = 3000) -> Iterator[str]:
     """The first team's chance at every tenth decision of self-play, against how games end."""
     model, forecasts, outcomes = bg.load_player(agent, load(name, True)), [], []
-    for number, replay in enumerate(bg.match(load(name, True), [agent] * 2, games, 1, replays=True).replays):
-        states = [state for state in replay.states() if state.current_player >= 0][number % 10 :: 10]
+    for number, replay in enumerate(
+        bg.match(load(name, True), [agent] * 2, games, 1, replays=True).replays
+    ):
+        states = [state for state in replay.states() if state.current_player >= 0][
+            number % 10 :: 10
+        ]
         if states:
             forecasts += bg.evaluate(states, model).win_chances[:, 0].tolist()
             outcomes += [replay.returns[0] > 0] * len(states)
-    errors, tenths = np.subtract(forecasts, outcomes), np.minimum(np.multiply(forecasts, 10), 9).astype(int)
+    errors, tenths = (
+        np.subtract(forecasts, outcomes),
+        np.minimum(np.multiply(forecasts, 10), 9).astype(int),
+    )
     gaps = 100 * np.bincount(tenths, errors) / np.bincount(tenths)
     yield f"Brier score {np.mean(errors**2):.4f}; points too high, by tenth: {gaps.round(1)}"
 

@@ -52,7 +52,9 @@ def rows(champion: bool, board_file: str | None) -> Iterator[Row]:
     if board_file:
         yield Row("pretrained", SCRIPT, 1000, f", {Path(board_file).stem}", on(board_file))
     for where, options in OTHER_FARMS.items():
-        yield Row("pretrained", "greedy", 2000, where, {"2 farmers": [bg.load_game("farming", **options)]})
+        yield Row(
+            "pretrained", "greedy", 2000, where, {"2 farmers": [bg.load_game("farming", **options)]}
+        )
     if champion:
         yield Row("pretrained", "champion-v0:1000", 200, "", {"Humans": park["Humans"]})
         yield Row("champion:200", "pretrained-v0", 200, "", {"Raccoon": park["Raccoon"]})

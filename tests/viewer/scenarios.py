@@ -315,7 +315,9 @@ def a_newcomer_picks_a_side_reads_the_rules_and_takes_a_hint():
     window, keeper = GameWindow(game, VIEW), Keeper()
 
     def begin(players):
-        return PlayLoop(window, LiveTimeline.between(game, players, 0), keeper, speed=32)
+        return PlayLoop(
+            window, LiveTimeline.between(game, players, 0, knows_levels=True), keeper, speed=32
+        )
 
     hands = Hands(LobbyLoop(window, game.new_state(), begin))
     for label in ("Farmer 2", "Medium", "Read the rules"):
@@ -326,7 +328,7 @@ def a_newcomer_picks_a_side_reads_the_rules_and_takes_a_hint():
     hands.do("key", "Escape")
     hands.press("Start")
     loop = hands.loop
-    assert loop.players == (game.rules.levels()[1], "human")
+    assert loop.players == ("Medium", "human")
     hands.wait_for(lambda: loop.is_ready)
     hands.do("key", "i")
     hands.wait_for(lambda: loop.hint.startswith("Hint: You move the dog"))

@@ -12,14 +12,13 @@ from boardgame_viewer.window import GameWindow, Input
 
 
 class LobbyLoop(RenderLoop):
-    """`begin` is given a player for each team."""
+    """`begin` is given "human" or a level for each team."""
 
     def __init__(
         self, window: GameWindow, state: State, begin: Callable[[Sequence[str]], RenderLoop]
     ) -> None:
         super().__init__(window, [Keyframe(state)])
         self._game, self._begin = state.game, begin
-        self._levels = self._game.rules.levels()
         self.side = self.level = 0
         self.shows_log = False
 
@@ -31,8 +30,7 @@ class LobbyLoop(RenderLoop):
         teams = self.window.stage.cast(()).teams
         sides = (Button(f"side {n}", name, pressed=n == self.side) for n, name in enumerate(teams))
         levels = (
-            Button(f"level {n}", name, pressed=n == self.level, tip=f"The player {player}")
-            for n, (name, player) in enumerate(zip(LEVELS, self._levels, strict=True))
+            Button(f"level {n}", name, pressed=n == self.level) for n, name in enumerate(LEVELS)
         )
         choices = (Row("Play as", tuple(sides)), Row("Level", tuple(levels))) if teams[1:] else ()
         last = Row("", (Button("f1", "Read the rules (H)"), Button("enter", "Start (Enter)")))
@@ -55,7 +53,7 @@ class LobbyLoop(RenderLoop):
         elif event in ("arrow_up", "arrow_down"):
             self.level = (self.level + (1 if event == "arrow_up" else -1)) % len(LEVELS)
         elif event == "enter":
-            rival = self._levels[self.level]
+            rival = LEVELS[self.level]
             self.following = self._begin(
                 [PERSON if n == self.side else rival for n in range(teams)]
             )

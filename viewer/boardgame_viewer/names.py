@@ -35,10 +35,8 @@ class Cast:
         self.your_team = sides.pop() if len(sides) == 1 else None
         """Rivals who share a window are nobody's "You"."""
         self.yours = () if self.your_team is None else tuple(people)
-        pairs = zip(game.rules.levels() if people else (), LEVELS, strict=False)
-        levels = {player: f"{level} ({player})" for player, level in pairs}
         self.players = tuple(
-            "You" if seat in self.yours else "" if seat in people else levels.get(player, player)
+            "You" if seat in self.yours else "" if seat in people else player
             for seat, player in enumerate(players)
         )
         # A seat with a name such as "red" is taken for one only at the start of a sentence.

@@ -8,10 +8,16 @@ from boardgame_envs.engine.compiled.layout import CHANCE, Array
 from boardgame_envs.engine.game import Game
 from boardgame_envs.engine.replay import Replay
 from boardgame_envs.engine.tables import Tables
-from boardgame_envs.players.loading import DEFAULT_PLAYER, PlayerLike, is_self_contained
+from boardgame_envs.players.base import BulkPlayer, NoisyPlayer
+from boardgame_envs.players.loading import (
+    DEFAULT_PLAYER,
+    PlayerLike,
+    is_self_contained,
+    load_player,
+)
 from boardgame_envs.players.seating import Seating, by_seat
 from boardgame_viewer.keyframes import Keyframe
-from boardgame_viewer.names import PERSON
+from boardgame_viewer.names import LEVELS, PERSON
 
 
 class Timeline:
@@ -51,6 +57,11 @@ class Timeline:
         )
 
 
+def _at_level(name: str, noise: float, game: Game, seed: int | None) -> BulkPlayer:
+    player = load_player(name, game, seed)
+    return NoisyPlayer(player, noise, seed) if noise else player
+
+
 class LiveTimeline(Timeline):
     """A game being played. The seats that `seating` leaves to its caller are people's."""
 
@@ -64,10 +75,20 @@ class LiveTimeline(Timeline):
 
     @classmethod
     def between(
-        cls, game: Game, names: Sequence[str], seed: int | None, so_far: Replay | None = None
+        cls,
+        game: Game,
+        names: Sequence[str],
+        seed: int | None,
+        so_far: Replay | None = None,
+        *,
+        knows_levels: bool = False,
     ) -> "LiveTimeline":
-        """`names` has a player, or "human", for each team or for each seat."""
-        seating = Seating.load(game, names, seed, caller=PERSON)
+        """For each team or seat, `names` has a player, "human" or, if they are known, a level."""
+        levels = dict(zip(LEVELS, game.rules.levels(), strict=True)) if knows_levels else {}
+        players = [
+            _at_level(*levels[name], game, seed) if name in levels else name for name in names
+        ]
+        seating = Seating.load(game, players, seed, caller=PERSON)
         labels = tuple(
             player.name.rpartition("-v")[0] if player and name is DEFAULT_PLAYER else name
             for name, player in zip(by_seat(game, names), seating.seats(), strict=True)

@@ -160,12 +160,13 @@ def _fairness(row: dict[str, Any], is_repeated: bool) -> str:
         return "Nobody ever wins."
     if len(teams) == 1:
         return f"The game is won {best['win_rate']:.0%} of the time."
-    figure = f"the “{best['side']}” side wins {best['wins'] / decided:.0%} of the games that have a winner"
+    share = best["wins"] / decided
+    figure = f"the “{best['side']}” side wins {share:.0%} of the games that have a winner"
     if is_repeated:
         return f"It cannot be judged, since the games repeat each other; {figure}. Add noise."
     low, high = wilson_interval(best["wins"], decided)
     mixed = ", though the players differ too" * (len({team["player"] for team in teams}) > 1)
-    if low > even and best["wins"] / decided > even + _FAIR_WITHIN:
+    if low > even and share > even + _FAIR_WITHIN:
         return f"It is unfair: {figure}{mixed}."
     if high < even + 2 * _FAIR_WITHIN:
         return f"It is about fair: {figure}{mixed}."

@@ -61,8 +61,9 @@ class MatchResult(Shown):
         teams = self.summary()["teams"]
         won = ", ".join(f"{shortened(team['player'])} {team['win_rate']:.1%}" for team in teams[:4])
         forfeits = f", {sum(self.forfeits):,} forfeited" * any(self.forfeits)
+        games = f"{len(self.returns):,} game{'s' * (len(self.returns) > 1)}"
         won += ", …" * (len(teams) > 4)
-        return f"<Match of {len(self.returns):,} games of {self.game.name}: {won}{forfeits}>"
+        return f"<Match of {self.game.name}, {games}: {won}{forfeits}>"
 
     def summary(self) -> dict[str, Any]:
         """What `boardgame match --json` prints."""

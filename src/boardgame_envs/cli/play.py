@@ -41,7 +41,11 @@ def run(args: argparse.Namespace) -> common.Report:
     game, own_players = saved.game if saved else common.read_game(args), _players_of(saved, args)
     usual = [PERSON, *[DEFAULT_PLAYER] * (len(game.teams) - 1)] * args.text
     names = args.players or own_players or usual
-    timeline = LiveTimeline.between(game, names, seed, saved) if names else None
+    timeline = (
+        LiveTimeline.between(game, names, seed, saved, knows_levels=not args.players)
+        if names
+        else None
+    )
     if args.save:
         # Better to hear of a bad path now than after the game.
         require_writable(args.save)
@@ -81,7 +85,9 @@ def _play_in_a_window(
     thinker, window = viewing.read_thinker(args, game), GameWindow(game, view)
 
     def begin(players: Sequence[str] = ()) -> PlayLoop:
-        played = timeline or LiveTimeline.between(game, players, args.seed, so_far)
+        played = timeline or LiveTimeline.between(
+            game, players, args.seed, so_far, knows_levels=True
+        )
         loop = PlayLoop(window, played, keeper, args.speed, thinker)
         loop.shows_thoughts = args.thoughts is not None
         loop.new_game = None if timeline or so_far.moves else lobby.reopened
@@ -94,12 +100,12 @@ def _play_in_a_window(
 def _players_of(saved: "Replay | None", args: argparse.Namespace) -> Sequence[str]:
     """Those of a game that a person saved. A file is data, so it opens and imports no player."""
     from boardgame_envs.players.loading import is_self_contained
-    from boardgame_viewer.names import PERSON
+    from boardgame_viewer.names import LEVELS, PERSON
 
     if not saved or PERSON not in map(str.lower, saved.players):
         return ()
     for name in () if args.players else saved.players:
-        if not (name.lower() == PERSON or is_self_contained(name)):
+        if not (name.lower() == PERSON or name in LEVELS or is_self_contained(name)):
             raise OptionError(
                 f"this game was played against {brief(name)}, which a file may not load: "
                 "name the players again, with --players"

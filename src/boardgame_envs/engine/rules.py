@@ -301,9 +301,9 @@ class Rules(Declarer, Generic[P]):
         """An exported agent's file for each version of `pretrained`, as a path or a resource."""
         return {}
 
-    def levels(self) -> tuple[str, str, str]:
-        """The players whom a person meets at the easy, the middle and the hard level."""
-        return "mcts:8", "mcts:80", "champion" if self.pretrained() else "mcts:2000"
+    def levels(self) -> Sequence[tuple[str, float]]:
+        """Whom a person meets at three levels: a player, and the share of its moves at random."""
+        return ("mcts:8", 0), ("mcts:80", 0), ("champion" if self.pretrained() else "mcts:2000", 0)
 
     # What the engine asks of a class.
 

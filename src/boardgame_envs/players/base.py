@@ -211,9 +211,13 @@ def _legal_or_forfeit(state: State, action: Any) -> int:
 class NoisyPlayer(BulkPlayer):
     """Another player, but for a share of its moves, which are at random."""
 
-    def __init__(self, player: BulkPlayer, noise: float, seed: int) -> None:
-        super().__init__(seed)
+    def __init__(self, player: BulkPlayer, noise: float, seed: int | None) -> None:
+        super().__init__()
         self.name, self._player, self._noise = player.name, player, noise
+        self.reseed(seed)
+
+    def reseed(self, seed: int | None) -> None:
+        super().reseed(seed)
         self._rng = np.random.default_rng(seed)
 
     def sit_down(self, tables: Tables) -> None:

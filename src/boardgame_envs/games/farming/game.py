@@ -1,6 +1,6 @@
 """The farming game: its parts, put together."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from importlib import resources
 from typing import Any, ClassVar
 
@@ -88,6 +88,9 @@ class Farming(Setup):
         from boardgame_envs.games.farming.scene import FarmingScene
 
         return FarmingScene
+
+    def levels(self) -> Sequence[tuple[str, float]]:
+        return ("greedy", 0), ("pretrained", 0.08), ("champion:200", 0)
 
     @classmethod
     def training_options(cls, seed: int) -> list[dict[str, Any]]:

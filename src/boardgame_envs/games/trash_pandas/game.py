@@ -1,6 +1,6 @@
 """Trash Pandas: its parts, put together."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from importlib import resources
 from typing import Any, ClassVar
 
@@ -116,6 +116,9 @@ class TrashPandas(Setup):
 
     def warm_up_score(self, vectors: Array) -> Array:
         return training.warm_up_score(vectors)
+
+    def levels(self) -> Sequence[tuple[str, float]]:
+        return ("greedy", 0), ("pretrained", 0.01), ("champion:200", 0)
 
     @classmethod
     def training_options(cls, seed: int) -> list[dict[str, Any]]:
