@@ -81,8 +81,8 @@ def blunders(agent: str, name: str, wanted: int = 100) -> Iterator[str]:
     """One random move is planted in a game of self-play, in which it turns a win into a loss."""
     if name != "trash_pandas":
         return
-    game, rng, found = load(name, True), np.random.default_rng(0), []
-    replays = bg.match(game, [agent] * 2, 20 * wanted, replays=True).replays
+    game, rng, found = load(name, True), np.random.default_rng(1), []
+    replays = bg.match(game, [agent] * 2, 12 * wanted, 1, replays=True).replays
     plans, starts = [], []
     for replay in filter(lambda replay: any(replay.returns), replays):
         states = list(replay.states())

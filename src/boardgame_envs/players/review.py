@@ -1,6 +1,6 @@
 """`analyse`: how a recorded game's chances moved, what that owed to luck, and the mistakes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -19,8 +19,11 @@ from boardgame_envs.players.loading import PlayerLike
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-SMALLEST_COST = 0.04
-"""Anything less is within a model's own error."""
+_LEAST_COST = 0.01
+_DISLIKED = 0.25
+"""A move with less than this share of the favourite's weight is one that the player disputes."""
+_LEAST_UNDISPUTED_COST = 0.25
+"""A move that the player might have made itself is a mistake only if it is a gross one."""
 _SIMULATIONS = 200
 _AT_ONCE = 64
 
@@ -122,11 +125,13 @@ def analyse(
     if not isinstance(replay, Replay):
         raise OptionError(f"analyse needs a Replay, such as Replay.load gives, not {brief(replay)}")
     analyst, states = Analyst.of(player, replay.game), list(replay.states())
-    deeper, chances, mistakes = analyst.searching(_SIMULATIONS), [], []
+    chances, mistakes = [], []
     for first in range(0, len(states), _AT_ONCE):
         part = states[first : first + _AT_ONCE]
-        chances.append(analyst.look(part).win_chances)
-        mistakes += _mistakes(deeper, part, replay.moves[first : first + _AT_ONCE], first)
+        seen = analyst.look(part)
+        chances.append(seen.win_chances)
+        for at, move in enumerate(replay.moves[first : first + _AT_ONCE]):
+            mistakes += _mistake(analyst, part[at], seen.priors[at], move, first + at)
         if progress:
             progress(len(part))
     curve = np.concatenate(chances)
@@ -135,22 +140,20 @@ def analyse(
     return Review(replay, analyst.name, curve, sorted(mistakes, key=lambda m: -m.cost), luck)
 
 
-def _mistakes(
-    analyst: Analyst, states: Sequence[State], moves: Sequence[int], first: int
+def _mistake(
+    analyst: Analyst, state: State, weights: Array, move: int, index: int
 ) -> list[Mistake]:
-    """The search's choice and the move played each get a search of their own, to be fair."""
-    choices = [at for at in range(len(moves)) if len(states[at].legal_actions()) > 1]
-    best = analyst.look([states[at] for at in choices]).priors.argmax(axis=1) if choices else []
-    doubts = [
-        (at, int(better)) for at, better in zip(choices, best, strict=True) if better != moves[at]
-    ]
-    if not doubts:
+    """Holds a move against the player's favourite, and against that of a search."""
+    if len(state.legal_actions()) < 2 or weights[move] >= 0.5:
         return []
-    following = [states[at].after(move) for at, better in doubts for move in (moves[at], better)]
-    chances = analyst.look(following).win_chances.reshape(len(doubts), 2, -1)
-    found = []
-    for (at, better), (played, improved) in zip(doubts, chances, strict=True):
-        seat = states[at].current_player
-        cost = float((improved - played)[states[at].game.team_of(seat)])
-        found.append(Mistake(first + at, moves[at], better, cost, seat))
-    return [mistake for mistake in found if mistake.cost >= SMALLEST_COST]
+    judges = [analyst] if analyst.search else [analyst, analyst.searching(_SIMULATIONS)]
+    favourites = [weights.argmax(), *(judge.look([state]).priors.argmax() for judge in judges[1:])]
+    moves = list(dict.fromkeys([move, *map(int, favourites)]))
+    if len(moves) == 1:
+        return []
+    following, seat = list(map(state.after, moves)), state.current_player
+    chances = np.mean([judge.look(following).win_chances for judge in judges], axis=0)
+    gains = (chances - chances[0])[:, state.game.team_of(seat)]
+    least = _LEAST_COST if weights[move] < _DISLIKED * weights.max() else _LEAST_UNDISPUTED_COST
+    found = Mistake(index, move, moves[gains.argmax()], float(gains.max()), seat)
+    return [found] if found.cost >= least else []
