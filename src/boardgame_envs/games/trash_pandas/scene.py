@@ -59,9 +59,10 @@ class TrashPandasScene(Scene):
         self._places = {place: _centre(*place) for place in self._tiles}
 
     def bounds(self) -> Array:
-        corners = ((-1.6, 0, 0), (1, 0, 0), (0, -1.65, -0.3), (0, 0.7, 1.5))
+        corners = ((-1, 0, 0), (1, 0, 0), (0, -0.9, -0.3), (0, 0.7, 1.5))
         centres = np.array([(x, y, 0) for x, y in self._places.values()])
-        return np.reshape(centres[:, None] + corners, (-1, 3))
+        numbers = [(x - 0.2, y - 0.2, -0.3) for x, y, _ in self._rulers()]
+        return np.vstack([np.reshape(centres[:, None] + corners, (-1, 3)), numbers])
 
     def scenery(self) -> Mesh:
         parts: list[Mesh] = []
@@ -81,25 +82,24 @@ class TrashPandasScene(Scene):
         return join(*parts, *self._coordinates())
 
     def _coordinates(self) -> Iterator[Mesh]:
-        """Each column's number at its foot, and each row's at its left end."""
-        for col in {col for _, col in self._tiles}:
-            x, y = _centre(max(row for row, other in self._tiles if other == col), col)
-            yield text(str(col), _PAINT).scaled(0.42).at(x, y - 1.45, -0.28)
-        for row in {row for row, _ in self._tiles}:
-            x, y = _centre(row, min(col for other, col in self._tiles if other == row))
-            yield text(str(row), _PAINT).scaled(0.42).at(x - 1.35, y, -0.28)
+        """The columns' numbers along the front, and the rows' down the left."""
+        for x, y, number in self._rulers():
+            yield text(str(number), _PAINT).scaled(0.42).at(x, y, -0.28)
+
+    def _rulers(self) -> list[tuple[float, float, int]]:
+        (left, front), (rows, cols) = (
+            np.min(list(self._places.values()), axis=0),
+            np.transpose(list(self._tiles)),
+        )
+        along = [(_centre(0, col)[0], front - 1.45, col) for col in np.unique(cols).tolist()]
+        return along + [(left - 1.5, _centre(row, 0)[1], row) for row in np.unique(rows).tolist()]
 
     def _wayside(self, at: int) -> list[Mesh]:
-        """A gap among the streets is a house. Bushes grow where the edge has no numbers."""
+        """A gap among the streets is a house, and some beside them are bushes."""
         beside = sum(self._board.tiles[near] != Tile.NO_HEX for near in self._board.neighbours[at])
-        is_clear = at % self._board.cols > self._board.cols / 2 and at < len(self._board.tiles) / 2
         if beside >= 4:
             return [models.house(at).at(z=-0.3)]
-        return (
-            [models.bush(at).turned(z=at * 50).at(z=-0.3)]
-            if beside >= 2 and at % 2 and is_clear
-            else []
-        )
+        return [models.bush(at).turned(z=at * 50).at(z=-0.3)] if beside >= 2 and at % 2 else []
 
     def pieces(self, state: State) -> dict[Any, Piece]:
         position = state.to_dict()
