@@ -91,9 +91,15 @@ def test_a_run_of_format_1_resumes_with_its_pool_and_log(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "digest"), [("trash_pandas", "414c450513669229"), ("farming", "1405c2320c6471f3")]
+    ("player", "name", "digest"),
+    [
+        ("pretrained-v0", "trash_pandas", "414c450513669229"),
+        ("pretrained-v0", "farming", "1405c2320c6471f3"),
+        ("pretrained-v1", "trash_pandas", "f94aa561101c3132"),
+        ("pretrained-v1", "farming", "0f31ccd8712a2961"),
+    ],
 )
-def test_pretrained_v0_has_the_weights_that_it_was_released_with(name, digest):
-    tensors = bg.load_player("pretrained-v0", bg.load_game(name)).network.weights.tensors
+def test_a_shipped_agent_has_the_weights_that_it_was_released_with(player, name, digest):
+    tensors = bg.load_player(player, bg.load_game(name)).network.weights.tensors
     weights = b"".join(tensors[key].tobytes() for key in sorted(tensors))
     assert hashlib.sha256(weights).hexdigest()[:16] == digest
