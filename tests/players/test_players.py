@@ -115,7 +115,7 @@ def test_a_built_in_name_that_is_also_a_player_here_gets_a_warning(tmp_path, mon
     (tmp_path / "random").write_text("notes")
     for name in ("pretrained", "champion"):
         with pytest.warns(UserWarning, match=rf"write \./{name}"):
-            assert bg.load_player(name, game).name.startswith(f"{name}-v0")
+            assert bg.load_player(name, game).name.startswith(f"{name}-v1")
         assert bg.load_player(f"./{name}", game).name == f"./{name}"
     for name in ("greedy", "random", "champion:5"):
         bg.load_player(name, game)

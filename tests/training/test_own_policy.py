@@ -280,7 +280,7 @@ def test_each_of_a_list_of_opponents_plays(tmp_path):
 
     run(tmp_path, opponent=[first, bg.Model(forward), "mcts:2@pretrained"], policy="MlpPolicy")
     assert asked == {"function", "model"}
-    assert RunFolder(tmp_path).load().settings.opponent == "first, model, mcts-v1:2@pretrained-v0"
+    assert RunFolder(tmp_path).load().settings.opponent == "first, model, mcts-v1:2@pretrained-v1"
 
 
 def test_the_command_takes_opponents_before_the_game_and_an_init(boardgame, tmp_path):
@@ -300,7 +300,7 @@ def test_the_command_takes_opponents_before_the_game_and_an_init(boardgame, tmp_
         ({"policy_kwargs": {"net_arch": []}}, "needs a policy"),
         ({"observation": "planes"}, "our network reads the vector"),
         ({"policy": "CnnPolicy", "observation": "vector"}, "needs observation='planes'"),
-        ({"init": "pretrained"}, "pretrained has hidden=128, not 16"),
+        ({"init": "pretrained-v0"}, "pretrained-v0 has hidden=128, not 16"),
         ({"init": "greedy"}, "no weights at greedy"),
         ({"init": "nowhere"}, "no weights at nowhere"),
         ({"callback": Listener}, "callback must be an instance"),

@@ -152,7 +152,9 @@ def _mistake(
     if len(moves) == 1:
         return []
     following, seat = list(map(state.after, moves)), state.current_player
-    chances = np.mean([judge.look(following).win_chances for judge in judges], axis=0)
+    opinions = [judge.look(following).win_chances for judge in judges]
+    # What the search has proved is no matter of opinion.
+    chances = np.where(np.isin(opinions[-1], (0, 1)), opinions[-1], np.mean(opinions, axis=0))
     gains = (chances - chances[0])[:, state.game.team_of(seat)]
     least = _LEAST_COST if weights[move] < _DISLIKED * weights.max() else _LEAST_UNDISPUTED_COST
     found = Mistake(index, move, moves[gains.argmax()], float(gains.max()), seat)
