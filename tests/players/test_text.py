@@ -20,6 +20,9 @@ DOG = 127
             "I move the dog to [0, 2]!",
             "ｄｏｇ ０，２",
         ),
+        "Row 4 is not allowed, so dog 0,2",
+        "I don't like the corners. dog 0,2",
+        "dog 0,2, since it is not far from anything",
         "With $15 and 3 seeds to plant, dog 0,2 is central.\nAnswer: dog 0,2",
     ],
 )
@@ -54,6 +57,10 @@ def test_a_reply_is_read_however_it_is_dressed(reply):
                 "127.5",
                 "-127",
             )
+        ),
+        *(
+            (x, "what not to do")
+            for x in ("Don’t play dog 0, 2.", "not action 127", "Anything except action 127")
         ),
         (None, "must be text"),
     ],

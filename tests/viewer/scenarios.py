@@ -192,6 +192,7 @@ def a_whole_game_is_played_by_mouse(name):
     winner = hands.stage.cast(()).teams[game.team_of(state.returns.index(1))]
     assert hands.shot.dialog.title == f"Winner: {winner}"
     assert state.ending() in hands.shot.dialog.paragraphs[0]
+    assert hands.stage.sheet.sprite.y > 400
     hands.press("Review")
     hands.wait_for(lambda: hands.loop.review and hands.shot.content.gauge.teams)
     assert len(hands.loop.review.win_chances) == len(timeline.keyframes)
@@ -202,6 +203,8 @@ def a_whole_game_is_played_by_mouse(name):
 def a_far_click_walks_and_undo_takes_it_back():
     game = bg.load_game("trash_pandas")
     hands, timeline = sit_down(game, ["human", "greedy"])
+    labels = {button.label for button, _ in hands.stage.hud.buttons}
+    assert "Boost (B)" in labels and "Place poop (P)" not in labels
     hands.click((2, 6))
     hands.wait_for(lambda: hands.loop.is_ready)
     assert hands.loop.keyframe.state.to_dict()["positions"][0] == [2, 6]

@@ -1,4 +1,4 @@
-"""A sheet in the middle of the window: the rules, the choice of a game, or how one ended."""
+"""A sheet in front of the window's picture: the rules, the choice of a game, or how one ended."""
 
 import functools
 import math
@@ -23,7 +23,7 @@ from boardgame_viewer.painting import (
 )
 from boardgame_viewer.scene import Piece
 
-_PAD, _TITLE, _TEXT, _GAP = 12, 36, 12, 6
+_PAD, _TITLE, _TEXT, _GAP = 12, 33, 12, 6
 _ICON, _LEGEND_WIDTH = 36, 185
 _TALLEST = 8000
 
@@ -39,7 +39,8 @@ class Dialog(NamedTuple):
     rows: tuple[Row, ...]
     legend: tuple[tuple[Piece, str], ...] = ()
     """It follows the first paragraph."""
-    width: int = 400
+    width: int | None = 400
+    """With None, it runs along the foot of the window, and leaves the board in sight."""
     scroll: float = 0
 
 
@@ -51,7 +52,7 @@ class Sheet(NamedTuple):
 
 @functools.lru_cache(maxsize=2)
 def lay_out(dialog: Dialog, size: tuple[int, int], scale: float) -> Sheet:
-    width = max(3 * _PAD, min(dialog.width, size[0] / scale))
+    width = max(3 * _PAD, min(dialog.width or math.inf, size[0] / scale))
     body = _body(dialog.paragraphs, dialog.legend, width, scale)
     indent = 60 * any(row.caption for row in dialog.rows)
     areas, captions, footer = [], [], 0.0
@@ -59,9 +60,9 @@ def lay_out(dialog: Dialog, size: tuple[int, int], scale: float) -> Sheet:
         captions.append((row.caption, footer + 9))
         areas += flow(row.buttons, _PAD + indent, max(width - _PAD, 2 * _PAD + indent), footer)
         footer = areas[-1][3] + 2
-    room = max(BUTTON_ROW, size[1] / scale - _TITLE - footer - _PAD)
+    room = max(BUTTON_ROW, size[1] / scale - _TITLE - footer - _GAP)
     shown, hidden = min(room, body.height / scale), max(0, body.height / scale - room)
-    canvas = Canvas(scaled((0, 0, width, _TITLE + shown + footer + _PAD), scale)[2:], scale)
+    canvas = Canvas(scaled((0, 0, width, _TITLE + shown + footer + _GAP), scale)[2:], scale)
     canvas.write(dialog.title, (_PAD, width - _PAD, 8), 17, ACCENT, bold=True)
     scroll, top = min(dialog.scroll, hidden), _TITLE + shown
     canvas.image.paste(
@@ -72,9 +73,8 @@ def lay_out(dialog: Dialog, size: tuple[int, int], scale: float) -> Sheet:
         canvas.fill((width - 8, start, width - 4, end), DIM)
     for caption, y in captions:
         canvas.write(caption, (_PAD, _PAD + indent, top + y), _TEXT, DIM)
-    x, y = (
-        max(0, (whole - part) // 2) for whole, part in zip(size, canvas.image.size, strict=True)
-    )
+    x = max(0, size[0] - canvas.image.width) // 2
+    y = max(0, size[1] - canvas.image.height) // (2 if dialog.width else 1)
     buttons = []
     for button, (left, high, right, low) in zip(
         (b for row in dialog.rows for b in row.buttons), areas, strict=True

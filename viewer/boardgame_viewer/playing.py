@@ -11,6 +11,7 @@ from boardgame_viewer.dialogs import Dialog, Row
 from boardgame_viewer.hud import Controls
 from boardgame_viewer.keyframes import Keyframe
 from boardgame_viewer.loop import CAMERA_HINT, RenderLoop
+from boardgame_viewer.names import PERSON
 from boardgame_viewer.pacing import TimelineLoop
 from boardgame_viewer.painting import PANEL, TEXT, Button
 from boardgame_viewer.panels import Label
@@ -65,6 +66,12 @@ class PlayLoop(TimelineLoop):
         self._kept = timeline.keyframes[-1]
         self._scene = window.stage.scene
         self._pager = Pager(self._scene)
+        people = {seat for seat, player in enumerate(self.players) if player == PERSON}
+        self._keys = {
+            kind: key
+            for kind, key in {**self._scene.tools, **self._scene.buttons}.items()
+            if people.intersection(self._scene.owners.get(kind, people))
+        }
         keeper.follow(timeline)
         self.go_to(len(timeline.keyframes))
 
@@ -153,7 +160,7 @@ class PlayLoop(TimelineLoop):
         lists_all = not (scene.places() or scene.buttons or scene.tools) and pager.fits(names, hud)
         listed, works = range(len(names)) if lists_all else offered, set(offered)
         menu = pager.menu([Button(a, names[a], a in works, a == self._focus) for a in listed], hud)
-        buttons = [self._keyed_button(*each) for each in {**scene.tools, **scene.buttons}.items()]
+        buttons = [self._keyed_button(*each) for each in self._keys.items()]
         if pager.pages > 1:
             page = f"Page {pager.page + 1} of {pager.pages}  ▸"
             buttons += [Button("page_up", "◂  Previous"), Button("page_down", page)]
@@ -184,25 +191,20 @@ class PlayLoop(TimelineLoop):
             title = "You win!" if team == cast.your_team else f"You lose. {title}"
         scores = zip(cast.titles, self._scene.cards(state), strict=True)
         figures = ",  ".join(f"{name} {card.figure}" for name, card in scores if card.figure)
-        moments = (e for each in reversed(self.keyframes[-40:]) for e in reversed(each.events))
-        last = [self.tell(event.text) for event in moments if event.label][:2] or [
-            self.tell(self.keyframe.caption)
-        ]
-        lines = [f"Why: {reason}." for reason in why]
-        lines += [figures or self._scene.heading(state).partition("\n")[0]]
-        lines += [f"At the last: {'. '.join(reversed(last))}."] * any(last)
+        figures = figures or self._scene.heading(state).partition("\n")[0]
+        text = "  ".join([*(f"Why: {reason}." for reason in why), figures])
         other = [Button("new game", "Change level")] if self.new_game else []
-        return Dialog(title, tuple(lines), (Row("", (*_ENDING_BUTTONS, *other)),), width=440)
+        rows = (Row("", (*_ENDING_BUTTONS, *other)),)
+        return Dialog(title, (text,), rows, width=None)
 
     def handle(self, event: Input) -> None:
         self.hint = CAMERA_HINT
-        tools, buttons = self._scene.tools, self._scene.buttons
         if isinstance(event, Click):
             self._pick(event.place)
         elif isinstance(event, int):
             self._pick(event)
-        elif kind := next((k for k, key in {**tools, **buttons}.items() if key == event), None):
-            if kind in tools:
+        elif kind := next((k for k, key in self._keys.items() if key == event), None):
+            if kind in self._scene.tools:
                 self.tool, self._asking = None if self.tool == kind else kind, None
             else:
                 self._play(self._legal(kind)[:1])

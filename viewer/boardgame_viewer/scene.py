@@ -85,6 +85,8 @@ class Scene(ABC):
     """A key for each action, by name, whose button is always there."""
     tools: ClassVar[Mapping[str, str]] = {}
     """A key for each kind of action, by how its names start, that is chosen before its place."""
+    owners: ClassVar[Mapping[str, Sequence[int]]] = {}
+    """The seats that one of those buttons or tools is for, if it is not for all."""
 
     def __init__(self, game: Game) -> None:
         self.game = game

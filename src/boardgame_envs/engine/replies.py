@@ -19,6 +19,12 @@ _ID = re.compile(
 )
 _NUMBERED = re.compile(r"(?<![\w,.-])([0-9]{1,9})\s*:([^;\n]*)")
 """As a state lists its actions."""
+_DENIED = re.compile(
+    r"(?:\b(?:not|never|cannot|avoid|except|instead of|rather than)|n['’]t)\b"
+    r"(.*?)(?=[.,;!?]\s+\D|\b(?:so|but)\b|$)",
+    re.IGNORECASE | re.MULTILINE,
+)
+"""The rest of a clause, after a word such as "not"."""
 
 Words = tuple[str, ...]
 
@@ -61,10 +67,14 @@ def read_action(text: str, names: Sequence[str], legal: Container[int]) -> int:
     names = tuple(names)
     exact = [_index(names)[0].get(squeezed(each)) for each in (text, text.strip(_WRAPPING))]
     if (action := next((each for each in exact if each is not None), None)) is not None:
-        named, is_open = [action], False
+        named, is_open, denied = [action], False, []
     else:
-        named, is_open = _in_prose(unicodedata.normalize("NFKC", text), names)
+        prose = unicodedata.normalize("NFKC", text)
+        named, is_open = _in_prose(prose, names)
+        denied = [each for rest in _DENIED.findall(prose) for each in _in_prose(rest, names)[0]]
     playable = [action for action in dict.fromkeys(named) if action in legal]
+    if len(playable) == 1 and playable[0] in denied:
+        raise IllegalActionError(f"{brief(text)} says only what not to do: name the action to play")
     if len(playable) == 1 and not is_open:
         return playable[0]
     if playable:

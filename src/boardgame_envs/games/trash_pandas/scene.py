@@ -13,7 +13,7 @@ from boardgame_envs import GAME_OVER, Array, Event, Game, State
 from boardgame_envs.games.trash_pandas import models
 from boardgame_envs.games.trash_pandas.board import Tile
 from boardgame_envs.games.trash_pandas.board_text import parse_board
-from boardgame_envs.games.trash_pandas.position import RACCOON, Action, Phase
+from boardgame_envs.games.trash_pandas.position import HUMAN_0, HUMAN_1, RACCOON, Action, Phase
 from boardgame_viewer import Card, Mesh, Piece, Scene, Transition, join, text
 
 Place = tuple[int, ...]
@@ -48,6 +48,7 @@ class TrashPandasScene(Scene):
     background = "#79b465"
     buttons = {"boost": "b", "deliver": "d", "end turn": "e"}  # noqa: RUF012
     tools = {"place poop": "p"}  # noqa: RUF012
+    owners = {"boost": (HUMAN_0, HUMAN_1), "place poop": (RACCOON,)}  # noqa: RUF012
 
     def __init__(self, game: Game) -> None:
         super().__init__(game)
