@@ -20,6 +20,9 @@ DOG = 127
             "I move the dog to [0, 2]!",
             "ｄｏｇ ０，２",
         ),
+        *('{"action": 127}', "<answer>127</answer>", r"\boxed{127}", "My move: 127"),
+        *("I'll go with 127.", "127 (dog 0,2)", "dog 0,2 (127)", "No, dog 0,2", "dog 0,2 is best"),
+        "dog 0,2, then we will see",
         "Row 4 is not allowed, so dog 0,2",
         "I don't like the corners. dog 0,2",
         "dog 0,2, since it is not far from anything",
@@ -42,6 +45,9 @@ def test_a_reply_is_read_however_it_is_dressed(reply):
                 "126: dog 0,2",
                 "127 or 128",
                 "dog 0,2,3",
+                "126 (dog 0,2)",
+                "126 - dog 0,2",
+                "dog 4,4, then dog 0,2",
             )
         ),
         *((x, "not legal now") for x in ("dog 4,4", "0", "stop buying")),
@@ -60,7 +66,12 @@ def test_a_reply_is_read_however_it_is_dressed(reply):
         ),
         *(
             (x, "what not to do")
-            for x in ("Don’t play dog 0, 2.", "not action 127", "Anything except action 127")
+            for x in (
+                *("Don’t play dog 0, 2.", "not action 127", "Anything except action 127"),
+                *("No need for dog 0,2; I go left.", "dog 0,2 is not useful. I go left."),
+                *("dog 0,2 is blocked, so I go left", "It is too risky to play dog 0,2, so I wait"),
+                *("I decide against dog 0,2.", "dog 0,2 would be a mistake", "dog 0,2 isn't good"),
+            )
         ),
         (None, "must be text"),
     ],
@@ -70,9 +81,42 @@ def test_no_action_is_ever_guessed(reply, reason):
         bg.load_game("farming").new_state().parse_action(reply)
 
 
-def test_a_longer_name_is_not_taken_for_a_shorter_one():
+@pytest.mark.parametrize("reply", ["I will move SE.", "move S-E", "I move S.E.", "I move S E"])
+def test_a_longer_name_is_not_taken_for_a_shorter_one(reply):
     state = bg.load_game("trash_pandas").new_state()
-    assert state.game.action_name(state.parse_action("I will move SE.")) == "move SE"
+    assert state.game.action_name(state.parse_action(reply)) == "move SE"
+
+
+@pytest.mark.parametrize("reply", ["My next move's SW", "move SE (3)"])
+def test_nothing_is_played_that_a_reply_did_not_mean(reply):
+    with pytest.raises(bg.IllegalActionError):
+        bg.load_game("trash_pandas").new_state().parse_action(reply)
+
+
+def test_an_illegal_action_may_be_mentioned_beside_the_one_to_play():
+    assert bg.load_game("farming").new_state().parse_action("dog 4,4 is illegal, so dog 0,2") == DOG
+
+
+def test_no_hint_picks_one_of_many_names_that_are_as_near():
+    with pytest.raises(bg.IllegalActionError, match="choose from column 0"):
+        bg.load_game("connect_four").new_state().parse_action("column three")
+
+
+def test_an_ask_that_gives_no_text_is_a_bug_and_no_forfeit():
+    players = [bg.TextPlayer(lambda _: {"content": "roll"}), "random"]
+    with pytest.raises(ValueError, match="must return text"):
+        bg.match(bg.load_game("pig"), players, 2, on_illegal="forfeit")
+
+
+def test_ladders_and_studies_name_forfeits_as_the_cause():
+    players = {"mute": bg.TextPlayer(lambda _: None, 0), "other": "random"}
+    with pytest.warns(UserWarning, match="mute forfeited 2 of 2"):
+        rated = bg.ladder("pig", players, 4, options={"goal": 50}, on_illegal="forfeit")
+    assert {row["player"]: row["forfeits"] for row in rated.rows} == {"mute": 4, "other": 0}
+    assert rated.game.options["goal"] == 50
+    with pytest.warns(UserWarning, match="mute forfeited"):
+        [verdict] = bg.balance("pig", None, players, 4, on_illegal="forfeit").verdict
+    assert verdict == "It cannot be judged, since mute forfeited 4 of 4 games by illegal actions."
 
 
 def first_listed(prompt):
@@ -138,8 +182,17 @@ def test_a_person_plays_at_the_terminal_and_carries_on(boardgame, monkeypatch, t
     monkeypatch.setattr("sys.stdin", io.StringIO("dog 9,9\nrules\ndog (0,2)\n"))
     status, out, _ = boardgame("play", "farming", "--text", "--set", "max_rounds=1", "--seed", 1)
     assert status == 0 and "Refused: unknown action" in out and out.count("1. Buy.") == 2
-    assert out.endswith("boardgame play farming-1.json\n")
+    assert out.endswith("boardgame play farming-1.json --text\n")
     assert bg.Replay.load("farming-1.json").moves == (DOG,)
     monkeypatch.setattr("sys.stdin", io.StringIO("".join(f"{a}\n" for a in list(range(151)) * 12)))
     assert "Game over" in boardgame("play", "farming-1.json", "--text")[1]
     assert list(bg.Replay.load("farming-1.json").states())[-1].is_over
+
+
+def test_the_command_to_carry_on_has_what_a_file_may_not_load(boardgame, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("sys.stdin", io.StringIO("127\n"))
+    flags = "--text --import tests.games.toys --players human benchmarks.plain_script:player"
+    out = boardgame("play", "farming", *flags.split())[1]
+    assert out.endswith(f"boardgame play farming-1.json {flags}\n")
+    assert boardgame("play", "farming-1.json", *flags.split())[0] == 0

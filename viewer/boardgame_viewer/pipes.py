@@ -44,7 +44,7 @@ def require_display() -> None:
     if _USES_X11 and not os.environ.get("DISPLAY"):
         raise DisplayError(
             "there is no display for a window: set DISPLAY, or use render_mode='rgb_array', "
-            "--video or --image"
+            "--video, --image or play --text"
         )
 
 

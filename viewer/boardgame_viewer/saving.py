@@ -6,6 +6,7 @@ import os
 import shlex
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from boardgame_envs.engine.errors import printable
@@ -54,8 +55,11 @@ class SaveFile:
 class Keeper:
     """Saves each game of a window as it goes, so that no way of closing can lose one."""
 
-    def __init__(self, save_as: Path | None = None, carries_on: Path | None = None) -> None:
-        self._save_as, self._carries_on = save_as, carries_on
+    def __init__(
+        self, save_as: Path | None = None, carries_on: Path | None = None, flags: Sequence[str] = ()
+    ) -> None:
+        """`flags` are those that the command needs again, to carry a game on."""
+        self._save_as, self._carries_on, self._flags = save_as, carries_on, flags
         self._timeline: Timeline | None = None
         self._lines: list[str] = []
 
@@ -101,6 +105,7 @@ class Keeper:
             path = self.save()
             if self._save_as and path != self._save_as and self._save_as.exists():
                 self._lines.append(f"{self._save_as} was there already, and is kept.")
-            advice = "" if is_over else f". To carry on: boardgame play {shlex.quote(str(path))}"
+            command = shlex.join(["boardgame", "play", str(path), *self._flags])
+            advice = "" if is_over else f". To carry on: {command}"
             self._lines.append(f"Saved as {path}{advice}")
         self._timeline = None

@@ -13,7 +13,7 @@ from boardgame_envs.arena import design
 from boardgame_envs.arena.balance_csv import as_csv, flatten, is_balance_csv
 from boardgame_envs.arena.chunks import Chunk
 from boardgame_envs.arena.entrants import Entrant, Players, labelled
-from boardgame_envs.arena.matches import repetition_warning
+from boardgame_envs.arena.matches import sample_warning
 from boardgame_envs.arena.outputs import Outputs
 from boardgame_envs.arena.studies import Study, Terms
 from boardgame_envs.arena.tallies import EXAMPLES, Tally
@@ -141,9 +141,7 @@ class Balance:
             match = terms.match(game, seats, 0, terms.games)
             self.matches.append(replace(match, is_followed=True))
             self.handicapped.append(list(_handicapped(match, weak)))
-        self.weaker = (
-            weak.label if weak else f"the same, with {SLIPS:.0%} more of its moves at random"
-        )
+        self.weaker = weak.label if weak else None
         self.warnings = [
             f"{player} was not trained with {', '.join(options)}, and may play worse there"
             for player, options in unfamiliar.items()
@@ -203,16 +201,16 @@ class BalanceResult(Shown):
         ]
         repeated = []
         for row in rows:
-            if warning := repetition_warning(row):
+            if warning := sample_warning(row):
                 repeated.append(f"with {describe(row['options']) or 'these options'}, {warning}")
             row["verdict"] = design.verdict(
-                row, bool(warning), plan.matches[0].game.rules.interchangeable_seats
+                row, plan.matches[0].game.rules.interchangeable_seats, plan.weaker
             )
         verdict = [
             f"With {describe(row['options'])}: " * bool(row["options"]) + row["verdict"]
             for row in rows
         ]
-        judged = [row for row in rows if not repetition_warning(row) and len(row["teams"]) > 1]
+        judged = [row for row in rows if not sample_warning(row) and len(row["teams"]) > 1]
         if (
             len(rows) > 1
             and judged

@@ -11,7 +11,7 @@ import numpy as np
 from matplotlib import colormaps, colors
 
 from boardgame_envs import __version__
-from boardgame_envs.arena.balance import BalanceResult, describe
+from boardgame_envs.arena.balance import SLIPS, BalanceResult, describe
 from boardgame_envs.engine.game import Game
 
 _HISTOGRAM_BARS = 40
@@ -46,7 +46,7 @@ def as_html(result: BalanceResult) -> str:
         fixed=describe(study.fixed),
         verdict=results["verdict"],
         noise=study.terms.noise,
-        weaker=study.weaker,
+        weaker=study.weaker or f"the same, with {SLIPS:.0%} more of its moves at random",
         warnings=results["warnings"],
         rows=rows,
         longest=longest,

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from boardgame_envs.arena.courses import THOUSANDTHS, Courses
+from boardgame_envs.arena.matches import is_mostly_forfeited, sample_warning
 from boardgame_envs.arena.statistics import wilson_interval
 from boardgame_envs.arena.tallies import Tally
 from boardgame_envs.engine.game import Game
@@ -131,7 +132,10 @@ def unfairness(row: dict[str, Any]) -> float:
     return max(wins) / sum(wins) - 1 / len(wins) if sum(wins) else math.inf
 
 
-def verdict(row: dict[str, Any], is_repeated: bool, sides_are_alike: bool) -> str:
+def verdict(row: dict[str, Any], sides_are_alike: bool, weaker: str | None) -> str:
+    if is_mostly_forfeited(row):
+        return f"It cannot be judged, since {sample_warning(row)}."
+    is_repeated = bool(sample_warning(row))
     sentences = [_fairness(row, is_repeated)]
     if (draws := row["draws"] / row["games"]) >= _MANY_DRAWS and draws < 1:
         sentences.append(f"Many games are drawn: {draws:.0%}.")
@@ -139,10 +143,11 @@ def verdict(row: dict[str, Any], is_repeated: bool, sides_are_alike: bool) -> st
     if sides_are_alike and first["interval"][0] > first["fair_share"] and not is_repeated:
         sentences.append(f"The side that starts wins {first['win_rate']:.0%}.")
     gain, (low, _) = row["skill"]["gain"], row["skill"]["interval"]
+    change = f"giving its seat to {weaker}" if weaker else "making more of its moves at random"
     sentences.append(
-        f"Skill matters: the stronger player gains {100 * gain:.0f} points."
+        f"Skill matters: a side loses {100 * gain:.0f} points by {change}."
         if low > 0
-        else "The stronger player shows no clear gain."
+        else f"A side loses nothing clear by {change}."
     )
     if (rate := row["comebacks"]["rate"]) is not None:
         sentences.append(f"A side that trails at halfway wins {rate:.0%} of the time.")
@@ -165,9 +170,9 @@ def _fairness(row: dict[str, Any], is_repeated: bool) -> str:
     if is_repeated:
         return f"It cannot be judged, since the games repeat each other; {figure}. Add noise."
     low, high = wilson_interval(best["wins"], decided)
-    mixed = ", though the players differ too" * (len({team["player"] for team in teams}) > 1)
+    mixed = " between these different players" * (len({team["player"] for team in teams}) > 1)
     if low > even and share > even + _FAIR_WITHIN:
-        return f"It is unfair: {figure}{mixed}."
+        return f"It is unfair{mixed}: {figure}."
     if high < even + 2 * _FAIR_WITHIN:
-        return f"It is about fair: {figure}{mixed}."
+        return f"It is about fair{mixed}: {figure}."
     return f"There are too few games to say whether it is fair: {figure}."

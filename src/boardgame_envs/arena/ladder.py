@@ -3,8 +3,10 @@
 import itertools
 import json
 import warnings
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,14 +18,14 @@ from boardgame_envs.arena.charts import as_png
 from boardgame_envs.arena.chunks import Chunk
 from boardgame_envs.arena.cross_table import ANY_SIDE, MAX_PLAYERS
 from boardgame_envs.arena.entrants import Entrant, Players, labelled
-from boardgame_envs.arena.matches import repetition_warning, with_ends
+from boardgame_envs.arena.matches import is_mostly_forfeited, sample_warning, with_ends
 from boardgame_envs.arena.outputs import Outputs
 from boardgame_envs.arena.ratings import Meeting, fit_ratings
 from boardgame_envs.arena.studies import Study, Terms
 from boardgame_envs.arena.tallies import Tally
 from boardgame_envs.engine.compiled.layout import Array
 from boardgame_envs.engine.display import Shown
-from boardgame_envs.engine.errors import OptionError, PlayerError, shortened
+from boardgame_envs.engine.errors import OptionError, PlayerError, brief, shortened
 from boardgame_envs.engine.files import StrPath
 from boardgame_envs.engine.game import Game
 from boardgame_envs.players.seating import by_seat
@@ -37,6 +39,7 @@ def ladder(
     games: int = 1000,
     seed: int = 0,
     *,
+    options: Mapping[str, Any] | None = None,
     noise: float = 0.0,
     on_illegal: str = "raise",
     out: StrPath | None = None,
@@ -50,7 +53,10 @@ def ladder(
     the ratings and the cross-table are written there, and a stopped ladder resumes.
     """
     terms, study = Terms.read(games, seed, noise, on_illegal), Study.read(out, workers, ray)
-    plan = Ladder(game if isinstance(game, Game) else Game(game), players, terms)
+    if not isinstance(options, Mapping | None):
+        raise OptionError(f"options must be a dict, not {brief(options)}")
+    build = game.with_options if isinstance(game, Game) else partial(Game, game)
+    plan = Ladder(build(**options or {}), players, terms)
     files = {"ladder.json": is_ladder_json, "cross_table.png": cross_table.is_cross_table}
     outputs = Outputs(study.folder, files) if study.folder else None
     results = plan.results(study.play(plan.matches, progress))
@@ -58,8 +64,14 @@ def ladder(
     if outputs:
         contents: list[str | bytes] = [result._summary, as_png(result.figure())]
         result.saved.extend(map(outputs.write, files, contents))
-    dullest = min(results["matches"], key=lambda match: match["distinct_games"] / match["games"])
-    if warning := repetition_warning(dullest):
+    dullest = min(
+        results["matches"],
+        key=lambda match: (
+            not is_mostly_forfeited(match),
+            match["distinct_games"] / match["games"],
+        ),
+    )
+    if warning := sample_warning(dullest):
         names = " and ".join(team["player"] for team in dullest["teams"])
         warnings.warn(f"between {names}, {warning}", stacklevel=2)
     return result
@@ -145,6 +157,10 @@ class Ladder:
             for line_up, tally in zip(self._line_ups, tallies, strict=True)
         ]
         elos, intervals = fit_ratings(meetings, self.seed)
+        forfeits = Counter[int]()
+        for meeting, tally in zip(meetings, tallies, strict=True):
+            for (team,), count in tally.forfeits.items():
+                forfeits[meeting.rated[team]] += count
         ratings: list[dict[str, Any]] = [
             {
                 "player": entrant.label,
@@ -152,8 +168,11 @@ class Ladder:
                 "side": side,
                 "elo": round(float(elo), 1),
                 "interval": [round(float(end), 1) for end in interval],
+                "forfeits": forfeits[number],
             }
-            for (side, entrant), elo, interval in zip(rated, elos, intervals, strict=True)
+            for number, ((side, entrant), elo, interval) in enumerate(
+                zip(rated, elos, intervals, strict=True)
+            )
         ]
         ratings.sort(key=lambda rating: (self.sides.index(rating["side"]), -rating["elo"]))
         summaries = [

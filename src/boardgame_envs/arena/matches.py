@@ -12,7 +12,7 @@ from boardgame_envs.arena.statistics import wilson_interval
 from boardgame_envs.arena.tallies import Tally
 from boardgame_envs.engine.compiled.layout import Array
 from boardgame_envs.engine.display import Shown
-from boardgame_envs.engine.errors import OptionError, shortened
+from boardgame_envs.engine.errors import OptionError, brief, shortened
 from boardgame_envs.engine.game import Game, State, require_game
 from boardgame_envs.engine.memory import require_memory
 from boardgame_envs.engine.options import check_seed, one_of, whole_number
@@ -101,8 +101,16 @@ def summarise(
     return counts | {"forfeits": tally.forfeits.total(), "teams": teams}
 
 
-def repetition_warning(summary: dict[str, Any]) -> str | None:
-    """Intervals assume that games are independent, which repeats of one game are not."""
+def is_mostly_forfeited(summary: dict[str, Any]) -> bool:
+    return bool(summary["forfeits"] * 2 >= summary["games"])
+
+
+def sample_warning(summary: dict[str, Any]) -> str | None:
+    """Why a match says little. Intervals assume that games are independent: repeats are not."""
+    if is_mostly_forfeited(summary):
+        who = " and ".join(dict.fromkeys(t["player"] for t in summary["teams"] if t["forfeits"]))
+        count = f"{summary['forfeits']} of {summary['games']}"
+        return f"{who} forfeited {count} games by illegal actions"
     if summary["distinct_games"] * 2 > summary["games"]:
         return None
     return (
@@ -199,7 +207,12 @@ def allows_forfeits(on_illegal: str) -> bool:
 
 
 def _read_starts(game: Game, starts: Any) -> list[State]:
-    states = require_states([starts] if isinstance(starts, State) else starts)
+    try:
+        states = require_states([starts] if isinstance(starts, State) else starts)
+    except OptionError:
+        raise OptionError(
+            f"starts must be States, such as game.state_from_dict gives, not {brief(starts)}"
+        ) from None
     for index, state in enumerate(states):
         if state.game != game or state.is_over:
             problem = "is over" if state.game == game else f"is of {state.game!r}, not of {game!r}"

@@ -13,11 +13,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> common.Report:
     from boardgame_envs.arena.ladder import ladder
-    from boardgame_envs.engine.game import Game
 
-    result = ladder(
-        Game(args.game, **common.read_options(args)), **studying.settings(args, "ladder")
-    )
+    options = common.read_options(args)
+    result = ladder(args.game, options=options, **studying.settings(args, "ladder"))
     results = result.summary()
     rows = [("side", "player", "Elo", "95% interval")] + [
         (

@@ -96,7 +96,8 @@ def _run(arguments: list[str], stop: stopping.Stop) -> int:
         with warnings.catch_warnings(), contextlib.redirect_stdout(sys.stderr):
             warnings.showwarning = _show_warning
             # The flag may stand before or after a subcommand, whose own list would hide the rest.
-            for name in _Parser(add_help=False).parse_known_args(arguments)[0].imports:
+            args.imports = _Parser(add_help=False).parse_known_args(arguments)[0].imports
+            for name in args.imports:
                 importing.import_code(name)
             report: Report = args.run(args)
         is_read = _print(json.dumps(report.document, indent=1) if args.json else report.text)

@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> common.Report:
-    from boardgame_envs.arena.matches import Match, repetition_warning, summarise
+    from boardgame_envs.arena.matches import Match, sample_warning, summarise
     from boardgame_envs.arena.recording import ReplayFolder
 
     match = Match.between(
@@ -40,7 +40,7 @@ def run(args: argparse.Namespace) -> common.Report:
 
         tally = match.play(on_end, recorded=args.games if folder else 0)
     summary = summarise(match.game, match.labels, match.resolved, tally)
-    if warning := repetition_warning(summary):
+    if warning := sample_warning(summary):
         warnings.warn(warning, stacklevel=1)
     rows = [common.TEAM_COLUMNS, *map(common.team_cells, summary["teams"])]
     totals = "{games} games, {distinct_games} distinct, {draws} drawn".format_map(summary)

@@ -49,7 +49,7 @@ def run(args: argparse.Namespace) -> common.Report:
     if args.save:
         # Better to hear of a bad path now than after the game.
         require_writable(args.save)
-    keeper = Keeper(args.save, as_path(args.game) if own_players else None)
+    keeper = Keeper(args.save, as_path(args.game) if own_players else None, _flags(args))
     try:
         if timeline and args.text:
             terminal.play(timeline, keeper, args.stdout)
@@ -62,6 +62,20 @@ def run(args: argparse.Namespace) -> common.Report:
         print(printable(kept), end="\n" * bool(kept), file=sys.stderr)
         raise
     return common.Report(keeper.close())
+
+
+def _flags(args: argparse.Namespace) -> list[str]:
+    """What a saved game cannot hold, or may not load."""
+    players = args.players or ()
+    flags = ["--text"] * args.text + [word for name in args.imports for word in ("--import", name)]
+    return flags + ([] if all(map(_may_be_stored, players)) else ["--players", *players])
+
+
+def _may_be_stored(player: str) -> bool:
+    from boardgame_envs.players.loading import is_self_contained
+    from boardgame_viewer.names import LEVELS, PERSON
+
+    return player.lower() == PERSON or player in LEVELS or is_self_contained(player)
 
 
 def _play_in_a_window(
@@ -99,13 +113,12 @@ def _play_in_a_window(
 
 def _players_of(saved: "Replay | None", args: argparse.Namespace) -> Sequence[str]:
     """Those of a game that a person saved. A file is data, so it opens and imports no player."""
-    from boardgame_envs.players.loading import is_self_contained
-    from boardgame_viewer.names import LEVELS, PERSON
+    from boardgame_viewer.names import PERSON
 
     if not saved or PERSON not in map(str.lower, saved.players):
         return ()
     for name in () if args.players else saved.players:
-        if not (name.lower() == PERSON or name in LEVELS or is_self_contained(name)):
+        if not _may_be_stored(name):
             raise OptionError(
                 f"this game was played against {brief(name)}, which a file may not load: "
                 "name the players again, with --players"

@@ -77,10 +77,12 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> str:
     names = list(known)
     by_letters = {_letters(known): known for known in reversed(names)}
     typed = _letters(name[:100]) if isinstance(name, str) else ""
-    nearest = difflib.get_close_matches(typed, by_letters, n=1, cutoff=0.5)
+    nearest = difflib.get_close_matches(typed, by_letters, n=3, cutoff=0.5)
+    likeness = [difflib.SequenceMatcher(None, each, typed).ratio() for each in nearest]
+    # Among many that are as near, a hint would be a guess.
     hint = (
         f"did you mean {by_letters[nearest[0]]!r}?"
-        if nearest
+        if nearest and likeness.count(likeness[0]) < 3
         else f"choose from {', '.join(names[:20])}"
     )
     return f"unknown {kind} {brief(name)}; {hint}"

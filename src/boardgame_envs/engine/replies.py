@@ -10,21 +10,33 @@ from boardgame_envs.engine.members import squeezed
 
 _LONGEST_REPLY = 100_000
 _WRAPPING = " \t\r\n`'\"“”‘’*.!"
-_WORD = re.compile(r"[^\W\d_]+|\d+\.\d+|\d+|[^\s\w,()\[\]{}.:;!?`'\"“”‘’*]")
-_FILLERS = frozenset(("to", "the", "at", "on"))
-_CUE = r"(?:\b(?:action|id|option|answer|choice|choose|pick|play|select)\b(?: is| number| id)?|#)"
-_NUMBER = r"[\s:=#`'\"*(\[]*([0-9]{1,9})"
-_ID = re.compile(
-    rf"(?:^|{_CUE}){_NUMBER}(?=[`'\"*)\]]*[ \t]*(?:$|[!\n]|\.(?!\d)|or\b))", re.IGNORECASE
+_WORD = re.compile(
+    r"[^\W\d_]+(?:['’][^\W\d_]+)?|\d+\.\d+|\d+|(?!-[^\W\d])[^\s\w,()\[\]{}.:;!?`'\"“”‘’*]"
 )
-_NUMBERED = re.compile(r"(?<![\w,.-])([0-9]{1,9})\s*:([^;\n]*)")
-"""As a state lists its actions."""
+_FILLERS = frozenset(("to", "the", "at", "on"))
+_CUE = (
+    r"(?:\b(?:action|id|option|answer|choice|choose|pick|play|select|go with|boxed|move(?=\W?:))\b"
+    r"(?: is| number| id)?|#)"
+)
+_NUMBER = r"[\s:=#`'\"*(\[{>]*([0-9]{1,9})"
+_ID = re.compile(
+    rf"(?:^|{_CUE}){_NUMBER}(?=[`'\"*)\]]*[ \t]*(?:$|[!\n}}]|</|\.(?!\d)|or\b))", re.IGNORECASE
+)
+_NUMBERED = re.compile(r"(?<![\w,.-])([0-9]{1,9})\s*(?::|\(|-\s)([^;\n]*)")
+"""An id and then a name, as a state lists its actions."""
 _DENIED = re.compile(
-    r"(?:\b(?:not|never|cannot|avoid|except|instead of|rather than)|n['’]t)\b"
-    r"(.*?)(?=[.,;!?]\s+\D|\b(?:so|but)\b|$)",
+    r"(?:\b(?:no|not|never|cannot|avoid|skip|except|against|without|instead of|rather than"
+    r"|too \w+ to)|n['’]t)\b(.*?)(?=[.,;!?]\s+\D|\b(?:so|but)\b|$)",
     re.IGNORECASE | re.MULTILINE,
 )
 """The rest of a clause, after a word such as "not"."""
+_FAULTED = re.compile(
+    r"\b(?:(?:is|was|would|will|does|seems|looks)(?: be)? (?:an? )?"
+    r"(?:not|no|too|bad|risky|wrong|mistake|blocked|illegal|impossible|useless|pointless)"
+    r"|(?:is|was|would|wo|does)n['’]t)\b",
+    re.IGNORECASE,
+)
+"""What follows a thing that is ruled out, as in "... is blocked"."""
 
 Words = tuple[str, ...]
 
@@ -39,7 +51,9 @@ def _index(names: tuple[str, ...]) -> tuple[dict[str, int], dict[Words, list[int
     by_words: dict[Words, list[int]] = {}
     for action, name in enumerate(names):
         if not name.isdecimal() and _words(name):  # A number alone may be any number in a sentence.
-            by_words.setdefault(_words(name), []).append(action)
+            by_words.setdefault(words := _words(name), []).append(action)
+            if re.search(r"\b[A-Z]{2,3}$", name):  # Or "move S-W" would be read as "move S".
+                by_words.setdefault((*words[:-1], *words[-1]), []).append(action)
     exact = {squeezed(name): action for action, name in enumerate(names)}
     return exact, by_words, sorted({len(words) for words in by_words}, reverse=True)
 
@@ -47,15 +61,26 @@ def _index(names: tuple[str, ...]) -> tuple[dict[str, int], dict[Words, list[int
 def _mentions(text: str, names: tuple[str, ...]) -> tuple[list[int], bool]:
     """The actions whose names are in the text, and whether one is left open, as in "3 or 4"."""
     (_, by_words, lengths), words = _index(names), _words(text)
-    found, is_open, at = [], False, 0
+    found, is_open, at, following = [], False, 0, ""
     while at < len(words):
         name = next((words[at : at + n] for n in lengths if words[at : at + n] in by_words), ())
         at += len(name) or 1
         if name:
+            is_open |= following == "then" and by_words[name][0] not in found
             found += by_words[name]
             following = words[at] if at < len(words) else ""
-            is_open |= following in ("or", "/") or (following.isdecimal() and name[-1].isdecimal())
+            is_other_id = following.isdecimal() and following not in map(str, by_words[name])
+            is_open |= following in ("or", "/")
+            is_open |= is_other_id and (name[-1].isdecimal() or at + 1 == len(words))
     return found, is_open
+
+
+def _ruled_out(text: str, names: tuple[str, ...]) -> list[int]:
+    _, by_words, lengths = _index(names)
+    found = [action for rest in _DENIED.findall(text) for action in _in_prose(rest, names)[0]]
+    for before in map(_words, _FAULTED.split(text)[:-1]):
+        found += [action for length in lengths for action in by_words.get(before[-length:], ())]
+    return found
 
 
 def read_action(text: str, names: Sequence[str], legal: Container[int]) -> int:
@@ -71,7 +96,7 @@ def read_action(text: str, names: Sequence[str], legal: Container[int]) -> int:
     else:
         prose = unicodedata.normalize("NFKC", text)
         named, is_open = _in_prose(prose, names)
-        denied = [each for rest in _DENIED.findall(prose) for each in _in_prose(rest, names)[0]]
+        denied = _ruled_out(prose, names)
     playable = [action for action in dict.fromkeys(named) if action in legal]
     if len(playable) == 1 and playable[0] in denied:
         raise IllegalActionError(f"{brief(text)} says only what not to do: name the action to play")

@@ -46,7 +46,8 @@ def draw(review: "Review") -> "Figure":
         axes.text(at, chances[at, team], str(rank), c="white", ha="center", va="center", bbox=badge)
         lines.append(Line2D([], [], color=badge["facecolor"], marker=f"${rank}$", linestyle=""))
         who, played, better = (shortened(row[k]) for k in ("agent", "played_name", "better_name"))
-        labels.append(f"Move {at}, {who}: {played}, not {better} (−{100 * row['cost']:.0f} points)")
+        cost = f"−{100 * row['cost']:.0f} points"
+        labels.append(f"Move {at}, {who} played {played} ({cost}); better: {better}")
     axes.set(xlabel="Moves played", ylabel="Chance of winning", ylim=(-0.05, 1.05))
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.yaxis.set_major_formatter(PercentFormatter(1))

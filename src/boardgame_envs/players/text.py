@@ -39,7 +39,7 @@ class TextPlayer:
             raise PlayerError(f"{self.name} needs a State with a seat to act, not {brief(state)}")
         prompt = first = _prompt(state)
         for _ in range(1 + self.retries):
-            reply = self.ask(prompt)
+            reply = self._reply_to(prompt)
             try:
                 action = state.parse_action(reply)
             except IllegalActionError as error:
@@ -52,6 +52,12 @@ class TextPlayer:
             f"{self.name} named no one legal action in {1 + self.retries} tries: "
             f"{self.transcript[-1].refusal}"
         )
+
+    def _reply_to(self, prompt: str) -> str:
+        """Clients give None for an empty reply. Any other type is a bug, and no forfeit."""
+        if not isinstance(reply := self.ask(prompt), str | None):
+            raise PlayerError(f"{self.name}: ask(prompt) must return text, not {brief(reply)}")
+        return reply or ""
 
     def __repr__(self) -> str:
         return f"<TextPlayer {brief(self.name)}, after {len(self.transcript):,} replies>"
