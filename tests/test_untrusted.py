@@ -29,10 +29,11 @@ def test_a_damaged_file_is_refused_or_playable(reader):
     [
         (True, lambda field: field.integer(0, 5), "a.b must be a whole number from 0 to 5"),
         (10**400, lambda field: field.number(0, math.inf), "a.b must be a number"),
+        ("n/a", lambda field: field.number(-math.inf, math.inf), "a.b must be a number, not"),
         (1, Field.boolean, "a.b must be True or False"),
         ("dyr", lambda field: field.choice(["wet", "dry"]), "unknown a.b 'dyr'; did you mean"),
     ],
-    ids=["integer", "number", "boolean", "choice"],
+    ids=["integer", "number", "unbounded", "boolean", "choice"],
 )
 def test_a_refused_value_is_named_by_its_file_and_path(value, read, message):
     with pytest.raises(FormatError, match=f"^game.json: {message}"):

@@ -34,7 +34,8 @@ def real_number(name: str, value: Any, low: float, high: float) -> float:
     is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
     if not (is_number and low <= value <= high and abs(value) <= sys.float_info.max):
         limits = f"from {low} to {high}" if high < math.inf else f"of at least {low}"
-        raise OptionError(f"{name} must be a number {limits}, not {brief(value)}")
+        wanted = f"a number {limits}" if low > -math.inf or high < math.inf else "a number"
+        raise OptionError(f"{name} must be {wanted}, not {brief(value)}")
     return float(value)
 
 
