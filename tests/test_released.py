@@ -95,8 +95,8 @@ def test_a_run_of_format_1_resumes_with_its_pool_and_log(tmp_path):
     [
         ("pretrained-v0", "trash_pandas", "414c450513669229"),
         ("pretrained-v0", "farming", "1405c2320c6471f3"),
-        ("pretrained-v1", "trash_pandas", "f94aa561101c3132"),
-        ("pretrained-v1", "farming", "0f31ccd8712a2961"),
+        ("pretrained-v1", "trash_pandas", "33ce33080c136e54"),
+        ("pretrained-v1", "farming", "b05f2002b7f87b65"),
     ],
 )
 def test_a_shipped_agent_has_the_weights_that_it_was_released_with(player, name, digest):

@@ -15,14 +15,26 @@ from scipy.special import softmax
 import boardgame_envs as bg
 from boardgame_training import calibrate, train
 from muon import UseMuon
+from thinning import Thin
 
-STAGES = 13
-LANDS = dict.fromkeys((5, 10), {"rows": 7, "cols": 6})  # noqa: RUF024
-LESSONS = 700
+STAGES, LESSONS = 20, 700
+LANDS = {stage: {"rows": 7, "cols": 6} for stage in range(2, STAGES, 4)}
+WATER = slice(75, 100)
+
+
+def watering(game: bg.Game, seen: bg.Array) -> bg.Array:
+    """Logits for `playtest_2`: seeds first, so that rain ripens all at once, until a group can."""
+    names = np.array(game.observation_names("vector"))
+    seeds, sprouts, centrality, mature, to_do = (
+        seen[:, np.char.endswith(names, name)]
+        for name in ("].seed", "].sprout", "].centrality", "me.mature", "to_do")
+    )
+    is_ripe = 16 * mature + np.minimum(8 * to_do, sprouts.sum(axis=1, keepdims=True)) >= 10
+    return 10 * np.where(is_ripe, sprouts + centrality, seeds)
 
 
 class Imitate(UseMuon):
-    """Self-play is slow to find how `playtest_2` is played, so `greedy` first shows that."""
+    """Self-play is slow to find how `playtest_2` is played, so `greedy` and `watering` teach it."""
 
     def _on_training_start(self) -> None:
         super()._on_training_start()
@@ -33,8 +45,9 @@ class Imitate(UseMuon):
         step, is_new = batch.reset(), np.arange(2048) % 2 == 1
         for lesson in range(-150, LESSONS):
             logits, values = elder.forward(step.observations, step.masks)  # type: ignore[attr-defined]
+            logits[is_new] = 30 * np.eye(game.num_actions)[script.act_batch(batch)[is_new]]
+            logits[is_new, WATER] = watering(game, step.observations[is_new])
             wanted = softmax(np.where(step.masks, logits, -np.inf), axis=1)
-            wanted[is_new] = np.eye(game.num_actions)[script.act_batch(batch)[is_new]]
             draws = np.random.default_rng(lesson + 150).random((2048, 1))
             actions = (wanted.cumsum(axis=1) > 0.999 * draws).argmax(axis=1)
             if lesson >= 0:
@@ -51,7 +64,7 @@ class Imitate(UseMuon):
 if __name__ == "__main__":
     out, agent = Path(sys.argv[1] if len(sys.argv) > 1 else "runs/farming"), "pretrained-v0"
     for stage in range(STAGES):
-        folder, rate = out / f"stage-{stage}", 2e-3 * (1 - stage / STAGES) ** 1.5
+        folder, rate = out / f"stage-{stage}", 1.5e-3 * (1 - stage / STAGES) ** 1.5
         if not (folder / "done").exists():
             result = train(
                 "farming",
@@ -60,18 +73,19 @@ if __name__ == "__main__":
                 init=agent,
                 overwrite=True,
                 seed=stage,
-                steps=1_000_000 if stage in LANDS else 5_000_000,
+                steps=3_000_000 if stage in LANDS else 5_000_000,
                 hidden=192,
                 slot=64,
-                rollout=65_536,
+                tables=2048,
+                rollout=98_304,
                 batch_size=4096,
                 learning_rate=lambda _, rate=rate: rate,
-                entropy=0.004,
+                entropy=0.005,
                 gae_lambda=0.9,
                 value_weight=1.0,
                 league_share=0,
-                callback=UseMuon() if stage else Imitate(),
-                eval_every=5_000_000,
+                callback=[UseMuon() if stage else Imitate(), Thin()],
+                eval_every=6_000_000,
             )
             if result.interrupted:
                 sys.exit("Stopped. Run it again to go on from this stage.")

@@ -1,11 +1,13 @@
 """The recipe of Trash Pandas's `pretrained-v1`. Usage: python training/train_trash_pandas.py [DIR]
 
 Self-play takes turns with stages against frozen agents, in which each side learns to exploit the
-other and to close the holes that it was shown. Every stage has new boards. Last, a search teaches.
+other and to close the holes that it was shown. Then a search teaches. Last, self-play on new boards
+and on `park` takes turns with lessons for the Raccoon, who seldom wins, and so learns slowly.
 To ship the result, add DIR/agent.safetensors to the game's folder, as the next `pretrained`.
 """
 
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +17,13 @@ import torch
 import boardgame_envs as bg
 from boardgame_training import calibrate, train
 from muon import UseMuon
+from thinning import Thin
 
 RATES = [1e-4 * rate for rate in (16, 15, 14, 13, 12, 11, 10, 9, 6, 4, 2, 1)]
-LESSONS, SIMULATIONS = 1500, 96
+LESSONS, SIMULATIONS, LATE_STAGES = 1500, 96, 15
+USUAL: dict[str, Any] = {"steps": 4_000_000, "hidden": 192, "slot": 96, "tables": 2048, "epochs": 1}
+USUAL |= {"entropy": 0.025, "league_share": 0, "eval_every": 10_000_000}
+PARK: dict[str, Any] = {"options": {"random_trash": True}, "variety": False}
 
 
 def games(seed: int) -> list[bg.Game]:
@@ -58,34 +64,36 @@ class Taught(UseMuon):
         policy.optimizer.step()
 
 
+def steady(rate: float) -> dict[str, Any]:
+    return {"learning_rate": lambda _: rate}
+
+
+def stages(agents: list[str]) -> Iterator[dict[str, Any]]:
+    """Each stage's settings. `agents` grows by one after each."""
+    early = {"rollout": 65_536, "batch_size": 4096, "gae_lambda": 0.85}
+    for stage, rate in enumerate(RATES):
+        frozen = [agents[0], *agents[-3:]] if stage % 2 else None
+        yield early | steady(rate) | {"opponent": frozen, "callback": UseMuon()}
+    yield early | steady(0) | {"steps": 2, "callback": Taught(agents[-1])}
+    late = {"rollout": 98_304, "batch_size": 2048, "callback": [UseMuon(), Thin()]}
+    raccoon = PARK | {"side": "raccoon", "opponent": agents[0]}
+    exploiter = late | raccoon | {"learning_rate": 8e-4, "entropy": 0.03}
+    yield exploiter | {"steps": 5_000_000}
+    yield exploiter | {"gae_lambda": 0.97}
+    against_both = raccoon | {"opponent": [agents[0], agents[0], "greedy"], "steps": 3_500_000}
+    for stage in range(LATE_STAGES):
+        turn = ({}, PARK | {"steps": 6_000_000}, against_both)[stage % 3]
+        yield late | turn | steady(1.2e-3 * (1 - stage / LATE_STAGES) ** 1.2)
+
+
 if __name__ == "__main__":
     out = Path(sys.argv[1] if len(sys.argv) > 1 else "runs/trash_pandas")
     agents = ["pretrained-v0"]
-    for stage, rate in enumerate([*RATES, 0]):
-        folder = out / f"stage-{stage}"
+    for stage, own in enumerate(stages(agents)):
+        folder, settings = out / f"stage-{stage}", USUAL | own
         if not (folder / "done").exists():
-            result = train(
-                "trash_pandas",
-                folder,
-                init=agents[-1],
-                opponent=[agents[0], *agents[-3:]] if stage % 2 else None,
-                overwrite=True,
-                seed=stage,
-                steps=4_000_000 if rate else 2,
-                hidden=192,
-                slot=96,
-                tables=2048,
-                rollout=65_536,
-                batch_size=4096,
-                epochs=1,
-                learning_rate=lambda _, rate=rate: rate,
-                entropy=0.025,
-                gae_lambda=0.85,
-                callback=UseMuon() if rate else Taught(agents[-1]),
-                league_share=0,
-                eval_every=4_000_000,
-            )
-            if result.interrupted:
+            settings |= {"init": agents[-1], "seed": stage, "overwrite": True}
+            if train("trash_pandas", folder, **settings).interrupted:
                 sys.exit("Stopped. Run it again to go on from this stage.")
             (folder / "done").touch()
         agents.append(str(folder))
