@@ -95,7 +95,7 @@ def test_a_run_of_format_1_resumes_with_its_pool_and_log(tmp_path):
     [
         ("pretrained-v0", "trash_pandas", "414c450513669229"),
         ("pretrained-v0", "farming", "1405c2320c6471f3"),
-        ("pretrained-v1", "trash_pandas", "33ce33080c136e54"),
+        ("pretrained-v1", "trash_pandas", "ed9dd0b1075dfe4d"),
         ("pretrained-v1", "farming", "b05f2002b7f87b65"),
     ],
 )

@@ -26,10 +26,10 @@ USUAL |= {"entropy": 0.025, "league_share": 0, "eval_every": 10_000_000}
 PARK: dict[str, Any] = {"options": {"random_trash": True}, "variety": False}
 
 
-def games(seed: int) -> list[bg.Game]:
+def games(seed: int, parks: int = 64) -> list[bg.Game]:
     """The usual variety, with more of `park`."""
     varied = bg.load_game("trash_pandas").rules.training_options(seed)
-    return [bg.load_game("trash_pandas", **each) for each in varied + [{"random_trash": True}] * 64]
+    return [bg.load_game("trash_pandas", **each) for each in varied + [PARK["options"]] * parks]
 
 
 class Taught(UseMuon):
@@ -97,4 +97,4 @@ if __name__ == "__main__":
                 sys.exit("Stopped. Run it again to go on from this stage.")
             (folder / "done").touch()
         agents.append(str(folder))
-    calibrate(agents[-1], games(0), out / "agent.safetensors")
+    calibrate(agents[-1], games(0, parks=256), out / "agent.safetensors", steps=8_000_000)
