@@ -1,11 +1,14 @@
+import gc
 import os
 
 import pytest
 
 import boardgame_envs as bg
+from tests.helpers import GC_THRESHOLD
 
 # Two test processes share the machine, so more threads would only get in each other's way.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+gc.set_threshold(GC_THRESHOLD)
 
 
 @pytest.fixture(params=["trash_pandas", "farming"])

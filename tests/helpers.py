@@ -13,11 +13,14 @@ import boardgame_envs as bg
 ROOT = Path(__file__).parent.parent
 FIXTURES = ROOT / "tests" / "fixtures"
 COMMAND = [sys.executable, "-m", "boardgame_envs"]
+# At the default, the collector walks the objects of torch and Numba over and over as they load.
+GC_THRESHOLD = 100_000
 
 
 def python(code, *arguments, cwd=ROOT, check=True, **environment):
     """Run Python in a new process. A variable set to None is removed."""
     env = {key: value for key, value in (os.environ | environment).items() if value is not None}
+    code = f"import gc; gc.set_threshold({GC_THRESHOLD})\n{code}"
     command = [sys.executable, "-c", code, *map(str, arguments)]
     done = subprocess.run(command, env=env, cwd=cwd, capture_output=True, text=True, timeout=400)
     assert not check or done.returncode == 0, done.stderr

@@ -48,7 +48,8 @@ def test_a_python_snippet_runs(page, code, readers_folder, monkeypatch):
 
 def shortened(words):
     """The same command, with a small budget and no window."""
-    words = [{"mcts": "mcts:1", "champion": "champion:2"}.get(word, word) for word in words]
+    short = {"mcts": "mcts:1", "champion": "champion:2", "champion:200": "champion:2"}
+    words = [short.get(word, word) for word in words]
     if "--minutes" in words:
         del words[words.index("--minutes") : words.index("--minutes") + 2]
     extra = {

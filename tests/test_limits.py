@@ -76,7 +76,7 @@ def exercise(name):
             for _ in range(1200):
                 batch.step(batch.random_actions())
             batch.final_observations(len(game.agents) - 1)
-        names = ["greedy", "mcts:3"] + ["pretrained", "champion:40"] * (options.get("rows", 5) == 5)
+        names = ["greedy", "mcts:3", "pretrained", "champion:40"]
         players = [bg.load_player(player, game, 0) for player in names]
         for index in range(6):
             state = batch.state(index)

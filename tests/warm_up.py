@@ -1,5 +1,6 @@
 """Fills the compile cache on two cores, so that the test processes do not each compile it all."""
 
+import compileall
 from concurrent.futures import ProcessPoolExecutor
 
 import boardgame_envs as bg
@@ -20,6 +21,9 @@ def compile_one(name):
 
 
 if __name__ == "__main__":
+    # Where Python is told to write no bytecode, every process would parse the source again.
+    for folder in ("src", "viewer", "tests"):
+        compileall.compile_dir(folder, quiet=1)
     with ProcessPoolExecutor(2) as pool:
         list(
             pool.map(

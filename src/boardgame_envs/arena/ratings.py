@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
+import scipy
 
 from boardgame_envs.engine.compiled.layout import Array
 
@@ -63,7 +63,7 @@ def _fit(seating: Array, wins: Array, start: Array) -> Array:
     games, won = wins.sum(axis=2, keepdims=True), np.tensordot(wins, seating, 2)
     strengths, identity = np.tile(start, (len(wins), 1)), np.eye(len(start))
     for _ in range(_MOST_STEPS):
-        odds = special.softmax(np.tensordot(strengths, seating, (1, 2)), axis=2)
+        odds = scipy.special.softmax(np.tensordot(strengths, seating, (1, 2)), axis=2)
         shares = np.einsum("smt,mtr->smr", odds, seating)
         expected = (games * shares).sum(axis=1)
         slope = expected[:, None] * identity - shares.mT @ (games * shares) + 1

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import softmax
+import scipy
 
 from boardgame_envs.engine.batch import Batch
 from boardgame_envs.engine.compiled.layout import CHANCE, Array
@@ -106,7 +106,7 @@ def _ask(model: Model, tables: Tables, rows: Array) -> tuple[Array, Array]:
     logits, given = model.predict(tables, rows)
     values = np.zeros((len(rows), tables.returns.shape[1]))
     spread_values.call(tables.records, tables.tables, tables.states, rows, given, values)
-    return softmax(np.where(tables.masks(rows), logits, -np.inf), axis=1), values
+    return scipy.special.softmax(np.where(tables.masks(rows), logits, -np.inf), axis=1), values
 
 
 def _with_chances(
@@ -130,9 +130,8 @@ def _win_chances(game: Game, finals: Array) -> Array:
         return np.asarray(chances / np.maximum(1, chances.sum(axis=1, keepdims=True)))
     if len(game.teams) == 1:
         return np.asarray((1 + np.tanh(scores)) / 2)
-    return np.asarray(
-        softmax(scores / np.sqrt(1 + np.abs(scores).mean(axis=1, keepdims=True)), axis=1)
-    )
+    scale = np.sqrt(1 + np.abs(scores).mean(axis=1, keepdims=True))
+    return np.asarray(scipy.special.softmax(scores / scale, axis=1))
 
 
 def search(

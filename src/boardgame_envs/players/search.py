@@ -8,7 +8,7 @@ from time import monotonic
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import softmax
+import scipy
 
 from boardgame_envs.engine.compiled.layout import Array
 from boardgame_envs.engine.display import in_shapes
@@ -128,7 +128,8 @@ class Searcher:
                 self._graphs |= graphs
         tables.tables["player_dice"][rows] = self._dice[rows]
         visits, action_values, logits = np.moveaxis(found, 1, 0)
-        floats = (a.astype(np.float32) for a in (action_values, softmax(logits, axis=1), values))
+        priors = scipy.special.softmax(logits, axis=1)
+        floats = (a.astype(np.float32) for a in (action_values, priors, values))
         return SearchResult(actions, visits.astype(np.int64), *floats)
 
     def _graph(self, row: int, variant: int) -> Graph:
