@@ -53,7 +53,7 @@ def test_the_wheel_holds_three_typed_packages_and_small_weights(built):
     assert packages == {"boardgame_envs", "boardgame_training", "boardgame_viewer"}
     assert all(f"{package}/py.typed" in sizes for package in packages)
     weights = [size for name, size in sizes.items() if name.endswith(".safetensors")]
-    assert len(weights) == 2 and max(weights) < 2 * 10**6
+    assert len(weights) == 4 and max(weights) < 2 * 10**6
 
 
 def test_the_core_alone_plays_pretrained_and_writes_a_report(scripts, tmp_path):
