@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from boardgame_envs.arena.balance import balance
     from boardgame_envs.arena.ladder import ladder
     from boardgame_envs.arena.matches import match
-    from boardgame_envs.checking import check_game
+    from boardgame_envs.checking.checker import check_game
     from boardgame_envs.engine.advantages import advantages
     from boardgame_envs.engine.batch import Batch
     from boardgame_envs.engine.events import Event
@@ -95,7 +95,7 @@ _LAZY = {
     "Replay": "engine.replay",
     "Rules": "engine.rules",
     "State": "engine.game",
-    "check_game": "checking",
+    "check_game": "checking.checker",
     "generate_board": "games.trash_pandas.board_generator",
     "load_game": "engine.game",
     "load_player": "players.loading",

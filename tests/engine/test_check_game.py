@@ -47,7 +47,8 @@ class Faulty(bg.Rules[Track]):
     def apply_outcome(self, state, outcome):
         state.at += 0 if self.has(state, 8) else 3 if self.has(state, 9) else 1
         if self.has(state, 10):
-            state.marks[0] = (state.at << 62) // 2**62
+            blanks = (state.marks[4] == 0) + (state.marks[5] == 0)  # the sum
+            state.marks[0] = blanks
         if self.has(state, 11):
             state.marks[0] = random.randrange(10**9)
         state.finished[0] = self.has(state, 12)
@@ -83,8 +84,8 @@ def test_a_sound_game_passes_and_says_what_was_checked():
         (7, "not finite"),
         (8, "random play never finishes"),
         (9, "at is 6, outside its limits of 0 to 5"),
-        (10, "compiled code and plain Python disagree on outcome 1: marks"),
-        (11, "compiled code and plain Python disagree"),
+        (10, "disagree on outcome 1: marks.* line 50, where blanks is 2 against 1.* bools"),
+        (11, "compiled code and plain Python disagree.* first part at .* line 53"),
         (12, "seat 0 is to act, but has finished"),
         (13, "outside its space: in the vector of seat 0, distance is 1.5"),
         (14, "outside its space: in the planes of seat 0, at is 6"),
@@ -99,8 +100,8 @@ def test_a_mistake_is_named_with_its_position(fault, mistake):
 
 
 def test_bounds_are_checked_beyond_what_plain_python_repeats(monkeypatch):
-    monkeypatch.setattr("boardgame_envs.checking._RULES_IN_PYTHON", 0)
-    monkeypatch.setattr("boardgame_envs.checking._ALL_IN_PYTHON", 0)
+    monkeypatch.setattr("boardgame_envs.checking.checker._RULES_IN_PYTHON", 0)
+    monkeypatch.setattr("boardgame_envs.checking.checker._ALL_IN_PYTHON", 0)
     with pytest.raises(bg.RulesError, match="index out of range .* line 40"):
         bg.check_game("faulty", fault=3)
 
@@ -134,3 +135,57 @@ def test_a_misspelt_method_is_not_silently_ignored():
 
     with pytest.raises(bg.RulesError, match="did you mean 'chance_weights'"):
         bg.check_game(Misspelt)
+
+
+class Darts(bg.Position):
+    turn: int = bg.field(high=40)
+    hits: int = bg.field(high=40)
+    dealt: int = bg.field(high=1)
+
+
+@bg.register("darts-v0")
+class DartsGame(bg.Rules[Darts]):
+    """Random play never hits 30 times."""
+
+    shuffles: int = 0
+    seats, actions = 1, ("hit", "wide", "short")
+
+    def prepare(self):
+        self.bonus = random.randrange(2) if self.shuffles == 2 else 0
+
+    def set_up(self, state):
+        state.dealt = random.randrange(2) if self.shuffles == 1 else 0
+
+    def legal_actions(self, state, legal):
+        legal[0], legal[1], legal[2] = 0, 1, 9 if self.shuffles == 3 else 2
+        return 3
+
+    def apply_action(self, state, action):
+        state.turn, state.hits = state.turn + 1, state.hits + (action == 0)
+        state.returns[0] += (action == 0) + self.bonus * (100 // (30 - state.hits))
+        if state.turn == 40:
+            state.to_act = bg.GAME_OVER
+
+
+@bg.register("scripted_darts-v0")
+class ScriptedDarts(DartsGame):
+    def greedy_action(self, state):
+        return 0
+
+
+@pytest.mark.parametrize("name", ["darts", "scripted_darts"])
+def test_a_mistake_that_only_good_play_reaches_is_found(name):
+    with pytest.raises(bg.RulesError, match="ZeroDivisionError"):
+        bg.check_game(name, games=20)
+
+
+@pytest.mark.parametrize("shuffles", [1, 2])
+def test_a_start_that_differs_from_call_to_call_is_refused(shuffles):
+    random.seed(0)
+    with pytest.raises(bg.RulesError, match="at each call"):
+        bg.check_game("darts", shuffles=shuffles)
+
+
+def test_a_list_of_legal_actions_is_checked_before_it_indexes_a_mask():
+    with pytest.raises(bg.RulesError, match="must list actions"):
+        bg.load_game("darts", shuffles=3).new_state().action_mask()

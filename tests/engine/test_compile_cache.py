@@ -45,11 +45,12 @@ print(state.position.points)
 def toy(tmp_path, monkeypatch):
     """A cache of its own, which has only the engine's loops."""
     bg.load_game("farming").compile()
-    shared = cache._path("", "").parent
+    shared = cache.folders()[0]
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
-    monkeypatch.setattr("numba.core.config.CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "home"))
+    cache.folders()[0].mkdir(parents=True)
     for path in shared.glob("engine-loops.*"):
-        (cache._path("", "").parent / path.name).write_bytes(path.read_bytes())
+        (cache.folders()[0] / path.name).write_bytes(path.read_bytes())
     (tmp_path / "sibling").mkdir()
     for name, text in FILES.items():
         (tmp_path / "sibling" / name).write_text(text)
@@ -70,13 +71,14 @@ def test_two_processes_can_compile_at_once_and_an_edit_in_a_sibling_package_reco
     assert run(toy) == (6, True)
 
 
-def test_with_nowhere_to_write_it_carries_on(toy, monkeypatch):
+def test_with_nowhere_to_write_it_carries_on_and_reads_what_is_there(toy, monkeypatch):
     def refuse(*_):
-        raise RuntimeError("no locator available")
+        raise PermissionError
 
-    monkeypatch.setattr(cache, "CompileResultCacheImpl", refuse)
-    cache.save("toy", "digest", "code")
-    assert cache.load("toy", "digest") is None
+    cache.save("toy", "old", "code")
+    monkeypatch.setattr(cache, "write_whole", refuse)
+    cache.save("toy", "new", "code")
+    assert (cache.load("toy", "old"), cache.load("toy", "new")) == ("code", None)
 
 
 @pytest.mark.parametrize(
@@ -84,7 +86,7 @@ def test_with_nowhere_to_write_it_carries_on(toy, monkeypatch):
     [lambda _: b"", lambda data: data[:-99], lambda data: data[:900] + bytes(len(data) - 900)],
 )
 def test_a_damaged_file_counts_as_missing_and_is_replaced(toy, damage):
-    code, path = "code" * 1000, cache._path("toy", "digest")
+    code, path = "code" * 1000, cache.folders()[0] / cache._file_name("toy", "digest")
     cache.save("toy", "digest", code)
     path.write_bytes(damage(path.read_bytes()))
     assert cache.load("toy", "digest") is None
@@ -110,7 +112,9 @@ class Base:
     def words(self): return "not compiled"
     @property
     def side(self): return 20
+    UNNAMED = 21
 def root(self):
+    getattr(self, "UNNAMED")
     found = Kind.FIRST, Limits.MOST, TABLE, [PAIRS for _ in "a"]
     return found, fast(), closed(), self.helper(), self.side
 """
@@ -122,7 +126,7 @@ def digest(source):
     return Sources([scope["root"]], [scope["Base"]]).digest
 
 
-@pytest.mark.parametrize("number", range(11, 21))
+@pytest.mark.parametrize("number", range(11, 22))
 def test_an_edit_to_anything_that_the_rules_use_is_noticed(number):
     assert digest(SOURCE.replace(str(number), "50")) != digest(SOURCE)
 

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from enum import IntEnum
 from typing import ClassVar, Literal
 
+import numba
 import numpy as np
 import pytest
 
@@ -111,6 +112,7 @@ def test_plain_python_compiles_to_the_same_game():
 
 def test_other_options_need_no_compiling():
     games = [bg.load_game("fair"), bg.load_game("fair", side=4, guests=2, prizes=[5], luck=1)]
+    assert games[0].compiled.digest == games[1].compiled.digest
     assert games[0].fingerprint == games[1].fingerprint
     assert games[1].new_state().position.stalls.shape == (4, 3) and games[1].num_actions == 12
 
@@ -259,6 +261,22 @@ def _generates(self, state, action):
     state.count = sum(step for step in range(action))
 
 
+def _catches(self, state, action):
+    try:
+        state.count = 1 // action
+    except Exception:
+        state.count = 0
+
+
+@numba.vectorize
+def worth(number):
+    return number
+
+
+def _calls_a_ufunc(self, state, action):
+    state.count = worth(action)
+
+
 def _imports(self, state, action):
     import os
 
@@ -274,6 +292,8 @@ def _imports(self, state, action):
         (_sorts_by_text, "object"),
         (_stores_a_float, "cannot hold a float"),
         (_generates, "generator expression"),
+        (_catches, "try and with do not compile"),
+        (_calls_a_ufunc, "cannot use worth, a DUFunc"),
         (_imports, "IMPORT_NAME"),
     ],
 )

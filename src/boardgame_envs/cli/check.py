@@ -13,7 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> common.Report:
-    from boardgame_envs.checking import check_game
+    from boardgame_envs.checking.checker import check_game
     from boardgame_envs.engine.game import Game
 
     report = check_game(Game(args.game, **common.read_options(args)), args.games, args.seed)

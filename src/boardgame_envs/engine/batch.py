@@ -27,6 +27,7 @@ from boardgame_envs.engine.tables import (
 
 MAX_GAMES = 10_000_000
 MAX_THREADS = 256
+INTERRUPTED = "the last step() or reset() did not finish; call reset()"
 _NO_VECTORS, _NO_PLANES = np.zeros((0, 0), np.float32), np.zeros((0, 0, 0, 0), np.uint8)
 
 
@@ -82,13 +83,12 @@ class Batch:
         self._finals = np.empty_like(self._tables.states)
         self._has_ended = np.zeros(self.num_games, np.bool_)
         self._reused: Step | None = None
-        self._started = False
+        self._unready: str | None = "call reset() before anything else"
 
     def reset(self, seed: int | None = None) -> Step:
         """Start every game anew. The dice carry on, unless a seed is given."""
         if seed is not None:
             self._tables.reseed(check_seed(seed))
-        self._started = True
         return self._step(np.full(self.num_games, bulk.RESTART))
 
     def step(self, actions: Any) -> Step:
@@ -113,6 +113,7 @@ class Batch:
                 raise OptionError(f"game {row} needs a State of {game!r:.200}, not {found}")
             if state.is_over:
                 raise OptionError(f"the state for game {row} is over, so it cannot be played on")
+        self._unready = INTERRUPTED
         tables.place(as_indices(rows), states)
         return self._step(np.full(self.num_games, bulk.REFRESH))
 
@@ -153,8 +154,8 @@ class Batch:
         )
 
     def live_tables(self) -> Tables:
-        if not self._started:
-            raise RuntimeError("call reset() before anything else")
+        if self._unready:
+            raise RuntimeError(self._unready)
         return self._tables
 
     @functools.cached_property
@@ -185,6 +186,7 @@ class Batch:
 
     def _step(self, actions: Array) -> Step:
         """The threads meet once, at the end."""
+        self._unready = INTERRUPTED
         step = self._reused or self._blank_step()
         if not self._copy:
             self._reused = step
@@ -203,6 +205,7 @@ class Batch:
                 wait(running)
         for each in running:
             each.result()
+        self._unready = None
         return step
 
     def _blank_step(self) -> Step:

@@ -11,15 +11,17 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from boardgame_envs.engine import pickling, registry
+from boardgame_envs.engine import digests, pickling, registry
 from boardgame_envs.engine.compiled import entries, single
 from boardgame_envs.engine.compiled.hooks import CompiledRules
 from boardgame_envs.engine.compiled.layout import CHANCE, GAME_OVER, Array
+from boardgame_envs.engine.compiled.sources import is_ours
 from boardgame_envs.engine.display import Shown
 from boardgame_envs.engine.errors import (
     BoardError,
     IllegalActionError,
     OptionError,
+    RulesError,
     brief,
     printable,
     unknown,
@@ -57,19 +59,38 @@ class Game:
 
     @functools.cached_property
     def compiled(self) -> CompiledRules:
+        self.require_one_set_up(attempts=2)
         compiled = CompiledRules(self.id, self.rules)
         entries.load_package(str(single.__package__))
-        return compiled
+        # Threads that race here must agree, since each goes on to use addresses in its own.
+        first: CompiledRules = vars(self).setdefault("_first_compiled", compiled)
+        return first
+
+    def require_one_set_up(self, attempts: int) -> None:
+        rules = self.rules
+        for _ in range(attempts):
+            data = np.zeros_like(rules.start)
+            rules.layout.fill(data, rules)
+            rules.set_up(rules.layout.view(data))
+            if data.tobytes() != self._first_bytes:
+                raise RulesError(
+                    f"{self.id}: set_up gives another position at each call, but is called only "
+                    "once for all games. Deal by chance steps: leave to_act as bg.CHANCE"
+                )
 
     @functools.cached_property
     def records(self) -> Array:
         """What entry points take as `games`."""
         return self.compiled.records
 
-    @property
+    @functools.cached_property
     def fingerprint(self) -> str:
-        """A digest of the rules' code."""
-        return self.compiled.fingerprint
+        """A digest of the code that the game's author wrote."""
+        return digests.of_authors_code(self.rules)
+
+    @functools.cached_property
+    def _play_digest(self) -> str:
+        return digests.of_play(self.compiled)
 
     @property
     def return_range(self) -> tuple[float, float]:
@@ -159,7 +180,11 @@ class Game:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Game):
             return False
-        return self.id == other.id and self.rules.options == other.rules.options
+        if (self.id, self.rules.options) != (other.id, other.rules.options):
+            return False
+        # A notebook may have defined the class again, or changed a constant that it reads.
+        is_fixed = type(self.rules) is type(other.rules) and is_ours(type(self.rules))
+        return self is other or is_fixed or self._play_digest == other._play_digest
 
     def __hash__(self) -> int:
         return hash((self.id, *self.rules.options.values()))
@@ -300,9 +325,14 @@ class State(Shown):
             move = as_move(
                 move, game.num_moves if self.current_player == CHANCE else game.num_actions
             )
-        to_act = single.apply_move.unchecked(
-            game.records, self.data, move, game._legal, game._weights
-        )
+        data, before = self.data, self.data.tobytes()
+        try:
+            to_act = single.apply_move.unchecked(
+                game.records, data, move, game._legal, game._weights
+            )
+        except RulesError:
+            data[:] = np.frombuffer(before, np.uint8)
+            raise
         if to_act == single.REFUSED:
             raise IllegalActionError(self.refusal(move))
         self.current_player, self.story = to_act, (self.story, (move,))
@@ -462,4 +492,6 @@ def _odds(packed_weights: bytes) -> tuple[tuple[int, float], ...]:
 
 
 def _unpickle_state(game: Game, data: bytes) -> State:
+    if len(data) != len(game.rules.start):
+        raise RulesError(f"this state was pickled when {game.id} had other fields")
     return State(game, np.frombuffer(data, np.uint8).copy())

@@ -7,13 +7,14 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
+from boardgame_envs.engine.batch import INTERRUPTED
 from boardgame_envs.engine.compiled.layout import Array
 from boardgame_envs.engine.game import Game, State
 from boardgame_envs.engine.options import check_seed
 from boardgame_envs.engine.replay import Replay
 from boardgame_envs.envs.arguments import as_game
 from boardgame_envs.envs.rendering import RENDER_FPS, RENDER_MODES, EnvRenderer
-from boardgame_envs.envs.sides import INTERRUPTED, Sides
+from boardgame_envs.envs.sides import Sides
 from boardgame_envs.envs.single_game import SingleGameEnv
 from boardgame_envs.players.base import BulkPlayer, GuestPlayer
 from boardgame_envs.players.loading import DEFAULT_PLAYER, ImportedPlayer, PlayerLike
@@ -105,9 +106,10 @@ class OneSideEnv(SingleGameEnv, gymnasium.Env[Array, Any]):
         total = sum([returns[seat] for seat in self._seats]) / len(self._seats)
         reward, self._paid = total - self._paid, total
         truncated = done and state.truncated and not self._has_left(state)
+        observation = self._observe()
         self._unready = "the episode is over; call reset()" if done else None
         info = self._info() if was_legal else self._info() | {"illegal_action": True}
-        return self._observe(), reward, done and not truncated, truncated, info
+        return observation, reward, done and not truncated, truncated, info
 
     def _is_done(self) -> bool:
         state = self.game_state

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from gymnasium.vector import AutoresetMode
 
-from boardgame_envs.engine.batch import MAX_GAMES
+from boardgame_envs.engine.batch import INTERRUPTED, MAX_GAMES
 from boardgame_envs.engine.compiled.dice import PLAYER_STREAM, make_dice
 from boardgame_envs.engine.compiled.layout import Array
 from boardgame_envs.engine.errors import OptionError
@@ -22,7 +22,7 @@ from boardgame_envs.envs.arguments import (
     read_start,
     warn_of_forfeit,
 )
-from boardgame_envs.envs.sides import INTERRUPTED, Sides
+from boardgame_envs.envs.sides import Sides
 from boardgame_envs.players.loading import DEFAULT_PLAYER, PlayerLike
 from boardgame_envs.players.seating import CALLER
 

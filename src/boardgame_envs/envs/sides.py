@@ -8,7 +8,6 @@ from boardgame_envs.engine.options import one_of
 from boardgame_envs.players.loading import PlayerLike, load_player
 from boardgame_envs.players.seating import CALLER, Seating
 
-INTERRUPTED = "the last step() or reset() did not finish; call reset()"
 _TEAMMATE, _OPPONENT = 0, 1
 """Roles. The teammate is added first, so its role is also its number."""
 _SEED_STREAM = 2

@@ -4,9 +4,10 @@ import warnings
 from collections.abc import Mapping
 from typing import Any
 
+from boardgame_envs.engine.batch import INTERRUPTED
 from boardgame_envs.engine.compiled.dice import make_dice
 from boardgame_envs.engine.episode import Episode
-from boardgame_envs.engine.errors import IllegalActionError, OptionError
+from boardgame_envs.engine.errors import IllegalActionError, OptionError, RulesError
 from boardgame_envs.engine.game import OBSERVATIONS, Game, State, as_move
 from boardgame_envs.engine.options import check_seed, one_of
 from boardgame_envs.envs.arguments import (
@@ -20,11 +21,14 @@ from boardgame_envs.envs.rendering import NO_RENDER_MODE, EnvRenderer
 
 
 class _NoEpisode:
-    """In an episode's place until the first reset, which spares every step a check."""
+    """In an episode's place until the next reset, which spares every step a check."""
+
+    def __init__(self, reason: str) -> None:
+        self._reason = reason
 
     def __getattr__(self, name: str) -> Any:
         error = AttributeError if name.startswith("__") else RuntimeError
-        raise error("call reset() before anything else")
+        raise error(name if error is AttributeError else self._reason)
 
 
 class SingleGameEnv:
@@ -38,7 +42,7 @@ class SingleGameEnv:
         self._game, self._renderer = game, renderer
         self._observation = one_of("observation", observation, OBSERVATIONS)
         self._on_illegal = one_of("on_illegal", on_illegal, ON_ILLEGAL)
-        self._episode: Episode = _NoEpisode()  # type: ignore[assignment]
+        self._episode: Episode = _NoEpisode("call reset() before anything else")  # type: ignore[assignment]
         self.render_mode = renderer.mode
 
     @property
@@ -96,6 +100,9 @@ class SingleGameEnv:
             warn_of_forfeit(str(refusal))
             episode.state.forfeit()
             return False
+        except RulesError:
+            self._episode = _NoEpisode(INTERRUPTED)  # type: ignore[assignment]
+            raise
         return True
 
     def render(self) -> Any:

@@ -15,13 +15,15 @@ from numba.extending import intrinsic
 
 from boardgame_envs.engine.compiled import library
 from boardgame_envs.engine.compiled.compiler import Compiler, as_array, call_function
+from boardgame_envs.engine.compiled.faults import SEE_CHECK_GAME
 from boardgame_envs.engine.compiled.kernel import compiled_as, kernel
 from boardgame_envs.engine.compiled.layout import GAME, Array, Record
 from boardgame_envs.engine.compiled.records import RecordType
-from boardgame_envs.engine.compiled.sources import Sources, names_in, source_digest
+from boardgame_envs.engine.compiled.sources import Sources, is_engine, names_in, source_digest
+from boardgame_envs.engine.errors import RulesError
 from boardgame_envs.engine.options import choices_of
 from boardgame_envs.engine.position import Position
-from boardgame_envs.engine.rules import Rules, declared_options
+from boardgame_envs.engine.rules import Rules, declared_options, overrides
 from boardgame_envs.engine.storage import HEADER, Layout, Member, point_at
 
 _CACHE = types.int16[:, ::1]
@@ -36,6 +38,7 @@ HOOKS: dict[str, tuple[Any, ...]] = {
 }
 """What each takes after the rules and the position."""
 _COUNTING = ("legal_actions", "chance_weights", "greedy_action")
+_BAD_LIST = f"legal_actions must list actions once each, in order, and count them{SEE_CHECK_GAME}"
 _HEADER = RecordType(HEADER, None)
 _live: "weakref.WeakValueDictionary[int, CompiledRules]" = weakref.WeakValueDictionary()
 
@@ -100,6 +103,18 @@ def _chance_weights(rules: Any, state: Position, weights: Array) -> int:
     return _count_or_all(rules.chance_weights(state, weights), weights)
 
 
+def _legal_actions(rules: Any, state: Position, legal: Array) -> int:
+    """The engine trusts the list, as the indexes of a mask."""
+    count, last = rules.legal_actions(state, legal[: rules.num_actions]), -1
+    is_sound = 0 <= count <= rules.num_actions
+    for action in legal[: count if is_sound else 0]:
+        is_sound &= action > last
+        last = action
+    if not (is_sound and last < rules.num_actions):
+        raise RulesError(_BAD_LIST)
+    return int(count)
+
+
 def _uncached_vector(rules: Any, state: Position, seat: int, out: Array, _: Array) -> None:
     rules.observe_vector(state, seat, out)
 
@@ -110,6 +125,8 @@ def _uncached_greedy(rules: Any, state: Position, _: Array) -> int:
 
 def _functions(owner: type) -> list[Any]:
     functions = {name: getattr(owner, name) for name in HOOKS} | {"chance_weights": _chance_weights}
+    if overrides(owner, "legal_actions"):
+        functions["legal_actions"] = _legal_actions
     for name, uncached in (
         ("observe_vector", _uncached_vector),
         ("greedy_action", _uncached_greedy),
@@ -119,23 +136,27 @@ def _functions(owner: type) -> list[Any]:
     return list(functions.values())
 
 
-def _classes(layout: Layout) -> list[type]:
+def classes_of(layout: Layout) -> list[type]:
     inner = (member.kind for member in layout.members.values() if isinstance(member.kind, Layout))
-    return [layout.owner, *(owner for each in inner for owner in _classes(each))]
+    return [layout.owner, *(owner for each in inner for owner in classes_of(each))]
 
 
 class CompiledRules:
     """One game's rules as machine code, and its options as that code reads them."""
 
-    def __init__(self, label: str, rules: Any, *, is_checked: bool = False) -> None:
+    def __init__(self, label: str, rules: Any, *, is_traced: bool = False) -> None:
+        if assigned := [name for name in HOOKS if name in vars(rules)]:
+            raise RulesError(f"{assigned[0]} must be a method of the class, not set in prepare")
         self.rules, self.functions = rules, _functions(type(rules))
-        sources = Sources(self.functions, [type(rules), *_classes(rules.layout)])
+        sources = Sources(self.functions, [type(rules), *classes_of(rules.layout)])
         self._arrays: list[Array] = []
         self._unreadable: dict[str, Any] = {}
         self._layout, self._options = self._pack(sorted(sources.names.keys() & vars(rules).keys()))
-        sources.add([self._layout, rules.layout])
-        sources.add(source_digest(__name__))
-        self.fingerprint, self.names_used = sources.digest, set(sources.names)
+        sources.add([self._layout, rules.layout, list(self._unreadable), source_digest(__name__)])
+        self.names_used, self.attributes_read = set(sources.names), list(self._layout.members)
+        self.authors_functions = [each for each in sources.functions if not is_engine(each)]
+        self.digest = sources.digest
+        """Of the machine code."""
         self.return_range: tuple[float, float] = tuple(rules.return_range)
         payers = {
             function for function in sources.functions if "returns" in names_in(function.__code__)
@@ -154,7 +175,7 @@ class CompiledRules:
         record.team_of[: rules.num_seats] = rules._team_of
         _live[int(record.rules)] = self
         if not library.IS_PLAIN_PYTHON:
-            record.hooks[:] = library.load(label, sources, self._exports, is_checked).addresses
+            record.hooks[:] = library.load(label, sources, self._exports, is_traced).addresses
 
     def _exports(self, compiler: Compiler) -> list[str]:
         compiler.unreadable = self._unreadable

@@ -12,6 +12,12 @@ def kernel(function: Function) -> Function:
     return function
 
 
+def unchecked(function: Function) -> Function:
+    """For code of our own that is known to be right: neither it nor what it calls is guarded."""
+    vars(function)["is_unchecked"] = True
+    return kernel(function)
+
+
 def compiled_as(intrinsic: Any) -> Callable[[Function], Function]:
     """Compiled code runs a Numba intrinsic in this function's place."""
 

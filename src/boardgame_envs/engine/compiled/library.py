@@ -14,14 +14,18 @@ from numba.core.environment import Environment
 from numba.core.registry import cpu_target
 
 from boardgame_envs.engine.background import in_background
-from boardgame_envs.engine.compiled import cache, pipeline, records
+from boardgame_envs.engine.compiled import cache, enums, faults, guards, lowering, pipeline, records
 from boardgame_envs.engine.compiled.compiler import Compiler
 from boardgame_envs.engine.compiled.sources import Sources, source_digest
 from boardgame_envs.engine.display import progress_bar
 from boardgame_envs.engine.errors import RulesError
 
 IS_PLAIN_PYTHON = bool(config.DISABLE_JIT)  # type: ignore[attr-defined]
-_COMPILER = (__name__, Compiler.__module__, pipeline.__name__, records.__name__)
+_COMPILER = (
+    __name__,
+    Compiler.__module__,
+    *(module.__name__ for module in (enums, faults, guards, lowering, pipeline, records)),
+)
 
 Exports = Callable[[Compiler], list[str]]
 """Compiles what the library offers, and gives the symbols."""
@@ -36,16 +40,19 @@ class Library(NamedTuple):
 _loaded: dict[str, Library] = {}
 
 
-def load(label: str, sources: Sources, exports: Exports, is_checked: bool = False) -> Library:
-    is_checked = is_checked or bool(config.BOUNDSCHECK)  # type: ignore[attr-defined]
-    digest = Sources([sources.digest, is_checked, *map(source_digest, _COMPILER)]).digest[:24]
+def load(label: str, sources: Sources, exports: Exports, is_traced: bool = False) -> Library:
+    """A traced build reports every value that it works out, to `faults.listeners`."""
+    switches = [vars(config)[name] for name in ("BOUNDSCHECK", "FULL_TRACEBACKS")]
+    settings = [is_traced, *switches, *map(source_digest, _COMPILER)]
+    digest = "k" + Sources([sources.digest, *settings]).digest[:24]
+    faults.functions[digest] = list(sources.functions)
 
     def find() -> None:
         with global_compiler_lock:
             if digest not in _loaded:
                 with _without_collecting():
                     _loaded[digest] = _from_cache(label, digest) or _compile(
-                        label, digest, sources, exports, is_checked
+                        label, digest, sources, exports, is_traced
                     )
 
     if digest not in _loaded:
@@ -74,9 +81,9 @@ def _link(code: Any, symbols: list[str], constants: dict[str, list[Any]]) -> Lib
 
 
 def _compile(
-    label: str, digest: str, sources: Sources, exports: Exports, is_checked: bool
+    label: str, digest: str, sources: Sources, exports: Exports, is_traced: bool
 ) -> Library:
-    what = re.sub(r"(.*)-loops", r"the \1 loops", label) + " with bounds checks" * is_checked
+    what = re.sub(r"(.*)-loops", r"the \1 loops", label)
     print(
         f"Compiling {what} for this machine; later starts reuse the result.",
         file=sys.stderr,
@@ -93,11 +100,11 @@ def _compile(
             waiting.discard(function)
 
         def attempt(allocates: bool) -> tuple[Compiler, list[str]]:
-            name = f"k{digest}{'a' * allocates}"
             compiler = Compiler(
-                name,
+                digest,
+                sources,
                 is_rules=is_rules,
-                is_checked=is_checked,
+                is_traced=is_traced,
                 allocates=allocates,
                 on_function=on_function,
             )
@@ -105,7 +112,7 @@ def _compile(
 
         # Code that makes no list or array is spared reference counting, and compiles sooner.
         try:
-            compiler, symbols = attempt(sources.calls_numba_functions)
+            compiler, symbols = attempt(False)
         except RulesError:
             if not is_rules:
                 raise

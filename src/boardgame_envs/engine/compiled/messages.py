@@ -1,10 +1,10 @@
 """Boils Numba's pages down to the line at fault and the reason."""
 
-import linecache
 import os
 import re
 from types import FunctionType
 
+from boardgame_envs.engine.compiled.faults import place_of, source_of
 from boardgame_envs.engine.errors import RulesError
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
@@ -32,8 +32,11 @@ def explain(function: FunctionType, error: Exception) -> RulesError:
     file = re.escape(os.path.basename(code.co_filename))
     place = re.search(rf'{file}(?:", line | \()(\d+)|Raised from .*{file}:(\d+)', text)
     number = int(place[1] or place[2]) if place else code.co_firstlineno
-    source = linecache.getline(code.co_filename, number).strip()
+    return refusal(function, number, reason[:_LONGEST])
+
+
+def refusal(function: FunctionType, line: int, reason: str) -> RulesError:
     return RulesError(
-        f"{code.co_filename}, line {number}: {function.__qualname__} cannot be compiled: "
-        f"{reason[:_LONGEST]}" + (f"\n    in: {source}" if source else "")
+        f"{place_of(function, line)}: {function.__qualname__} cannot be compiled: {reason}"
+        + source_of(function, line)
     )

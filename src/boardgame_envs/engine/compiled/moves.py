@@ -3,12 +3,12 @@
 import math
 
 from boardgame_envs.engine.compiled import arrays, hooks
+from boardgame_envs.engine.compiled.faults import SEE_CHECK_GAME
 from boardgame_envs.engine.compiled.kernel import kernel
 from boardgame_envs.engine.compiled.layout import CHANCE, GAME_OVER, Array, Record
 from boardgame_envs.engine.errors import RulesError
 from boardgame_envs.engine.position import Position
 
-SEE_CHECK_GAME = "; bg.check_game finds the position"
 NO_ACTION = f"a seat is to act, but has no legal action{SEE_CHECK_GAME}"
 NO_ODDS = (
     f"chance is to act, but its odds are empty: no declared outcome has a weight{SEE_CHECK_GAME}"

@@ -8,7 +8,9 @@ from numba import types
 from numba.core import compiler, ir, ir_utils
 from numba.core.compiler_machinery import register_pass
 from numba.core.registry import cpu_target
-from numba.core.typed_passes import NopythonTypeInference
+from numba.core.typed_passes import NativeLowering, NopythonTypeInference
+
+from boardgame_envs.engine.compiled.lowering import GuardedLower, PlainLower
 
 _UNUSED_PASSES = {"WithLifting", "InlineInlinables", "NopythonRewrites", "DumpParforDiagnostics"}
 
@@ -31,6 +33,19 @@ class _Inference(NopythonTypeInference):
             state.targetctx = context
 
 
+def _lower(context: Any, *args: Any, **more: Any) -> PlainLower:
+    return (GuardedLower if context.is_guarded else PlainLower)(context, *args, **more)
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _Lowering(NativeLowering):
+    _name = "boardgame_lowering"
+    lowering_class = staticmethod(_lower)
+
+
+_OUR_PASSES = {NopythonTypeInference: _Inference, NativeLowering: _Lowering}
+
+
 class Pipeline(compiler.CompilerBase):
     def compile_extra(self, func: Any) -> Any:
         # After inlining a comprehension, Numba drops writes to arrays that it takes for local ones.
@@ -47,7 +62,7 @@ class Pipeline(compiler.CompilerBase):
     def define_pipelines(self) -> Any:
         manager = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
         manager.passes = [
-            (_Inference if kind is NopythonTypeInference else kind, about)
+            (_OUR_PASSES.get(kind, kind), about)
             for kind, about in manager.passes
             if kind.__name__ not in _UNUSED_PASSES
         ]
@@ -61,6 +76,8 @@ def typing_context() -> Any:
     resolve, answers = cpu_target.typing_context.resolve_function_type, {}
 
     def resolve_once(function: Any, args: Any, kws: Any) -> Any:
+        if getattr(function, "typing_key", None) is float and tuple(args) == (types.boolean,):
+            args = (types.int64,)  # Numba has no float() of a bool.
         is_typed = all(isinstance(arg, types.Type) for arg in args)
         if kws or not (is_typed and isinstance(function, types.Function | types.NumberClass)):
             return resolve(function, args, kws)
@@ -69,7 +86,12 @@ def typing_context() -> Any:
             answers[key] = resolve(function, args, kws)
         return answers[key]
 
-    context.resolve_function_type = resolve_once
+    def resolve_attribute(owner: Any, name: str) -> Any:
+        if name == "value" and isinstance(owner, types.Integer):  # Of an IntEnum's member.
+            return owner
+        return cpu_target.typing_context.resolve_getattr(owner, name)
+
+    context.resolve_function_type, context.resolve_getattr = resolve_once, resolve_attribute
     # The real one is refreshed before a library begins; a copy's refresh would use up its queue.
     context.refresh = cpu_target.typing_context.refresh
     return context

@@ -8,17 +8,10 @@ from numba import types
 from numba.core import cgutils, imputils
 from numba.core.datamodel import models
 from numba.core.errors import TypingError
-from numba.core.ir import SetAttr
-from numba.core.typing.templates import AttributeTemplate, infer_getattr, signature
-from numba.extending import (
-    lower_builtin,
-    lower_cast,
-    lower_getattr_generic,
-    lower_setattr_generic,
-    register_model,
-    type_callable,
-)
+from numba.core.typing.templates import AttributeTemplate, infer_getattr
+from numba.extending import lower_getattr_generic, lower_setattr_generic, register_model
 
+from boardgame_envs.engine.compiled import guards
 from boardgame_envs.engine.compiled.sources import attributes_of
 from boardgame_envs.engine.errors import unknown
 from boardgame_envs.engine.position import Record
@@ -61,8 +54,6 @@ class RecordType(Type):  # type: ignore[misc]
             )
         if isinstance(member.kind, tuple):
             return types.unicode_type
-        if is_enum(member.kind):
-            return types.IntEnumMember(member.kind, types.int64)
         return types.int64 if isinstance(item, types.Integer) else item
 
     def class_attribute(self, name: str) -> Any:
@@ -95,44 +86,6 @@ class KernelType(Callable):  # type: ignore[misc]
         return self.compiler.callees[self.function, signature.args].symbol
 
 
-class EnumType(types.IntEnumClass, Callable):  # type: ignore[misc]
-    """An IntEnum that can also be called, as in `Phase(2)`."""
-
-    def get_call_type(self, _context: Any, args: Any, _kws: Any) -> Any:
-        return signature(self.member_type, types.int64) if len(args) == 1 else None
-
-    def get_call_signatures(self) -> Any:
-        return (), True
-
-    def get_impl_key(self, _signature: Any) -> Any:
-        return EnumType
-
-
-@type_callable(int)
-def _member_as_int(_context: Any) -> Any:
-    return lambda member: member.dtype if isinstance(member, types.IntEnumMember) else None
-
-
-@type_callable(float)
-def _flag_as_float(_context: Any) -> Any:
-    return lambda flag: (
-        types.float64 if isinstance(flag, types.Boolean | types.IntEnumMember) else None
-    )
-
-
-def _convert(context: Any, builder: Any, call: Any, args: Any) -> Any:
-    source, target = (getattr(kind, "dtype", kind) for kind in (call.args[0], call.return_type))
-    return context.cast(builder, args[0], source, target)
-
-
-for _call in (
-    (EnumType, types.int64),
-    (int, types.IntEnumMember),
-    (float, types.IntEnumMember),
-    (float, types.Boolean),
-):
-    lower_builtin(*_call)(_convert)
-register_model(EnumType)(models.OpaqueModel)
 register_model(RecordType)(models.RecordModel)
 register_model(KernelType)(models.OpaqueModel)
 
@@ -140,11 +93,6 @@ register_model(KernelType)(models.OpaqueModel)
 @imputils.lower_constant(KernelType)  # type: ignore[untyped-decorator]
 def _kernel_constant(context: Any, _builder: Any, _type: Any, _value: Any) -> Any:
     return context.get_dummy_value()
-
-
-@lower_cast(types.Integer, types.IntEnumMember)  # type: ignore[untyped-decorator]
-def _int_as_member(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
-    return context.cast(builder, value, source, target.dtype)
 
 
 @infer_getattr
@@ -215,16 +163,6 @@ def _get(context: Any, builder: Any, owner: Any, record: Any, name: str) -> Any:
     return context.cast(builder, value, item, owner.member_type(member))
 
 
-def refuse_rounding(blocks: Any, type_of: Any) -> None:
-    """Numba would quietly round a float that is put in a field of ints, where Python refuses."""
-    for store in (store for block in blocks.values() for store in block.find_insts(SetAttr)):
-        owner, given = type_of[store.target.name], type_of[store.value.name]
-        is_float = isinstance(owner, RecordType) and isinstance(given, types.Float)
-        if is_float and owner.layout.members[store.attr].kind is not float:
-            advice = "round it with int(...), or divide with //"
-            raise TypingError(f"{store.attr} cannot hold a float: {advice}", store.loc)
-
-
 @lower_setattr_generic(RecordType)  # type: ignore[untyped-decorator]
 def _set(context: Any, builder: Any, types_given: Any, args: Any, name: str) -> None:
     (owner, given), (record, value) = types_given.args, args
@@ -234,6 +172,8 @@ def _set(context: Any, builder: Any, types_given: Any, args: Any, name: str) -> 
     if member.shape or isinstance(member.kind, Layout):
         raise TypingError(f"{name} cannot be replaced: assign to its items, as in {name}[:] = ...")
     item = owner.item_type(member)
-    value = context.cast(builder, value, getattr(given, "dtype", given), item)
+    if is_enum(member.kind) and context.guards(builder):
+        guards.require_member(context, builder, value, member.kind)
+    value = context.cast(builder, value, given, item)
     stored = context.data_model_manager[item].as_data(builder, value)
     builder.store(stored, _address(builder, record, member.offset, stored.type))

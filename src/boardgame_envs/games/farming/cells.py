@@ -4,46 +4,14 @@ from collections.abc import Iterable
 from typing import Any, TypeAlias
 
 import numpy as np
-from numba import types
-from numba.extending import intrinsic, overload
 
 from boardgame_envs import kernel
+from boardgame_envs.engine.compiled.bits import count as count
+from boardgame_envs.engine.compiled.bits import first as first
 from boardgame_envs.games.farming.options import Setup
 
 Cells: TypeAlias = Any
 """An int64. Cell 63 is its sign bit, so compare a set only with 0."""
-
-
-def count(cells: Cells) -> int:
-    return (int(cells) & (2**64 - 1)).bit_count()
-
-
-def first(cells: Cells) -> int:
-    """The lowest cell of a set that is not empty."""
-    return (int(cells) & -int(cells)).bit_length() - 1
-
-
-@intrinsic
-def _population(_context: Any, _cells: Any) -> Any:
-    return types.int64(types.int64), lambda _c, builder, _s, args: builder.ctpop(args[0])
-
-
-@intrinsic
-def _trailing_zeros(_context: Any, _cells: Any) -> Any:
-    def build(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        return builder.cttz(args[0], context.get_constant(types.boolean, False))
-
-    return types.int64(types.int64), build
-
-
-@overload(count, jit_options={"forceinline": True}, strict=False)
-def _compiled_count(cells: Any) -> Any:
-    return lambda cells: _population(cells)  # type: ignore[call-arg]
-
-
-@overload(first, jit_options={"forceinline": True}, strict=False)
-def _compiled_first(cells: Any) -> Any:
-    return lambda cells: _trailing_zeros(cells)  # type: ignore[call-arg]
 
 
 @kernel

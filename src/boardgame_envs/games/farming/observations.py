@@ -4,6 +4,7 @@ import numpy as np
 
 from boardgame_envs import Array, SlotGroup, kernel
 from boardgame_envs.engine.compiled import arrays
+from boardgame_envs.engine.compiled.kernel import unchecked
 from boardgame_envs.engine.compiled.layout import (
     Record,
     feature_names,
@@ -97,7 +98,7 @@ def _table_planes(out: Array, start: int) -> Record:
     return arrays.cast(out[start : start + _TABLE_BYTES], _TABLE_PLANES)[0]
 
 
-@kernel
+@unchecked
 def observe_planes(setup: Setup, state: Table, seat: int, out: Array) -> None:
     out = arrays.cast(out, np.uint8)
     channels = _TABLE_BYTES + setup.num_players * _FARM_BYTES
@@ -241,7 +242,7 @@ def _describe_land(setup: Setup, farm: Farm, out: Array) -> None:
         shown.raid_odds = _count_in(cell, raid_1, raid_2, raid_3, raid_4)
 
 
-@kernel
+@unchecked
 def observe_vector(setup: Setup, state: Table, seat: int, out: Array) -> None:
     """The cells are those of the land that the observer must decide about, or else its own."""
     overview = arrays.cast(out[:_OVERVIEW_SIZE], _OVERVIEW)[0]

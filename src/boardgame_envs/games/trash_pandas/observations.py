@@ -6,6 +6,7 @@ import numpy as np
 
 from boardgame_envs import GAME_OVER, Array, SlotGroup, kernel
 from boardgame_envs.engine.compiled import arrays
+from boardgame_envs.engine.compiled.kernel import unchecked
 from boardgame_envs.engine.compiled.layout import NO_CACHE, Record, features, fields_of, record
 from boardgame_envs.games.trash_pandas import rules
 from boardgame_envs.games.trash_pandas.board import MAX_SEWERS, Tile
@@ -118,7 +119,7 @@ def _humans(seat: int) -> tuple[int, int]:
     return (HUMAN_1, HUMAN_0) if seat == HUMAN_1 else (HUMAN_0, HUMAN_1)
 
 
-@kernel
+@unchecked
 def observe_planes(setup: Setup, state: Town, seat: int, out: Array) -> None:
     planes = arrays.cast(out, PLANES)
     human, other_human = _humans(seat)
@@ -298,7 +299,7 @@ def _others(seat: int) -> tuple[int, int]:
     return (HUMAN_0, HUMAN_1) if seat == RACCOON else (1 - seat, RACCOON)
 
 
-@kernel
+@unchecked
 def observe_vector(
     setup: Setup, state: Town, seat: int, out: Array, cache: Array = NO_CACHE
 ) -> None:

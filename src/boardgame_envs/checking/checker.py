@@ -1,4 +1,4 @@
-"""`check_game`: random play with every check on, compiled and in plain Python side by side."""
+"""`check_game`: many games, played compiled and in plain Python side by side."""
 
 import contextlib
 import dataclasses
@@ -7,17 +7,18 @@ import inspect
 import json
 import os
 import traceback
-from collections.abc import Callable, Iterator
+import warnings
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
 import numpy as np
 
 from boardgame_envs import engine
-from boardgame_envs.engine.compiled import hooks, single
+from boardgame_envs.checking import traces
+from boardgame_envs.engine.compiled import faults, hooks, single
 from boardgame_envs.engine.compiled.entries import Entry
 from boardgame_envs.engine.compiled.layout import CHANCE, Array
-from boardgame_envs.engine.compiled.moves import SEE_CHECK_GAME
 from boardgame_envs.engine.compiled.sources import names_in
 from boardgame_envs.engine.derived import dicts
 from boardgame_envs.engine.display import progress_bar
@@ -27,7 +28,8 @@ from boardgame_envs.engine.options import check_seed, whole_number
 from boardgame_envs.engine.rules import Rules, overrides
 from boardgame_envs.engine.storage import Layout, is_enum, limits_of
 from boardgame_envs.engine.tables import Tables
-from boardgame_envs.players import loading  # noqa: F401  Its loops are compiled too.
+from boardgame_envs.players.base import BulkPlayer
+from boardgame_envs.players.loading import load_player
 
 _MOST_POSITIONS = 20_000
 """No further game is begun after this many, nor does one go on for more."""
@@ -35,8 +37,16 @@ _RULES_IN_PYTHON, _ALL_IN_PYTHON = 2000, 40
 """How many positions plain Python repeats: for the rules, and for the slower rest."""
 _LONGEST_GAME = 200_000
 _LONGEST_POSITION = 1500
+_SET_UPS, _PREPARATIONS = 32, 8
+_SKILLED_POSITIONS = 2000
+"""As `_MOST_POSITIONS`, for the games of `greedy` and for those of the search."""
+_SIMULATIONS, _MOST_PLAYOUT_MOVES = 50, 5_000_000
+_WHY_THEY_PART = (
+    "In Python, NumPy's bools add up to True and its small ints wrap, so put int(...) round "
+    "items of arrays; and randomness must be a chance step"
+)
 _NOT_THEIRS = (
-    __file__,
+    os.path.dirname(__file__),
     contextlib.__file__,
     *(os.path.dirname(str(module.__file__)) for module in (np, engine)),
 )
@@ -54,17 +64,21 @@ class Report:
     """The positions that plain Python played too."""
     truncated: int = 0
     """The games that reached `max_moves`."""
+    skilled_games: int = 0
+    """Further games, in which `greedy` or a search chose the moves."""
     unused_actions: list[str] = dataclasses.field(default_factory=list, repr=False)
 
     def summary(self) -> dict[str, Any]:
         return dataclasses.asdict(self)
 
     def __str__(self) -> str:
-        unused = f"\nNever legal in them: {brief(self.unused_actions)}." * bool(self.unused_actions)
+        never = brief(self.unused_actions)
+        unused = f"\nNever legal in the random games: {never}." if self.unused_actions else ""
         return (
             f"{self.game}, with {self.seats} seats, passed: {self.games:,} random games and "
             f"{self.positions:,} positions, {self.in_python:,} of them in plain Python too. "
-            f"{self.truncated:,} games reached max_moves.{unused}"
+            f"{self.truncated:,} games reached max_moves. In {self.skilled_games:,} more games, "
+            f"greedy or a search chose the moves.{unused}"
         )
 
 
@@ -74,18 +88,55 @@ def check_game(game: Game | str, games: int = 200, seed: int = 0, **options: Any
     games, rng = whole_number("games", games, 1, None), np.random.default_rng(check_seed(seed))
     checker = _Checker(game, rng)
     _refuse_misspelt_members(game)
-    report = checker.play(games)
+    _refuse_random_starts(game)
+    report = checker.play(games, _MOST_POSITIONS)
     if report.truncated == report.games and not _ever_finishes(game):
         longest = min(game.rules.max_moves, _LONGEST_GAME)
         checker.fail(
             f"random play never finishes: every game was cut off, at {longest:,} moves. "
             "End a game with self.win, or with to_act = bg.GAME_OVER"
         )
+    report.skilled_games = _play_with_skill(game, report, rng)
     if option := game.rules.seats_option():
         for seats in set(game.rules.seat_range()) - {report.seats}:
             with contextlib.suppress(OptionError):  # Other options may rule this count out.
-                _Checker(game.with_options(**{option: seats}), rng).play(1 + games // 20)
+                _Checker(game.with_options(**{option: seats}), rng).play(
+                    1 + games // 20, _MOST_POSITIONS
+                )
     return report
+
+
+def _play_with_skill(game: Game, report: Report, rng: np.random.Generator) -> int:
+    """Good play reaches what random play never does, such as a high score."""
+    each_decision = _SIMULATIONS * report.positions // report.games
+    budgets = {
+        f"mcts:{_SIMULATIONS}": min(_SKILLED_POSITIONS, _MOST_PLAYOUT_MOVES // each_decision)
+    }
+    if game.rules.has_greedy():
+        budgets = {"greedy": _SKILLED_POSITIONS} | budgets
+    played, seats = 0, range(len(game.agents))
+    for name, positions in budgets.items():
+        player = load_player(name, game, int(rng.integers(2**31)))
+        # Every seat plays well, and then each team in turn against random play.
+        seatings = [
+            [player if seat in team else None for seat in seats] for team in (seats, *game.teams)
+        ]
+        games = max(len(seatings), report.games // 10)
+        played += _Checker(game, rng, seatings).play(games, max(1, positions)).games
+    return played
+
+
+def _refuse_random_starts(game: Game) -> None:
+    game.require_one_set_up(_SET_UPS)
+    for _ in range(_PREPARATIONS):
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # Those about the options have been given.
+            again = Game(game.listing, **game.options)
+        if again != game:
+            raise RulesError(
+                f"{game.id}: prepare or set_up gives another game at each call. Whatever is "
+                "random must be a chance step"
+            )
 
 
 def _ever_finishes(game: Game) -> bool:
@@ -120,14 +171,21 @@ def _refuse_misspelt_members(game: Game) -> None:
 
 
 class _Checker:
-    def __init__(self, game: Game, rng: np.random.Generator) -> None:
+    """Games take turns among `seatings`. A seat with no player moves at random."""
+
+    def __init__(
+        self,
+        game: Game,
+        rng: np.random.Generator,
+        seatings: Sequence[Sequence[BulkPlayer | None]] = (),
+    ) -> None:
         self.game, self.rules, self._rng = game, game.rules, rng
-        self._checked = hooks.CompiledRules(game.id, game.rules, is_checked=True)
+        self._seatings = seatings or [[None] * len(game.agents)]
         self._spaces = {kind: game.observation_space(kind) for kind in OBSERVATIONS}
         self._cache = np.zeros(game.rules.cache_shape, np.int16)
         self._never_legal = set(range(game.num_actions))
         self._report = Report(game.id, len(game.agents))
-        self._in_python = False
+        self._in_python = self._is_thorough = False
         game.compile()
         self.state = game.new_state()
         self.moves: list[int] = []
@@ -142,18 +200,18 @@ class _Checker:
             f"{self.game!r}: {mistake}.\nAfter the moves [{last}], in the position {position}"
         ) from None
 
-    def play(self, games: int) -> Report:
+    def play(self, games: int, most_positions: int) -> Report:
         report = self._report
         numbers = progress_bar(
             games, "Checking |{bar}| {n} games", is_wanted=None, iterable=range(games), delay=1
         )
         for _ in numbers:
-            if report.positions >= _MOST_POSITIONS:
+            if report.positions >= most_positions:
                 break
             self.state, self.moves = self.game.new_state(), []
             if self.state.is_over:
                 self.fail("the game is over before its first move")
-            while (move := self._inspect()) is not None and len(self.moves) < _MOST_POSITIONS:
+            while (move := self._inspect()) is not None and len(self.moves) < most_positions:
                 self._apply(move)
             report.games += 1
             is_cut_off = self.state.truncated and len(self.moves) >= self.rules.max_moves
@@ -162,7 +220,7 @@ class _Checker:
         return report
 
     def _inspect(self) -> int | None:
-        """Check the position, and pick a move at random."""
+        """Check the position, and pick a move."""
         state, report = self.state, self._report
         report.positions += 1
         # Besides the opening: every twentieth ending, and a position now and then.
@@ -180,36 +238,49 @@ class _Checker:
             weights = self._odds()
             move = int(self._rng.choice(len(weights), p=weights / weights.sum()))
         elif legal:
-            move = legal[self._rng.integers(len(legal))]
+            move = self._choose(legal)
+        self._is_thorough = is_thorough
         if is_thorough:
-            self._check_words(move)
+            self._check_words()
         return move
+
+    def _choose(self, legal: list[int]) -> int:
+        seating = self._seatings[self._report.games % len(self._seatings)]
+        if player := seating[self.state.current_player]:
+            with self._blaming(f"looking ahead as {player.name}"):
+                return player.act(self.state)
+        return legal[self._rng.integers(len(legal))]
 
     def _run(self, what: str, entry: Entry, *given: Any, moves: bool = False) -> tuple[Any, ...]:
         """What an entry point returns, the position after it, and then its other arguments."""
 
-        def attempt(function: Callable[..., Any]) -> tuple[Any, ...]:
+        def attempt(function: Any, data: Array, records: Array) -> tuple[Any, ...]:
             copies = [
                 each.copy() if isinstance(each, np.ndarray | list) else each for each in given
             ]
-            data = self.state.data.copy()
             with np.errstate(all="ignore"):
-                return function(self._checked.records, data, *copies), data, *copies
+                return function(records, data, *copies), data, *copies
 
+        data, records = self.state.data, self.game.records
         with self._blaming(what):
-            plain = attempt(entry.function) if self._in_python else None
+            plain = attempt(entry.function, data.copy(), records) if self._in_python else None
             try:
-                compiled = attempt(entry.call)
-            except Exception:
-                attempt(entry.function)  # Which knows the line.
+                compiled = attempt(entry.call, data.copy(), records)
+            except RulesError:
+                attempt(entry.function, data.copy(), records)  # Its error has the values too.
                 raise
         if not moves and compiled[1].tobytes() != self.state.data.tobytes():
             self.fail(f"{what} changes the position, which only a move may")
         if plain and (difference := self._difference(compiled, plain)):
-            self.fail(
-                f"compiled code and plain Python disagree on {what}: {difference}. Look for an "
-                "overflow, or for randomness that is not a chance step"
+            traced = hooks.CompiledRules(self.game.id, self.rules, is_traced=True)
+            ours = traces.of_compiled(lambda d: attempt(entry.call, d, traced.records), data.copy())
+            followed = {function.__code__ for function in traced.authors_functions}
+            theirs = traces.of_python(
+                lambda d: attempt(entry.function, d, records), data.copy(), followed
             )
+            found = f"compiled code and plain Python disagree on {what}: {difference}"
+            parts = (found, traces.first_parting(ours, theirs), _WHY_THEY_PART)
+            self.fail(". ".join(filter(None, parts)))
         return compiled
 
     @contextlib.contextmanager
@@ -218,14 +289,11 @@ class _Checker:
             yield
         except Exception as error:
             if isinstance(error, RulesError):
-                self.fail(f"{what}: {str(error).removesuffix(SEE_CHECK_GAME)}")
+                self.fail(f"{what}: {str(error).replace(faults.SEE_CHECK_GAME, '')}")
             frames = traceback.extract_tb(error.__traceback__)
             theirs = [f for f in frames if not f.filename.startswith(_NOT_THEIRS)]
             line = f", at {theirs[-1].filename}, line {theirs[-1].lineno}" if theirs else ""
-            kind = (
-                "an index out of range" if isinstance(error, IndexError) else type(error).__name__
-            )
-            self.fail(f"{what} raises {kind} ({error}){line}")
+            self.fail(f"{what} raises {faults.describe(type(error), str(error))}{line}")
 
     def _difference(self, compiled: tuple[Any, ...], plain: tuple[Any, ...]) -> str | None:
         if compiled[1].tobytes() != plain[1].tobytes():
@@ -244,8 +312,6 @@ class _Checker:
         scratch = np.zeros(self.game.num_actions, np.int16)
         count, _, listed, _ = self._run("the legal actions", single.list_actions, scratch, [])
         legal: list[int] = listed[:count].tolist()
-        if count != len(legal) or legal != sorted({*legal} & {*range(len(scratch))}):
-            self.fail(f"legal_actions must list actions once each, in order, not {brief(legal)}")
         self._never_legal -= set(legal)
         if self.rules.has_greedy():
             self._in_python = is_thorough
@@ -265,6 +331,11 @@ class _Checker:
         what = f"outcome {move}" if is_chance else f"action {move} ({game.action_name(move)})"
         scratch = np.zeros(game.num_actions, np.int16), np.zeros(self.rules.num_outcomes)
         after = State(game, self._run(what, single.apply_move, move, *scratch, moves=True)[1])
+        if self._is_thorough:
+            with self._blaming(f"the text of {what}"):
+                self.state.describe(move)
+                if not is_chance:
+                    self.rules.place_of(before, move)
         self.state = after
         self.moves.append(move)
         if not after.position.finished[before.finished].all():
@@ -308,14 +379,10 @@ class _Checker:
                     f"and not from {space.low[index]} to {space.high[index]}"
                 )
 
-    def _check_words(self, move: int | None) -> None:
-        state, rules = self.state, self.rules
+    def _check_words(self) -> None:
+        state = self.state
         with self._blaming("the position's text"):
             str(state)
-            if move is not None:
-                state.describe(move)
-            if move is not None and state.current_player >= 0:
-                rules.place_of(state.position, move)
         with self._blaming("the position's dict"):
             try:
                 again = self.game.state_from_dict(json.loads(json.dumps(state.to_dict())))

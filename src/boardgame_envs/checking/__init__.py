@@ -1,0 +1,1 @@
+"""`check_game`, which looks for mistakes in a game's class."""
