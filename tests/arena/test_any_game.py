@@ -27,6 +27,7 @@ def test_the_team_with_the_highest_mean_return_wins():
     assert result.summary()["draws"] == np.sum(lead == 0) > 0
 
 
+@pytest.mark.filterwarnings("ignore:.*are distinct")
 def test_a_lone_teams_losses_are_not_draws():
     result = bg.match(bg.load_game("mine", miners=1), ["random"], 200)
     assert result.wins == [np.sum(result.returns > 0)] and (result.returns < 0).any()
@@ -78,7 +79,7 @@ def test_a_games_own_words_stay_text(study, tmp_path, monkeypatch):
         assert f"'{words}_wins" in next(csv.reader(file))
 
 
-def test_chunks_are_not_reused_for_another_version_or_edited_rules(study, monkeypatch):
+def test_a_study_is_of_the_rules_as_they_are_now(study, monkeypatch):
     def row(name):
         arguments = ("--set", "stones=1", "--players", "random", "--games", 2)
         return study("balance", name, *arguments)[0]["rows"][0]

@@ -24,7 +24,20 @@ def test_a_longer_match_begins_with_the_same_games(game):
 
 
 def test_deterministic_players_on_a_fixed_board_repeat_one_game():
-    assert bg.match(bg.load_game("trash_pandas"), ["greedy", "greedy"], 20).distinct_games == 1
+    with pytest.warns(UserWarning, match="only 1 of 20 games are distinct") as said:
+        assert bg.match(bg.load_game("trash_pandas"), ["greedy", "greedy"], 20).distinct_games == 1
+    assert [warning.filename for warning in said] == [__file__]
+
+
+def test_the_command_warns_of_repeats_once(boardgame):
+    _, _, err = boardgame("match", "trash_pandas", "--players", "greedy", "greedy", "--games", 20)
+    assert err.count("warning") == err.count("are distinct") == 1
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize(("player", "games"), [("greedy", 1), ("random", 20)])
+def test_distinct_games_get_no_warning(player, games):
+    assert bg.match(bg.load_game("trash_pandas"), [player] * 2, games).distinct_games == games
 
 
 def test_truncations_are_draws():

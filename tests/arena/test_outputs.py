@@ -39,7 +39,8 @@ def test_a_csv_with_a_users_column_is_kept(boardgame, tmp_path):
 def test_our_own_files_are_replaced_and_a_users_in_the_cache_stay(boardgame, tmp_path, command):
     mine = tmp_path / "pieces" / f"{'0' * 32}.json"
     mine.parent.mkdir()
-    mine.write_text("mine")
+    mine.write_text('{"results": [[1]]}')
+    (mine.parent / ".partial-0123abcd.json").touch()
     written, folders = [], ["replays"] * (command == "balance")
     for games in (4, 6):
         players = ("--players", "greedy", "tests.helpers:FirstLegal")

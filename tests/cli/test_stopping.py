@@ -6,7 +6,7 @@ import time
 import psutil
 import pytest
 
-from tests.helpers import COMMAND, ROOT, FirstLegal, hear_ctrl_c
+from tests.helpers import COMMAND, ROOT, FirstLegal, hear_ctrl_c, python
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
 STOPPED = (130, "boardgame: interrupted\n")
@@ -72,6 +72,28 @@ def test_the_callers_handlers_are_put_back(boardgame):
     before = signal.getsignal(signal.SIGINT), signal.getsignal(signal.SIGTERM)
     boardgame("list")
     assert before == (signal.getsignal(signal.SIGINT), signal.getsignal(signal.SIGTERM))
+
+
+@pytest.mark.parametrize("is_before_python", [True, False])
+def test_a_handler_that_c_code_installed_is_still_there_afterwards(is_before_python):
+    code = f"""
+import ctypes, signal
+from boardgame_envs.arena import workers
+from boardgame_envs.cli.main import main
+heard, libc, stops = [], ctypes.CDLL(None), (signal.SIGINT, signal.SIGTERM)
+handler = ctypes.CFUNCTYPE(None, ctypes.c_int)(heard.append)
+for number in stops:
+    libc.signal(number, handler)
+if {is_before_python}:
+    signal.getsignal = lambda number: None
+with workers._signals_held():
+    pass
+assert main(["list"]) == 0
+for number in stops:
+    signal.raise_signal(number)
+assert heard == list(stops), heard
+"""
+    python(code)
 
 
 def test_a_stop_during_the_first_imports_is_one_line(tmp_path):

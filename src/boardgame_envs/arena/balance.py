@@ -48,6 +48,7 @@ def balance(
     noise: float = 0.0,
     on_illegal: str = "raise",
     out: StrPath | None = None,
+    resume: bool = False,
     workers: int = 1,
     ray: str | None = None,
     progress: bool = True,
@@ -55,11 +56,11 @@ def balance(
     """Play `games` games under each combination of the values in `vary`, with `options` fixed.
 
     `players` has one for each team or seat, or one for all, as a list or by names of your choice.
-    With `out`, the report, its table and its replays go there, and a stopped study resumes.
+    With `out`, the report, its table and its replays go there. `resume` carries on a stopped study.
     """
     from boardgame_envs.arena.balance_report import as_html, is_report
 
-    terms, study = Terms.read(games, seed, noise, on_illegal), Study.read(out, workers, ray)
+    terms, study = Terms.read(games, seed, noise, on_illegal), Study.read(out, workers, ray, resume)
     plan = Balance(game, options, vary, players, terms, weaker)
     examples = [
         f"replays/row-{row + 1}-{kind}.json" for row in range(len(plan.grid)) for kind in EXAMPLES
@@ -72,20 +73,20 @@ def balance(
     outputs = Outputs(study.folder, files) if study.folder else None
     for warning in plan.warnings:
         warnings.warn(warning, stacklevel=2)
-    tallies = study.play([*plan.matches, *itertools.chain(*plan.handicapped)], progress)
-    rest = iter(tallies[len(plan.matches) :])
-    result = BalanceResult(
-        plan,
-        tallies[: len(plan.matches)],
-        [[next(rest) for _ in each] for each in plan.handicapped],
-    )
+    with study.played([*plan.matches, *itertools.chain(*plan.handicapped)], progress) as tallies:
+        rest = iter(tallies[len(plan.matches) :])
+        result = BalanceResult(
+            plan,
+            tallies[: len(plan.matches)],
+            [[next(rest) for _ in each] for each in plan.handicapped],
+        )
+        if outputs:
+            replays = (row[kind].to_json() for row in result.replays for kind in EXAMPLES)
+            result.saved += map(
+                outputs.write, files, [as_csv(result.summary()["rows"]), *replays, as_html(result)]
+            )
     for warning in result.summary()["warnings"][len(plan.warnings) :]:
         warnings.warn(warning, stacklevel=2)
-    if outputs:
-        replays = (row[kind].to_json() for row in result.replays for kind in EXAMPLES)
-        result.saved += map(
-            outputs.write, files, [as_csv(result.summary()["rows"]), *replays, as_html(result)]
-        )
     return result
 
 

@@ -1,6 +1,5 @@
 """A study's unit of work: some games of one match, in a form that can be sent to a worker."""
 
-import functools
 import hashlib
 import json
 from collections.abc import Iterator
@@ -13,33 +12,12 @@ from boardgame_envs import __version__
 from boardgame_envs.arena.entrants import Entrant
 from boardgame_envs.arena.matches import Match, summarise
 from boardgame_envs.arena.tallies import Tally
-from boardgame_envs.engine.compiled.sources import Sources
 from boardgame_envs.engine.errors import BoardgameError
 from boardgame_envs.engine.game import Game
-from boardgame_envs.engine.rules import Rules
 from boardgame_envs.players.seating import Seating
 
 _FOLLOWED_GAMES = 256
 """Of each chunk, move by move."""
-
-_PLAIN_METHODS = (
-    "prepare",
-    "ending",
-    "round_of",
-    "starter_of",
-    "place_of",
-    "activity_of",
-    "kind_of",
-    "score_of",
-)
-
-
-@functools.lru_cache(maxsize=8)
-def _plain_code(rules: Rules[Any]) -> str:
-    """A digest of what else decides a tally, besides the rules that are compiled."""
-    methods = [getattr(type(rules), name) for name in _PLAIN_METHODS]
-    facts = [rules.start, rules.max_moves, rules.teams, rules.team_names]
-    return Sources([methods, facts, rules.outcomes, rules.num_actions], [type(rules)]).digest
 
 
 @dataclass(frozen=True)
@@ -64,7 +42,7 @@ class Chunk:
     @property
     def name(self) -> str:
         about = vars(self) | {
-            "game": [self.game.stamp(), self.game.fingerprint, _plain_code(self.game.rules)],
+            "game": [self.game.stamp(), self.game.fingerprint],
             "seats": [(seat.identity, seat.noise) for seat in self.seats],
         }
         return hashlib.sha256(json.dumps(about).encode()).hexdigest()[:32]

@@ -3,7 +3,6 @@
 import hashlib
 import inspect
 import os
-import pickle
 import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -50,16 +49,16 @@ def labelled(players: Players) -> list[tuple[str, PlayerLike]]:
 class _Carried:
     """A user's object. A worker is sent all of it, since it may be from a script or a notebook."""
 
-    def __init__(self, player: Any) -> None:
-        self.player = player
+    def __init__(self, player: Any, label: str) -> None:
+        self.player, self._label = player, label
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Carried, (_Packed(pickling.dumps(self.player)),)
+        data = pickling.dumps(self.player, f"the player {self._label}", PlayerError)
+        return _receive, (data, self._label)
 
 
-class _Packed(bytes):
-    def __reduce__(self) -> tuple[Any, ...]:
-        return pickle.loads, (bytes(self),)
+def _receive(data: bytes, label: str) -> _Carried:
+    return _Carried(pickling.loads(data, f"the player {label}", PlayerError), label)
 
 
 @dataclass(frozen=True)
@@ -85,7 +84,7 @@ class Entrant:
             # Nothing tells whether an object has changed, so its games are never reused.
             return cls(
                 label,
-                _Carried(given),
+                _Carried(given, label),
                 player.name,
                 secrets.token_hex(),
                 True,

@@ -43,6 +43,7 @@ def ladder(
     noise: float = 0.0,
     on_illegal: str = "raise",
     out: StrPath | None = None,
+    resume: bool = False,
     workers: int = 1,
     ray: str | None = None,
     progress: bool = True,
@@ -50,20 +51,21 @@ def ladder(
     """Rate some players on the Elo scale. They are a list, or go by names of your choice.
 
     `games` is for each group of players that meets, and is shared among its seatings. With `out`,
-    the ratings and the cross-table are written there, and a stopped ladder resumes.
+    the ratings and the cross-table are written there. `resume` carries on a stopped ladder.
     """
-    terms, study = Terms.read(games, seed, noise, on_illegal), Study.read(out, workers, ray)
+    terms, study = Terms.read(games, seed, noise, on_illegal), Study.read(out, workers, ray, resume)
     if not isinstance(options, Mapping | None):
         raise OptionError(f"options must be a dict, not {brief(options)}")
     build = game.with_options if isinstance(game, Game) else partial(Game, game)
     plan = Ladder(build(**options or {}), players, terms)
     files = {"ladder.json": is_ladder_json, "cross_table.png": cross_table.is_cross_table}
     outputs = Outputs(study.folder, files) if study.folder else None
-    results = plan.results(study.play(plan.matches, progress))
-    result = LadderResult(plan.game, json.dumps(results, indent=1), [])
-    if outputs:
-        contents: list[str | bytes] = [result._summary, as_png(result.figure())]
-        result.saved.extend(map(outputs.write, files, contents))
+    with study.played(plan.matches, progress) as tallies:
+        results = plan.results(tallies)
+        result = LadderResult(plan.game, json.dumps(results, indent=1), [])
+        if outputs:
+            contents: list[str | bytes] = [result._summary, as_png(result.figure())]
+            result.saved.extend(map(outputs.write, files, contents))
     dullest = min(
         results["matches"],
         key=lambda match: (

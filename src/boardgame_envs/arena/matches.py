@@ -1,6 +1,7 @@
 """Plays many games between the same players."""
 
 import os
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -201,6 +202,34 @@ class Match:
                 tally.count_details(rollout)
         return tally
 
+    def result(
+        self, replays: bool = False, progress: Callable[[int], object] | None = None
+    ) -> MatchResult:
+        """Play it, and keep each game's returns."""
+        games, seats = len(self.numbers), len(self.game.agents)
+        require_memory(f"the returns of {games:,} games", 8 * games * seats)
+        returns, kept = np.empty((games, seats)), dict[int, Replay]()
+
+        def keep(rollout: Rollout, rows: Array) -> None:
+            returns[rollout.numbers.start + rows] = rollout.tables.returns[rows]
+            if replays:
+                for row in rows.tolist():
+                    kept[rollout.numbers[row]] = rollout.episode(row).replay(self.labels)
+            if progress:
+                progress(len(rows))
+
+        tally = self.play(keep, recorded=games if replays else 0)
+        tally.close()
+        return MatchResult(
+            game=self.game,
+            players=tuple(self.labels),
+            resolved=self.resolved,
+            returns=returns,
+            distinct_games=tally.distinct_games,
+            replays=[kept[number] for number in sorted(kept)],
+            _tally=tally,
+        )
+
 
 def allows_forfeits(on_illegal: str) -> bool:
     return one_of("on_illegal", on_illegal, ("raise", "forfeit")) == "forfeit"
@@ -235,28 +264,9 @@ def match(
 
     `progress` is called with the number of games that have just finished. With
     `on_illegal="forfeit"`, an illegal action loses its game. Game i begins at
-    `starts[i % len(starts)]`, if they are given.
+    `starts[i % len(starts)]`, if they are given. It warns if most games repeat, or are forfeited.
     """
-    planned = Match.between(game, players, games, seed, on_illegal, starts)
-    games, seats = len(planned.numbers), len(game.agents)
-    require_memory(f"the returns of {games:,} games", 8 * games * seats)
-    returns, kept = np.empty((games, seats)), dict[int, Replay]()
-
-    def keep(rollout: Rollout, rows: Array) -> None:
-        returns[rollout.numbers.start + rows] = rollout.tables.returns[rows]
-        for row in rows.tolist() if replays else ():
-            kept[rollout.numbers[row]] = rollout.episode(row).replay(planned.labels)
-        if progress:
-            progress(len(rows))
-
-    tally = planned.play(keep, recorded=games if replays else 0)
-    tally.close()
-    return MatchResult(
-        game=game,
-        players=tuple(planned.labels),
-        resolved=planned.resolved,
-        returns=returns,
-        distinct_games=tally.distinct_games,
-        replays=[kept[number] for number in sorted(kept)],
-        _tally=tally,
-    )
+    result = Match.between(game, players, games, seed, on_illegal, starts).result(replays, progress)
+    if warning := sample_warning(result.summary()):
+        warnings.warn(warning, stacklevel=2)
+    return result

@@ -1,8 +1,8 @@
-"""Plays many matches, keeping each finished chunk so that an interrupted study carries on."""
+"""Plays many matches, keeping each finished chunk until the study is complete."""
 
 import contextlib
-import warnings
-from collections.abc import Callable, Iterator, Sequence
+import sys
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,24 +10,16 @@ from typing import Any, NamedTuple
 from boardgame_envs.arena import workers
 from boardgame_envs.arena.chunks import Chunk
 from boardgame_envs.arena.entrants import Entrant
+from boardgame_envs.arena.kept_chunks import KeptChunks
 from boardgame_envs.arena.matches import MAX_GAMES, allows_forfeits
 from boardgame_envs.arena.tallies import Tally
 from boardgame_envs.engine.display import counting_bar
-from boardgame_envs.engine.errors import FormatError, OptionError
-from boardgame_envs.engine.files import (
-    StrPath,
-    as_path,
-    read_limited,
-    require_writable,
-    write_whole,
-)
+from boardgame_envs.engine.errors import OptionError
+from boardgame_envs.engine.files import StrPath, as_path
 from boardgame_envs.engine.game import Game
 from boardgame_envs.engine.options import flag, real_number, whole_number
-from boardgame_envs.engine.untrusted import parse_json
 
 MAX_WORKERS = 1024
-_CACHE = "pieces"
-_MAX_CHUNK_BYTES = 2**22
 
 
 class Terms(NamedTuple):
@@ -53,93 +45,86 @@ class Terms(NamedTuple):
 
 @dataclass(frozen=True)
 class Study:
-    """In its cache it touches only the files that are named by the digests of its own chunks."""
+    """No digest sees every edit, so only the user can say that earlier games still count."""
 
     folder: Path | None
     workers: int = 1
     ray_address: str | None = None
+    resumes: bool = False
 
     @classmethod
-    def read(cls, out: StrPath | None, workers: Any, ray: str | None) -> "Study":
-        folder = None if out is None else as_path(out)
+    def read(cls, out: StrPath | None, workers: Any, ray: str | None, resume: Any) -> "Study":
+        folder, resume = None if out is None else as_path(out), flag("resume", resume)
         if folder and folder.exists() and not folder.is_dir():
             raise OptionError(f"--out needs a folder, and {folder} is a file")
-        return cls(folder, whole_number("workers", workers, 1, MAX_WORKERS), ray)
+        if resume and not folder:
+            raise OptionError("resume needs out, the folder of the study that was interrupted")
+        return cls(folder, whole_number("workers", workers, 1, MAX_WORKERS), ray, resume)
 
-    def play(self, matches: Sequence[Chunk], shows_progress: bool = True) -> list[Tally]:
-        """A tally for each match."""
-        if self.folder:
-            if (cache := self.folder / _CACHE).exists() and not cache.is_dir():
-                raise OptionError(f"{cache} is in the way of the study's cache; move it")
-            require_writable(cache / "chunk.json")
-        games = sum(match.count for match in matches)
-        with counting_bar(games, "games", flag("progress", shows_progress)) as bar:
-            return self._play(matches, bar.update)
+    @contextlib.contextmanager
+    def played(self, matches: Sequence[Chunk], shows_progress: Any) -> Iterator[list[Tally]]:
+        """A tally for each match. Chunks are kept until the block has saved the results."""
+        shows_progress = flag("progress", shows_progress)
+        kept = KeptChunks(self.folder) if self.folder else None
+        if kept and not self.resumes and kept.clear():
+            _say("Starting afresh: without --resume, an earlier study's games are not reused.")
+        try:
+            yield self._play(matches, kept, shows_progress)
+        except KeyboardInterrupt as interrupt:
+            if kept and kept.has_games:
+                interrupt.add_note("to carry on, run it again with --resume")
+            raise
+        if kept:
+            kept.clear()
+            kept.remove_folder()
 
-    def _play(self, matches: Sequence[Chunk], progress: Callable[[int], object]) -> list[Tally]:
+    def _play(
+        self, matches: Sequence[Chunk], kept: KeptChunks | None, shows_progress: bool
+    ) -> list[Tally]:
         totals = [Tally() for _ in matches]
         # By identity, since two rows of a study may have equal chunks.
         match_of: dict[int, int] = {}
+        reused: set[tuple[int, int]] = set()
+
+        def chunks() -> Iterator[tuple[int, Chunk]]:
+            return ((n, chunk) for n, match in enumerate(matches) for chunk in match.split())
 
         def count(number: int, tally: Tally) -> None:
             totals[number].add(tally)
             if totals[number].games == matches[number].count:
                 totals[number].close()
-            progress(tally.games)
 
         def unplayed() -> Iterator[Chunk]:
-            for number, match in enumerate(matches):
-                for chunk in match.split():
-                    if self.folder and (cached := self._cached(chunk)):
-                        count(number, cached)
-                    else:
-                        match_of[id(chunk)] = number
-                        if self.workers > 1 and not self.ray_address:
-                            chunk.game.compile()
-                        yield chunk
+            for number, chunk in chunks():
+                if (number, chunk.first) not in reused:
+                    match_of[id(chunk)] = number
+                    if self.workers > 1 and not self.ray_address:
+                        chunk.game.compile()
+                    yield chunk
 
+        games = sum(match.count for match in matches)
+        if kept and self.resumes:
+            for number, chunk in chunks():
+                if tally := kept.read(chunk):
+                    reused.add((number, chunk.first))
+                    count(number, tally)
+            done = sum(total.games for total in totals)
+            _say(f"Resuming: reused {done} games of {games}.")
+            games -= done
         needs_main = any(s.resolved.startswith("__main__:") for m in matches for s in m.seats)
         finished = (
             workers.on_ray(unplayed(), self.ray_address)
             if self.ray_address
             else workers.on_cores(unplayed(), self.workers, needs_main)
         )
-        with contextlib.closing(finished):
+        with counting_bar(games, "games", shows_progress) as bar, contextlib.closing(finished):
             for chunk, tally in finished:
-                if self.folder:
-                    self._keep(chunk, tally)
+                if kept:
+                    kept.write(chunk, tally)
                 count(match_of.pop(id(chunk)), tally)
-        # A user's own player may depend on files that we cannot see change.
-        for match in matches if self.folder else ():
-            for chunk in match.split() if any(seat.is_guest for seat in match.seats) else ():
-                with self._only_warning("emptied"):
-                    self._path(chunk).unlink(missing_ok=True)
+                bar.update(tally.games)
         return totals
 
-    def _path(self, chunk: Chunk) -> Path:
-        assert self.folder
-        return self.folder / _CACHE / f"{chunk.name}.json"
 
-    def _cached(self, chunk: Chunk) -> Tally | None:
-        """A chunk that is missing or damaged is simply played again."""
-        path = self._path(chunk)
-        try:
-            document = parse_json(read_limited(path, _MAX_CHUNK_BYTES), str(path))
-            return Tally.read(document, len(chunk.game.teams), chunk.count)
-        except (OSError, FormatError):
-            return None
-
-    def _keep(self, chunk: Chunk, tally: Tally) -> None:
-        with self._only_warning("written"):
-            write_whole(self._path(chunk), tally.to_json())
-
-    @contextlib.contextmanager
-    def _only_warning(self, verb: str) -> Iterator[None]:
-        """The results do not need the cache."""
-        try:
-            yield
-        except OSError as error:
-            problem = error.strerror or type(error).__name__
-            warnings.warn(
-                f"{Path(self.folder or '', _CACHE)} cannot be {verb}: {problem}", stacklevel=1
-            )
+def _say(line: str) -> None:
+    print(line, file=sys.stderr)

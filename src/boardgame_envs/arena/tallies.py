@@ -1,7 +1,7 @@
 """What is counted of a match's games. Its size does not grow with their number."""
 
 import json
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
@@ -27,7 +27,7 @@ class Example(NamedTuple):
 
     def replay(self, game: Game, players: Sequence[str]) -> Replay:
         played = Replay(game, self.moves, (), tuple(players), forfeited=self.is_forfeited)
-        *_, last = played.states()
+        [last] = deque(played.states(), maxlen=1)
         return replace(played, returns=tuple(last.returns))
 
 
@@ -84,22 +84,17 @@ class Tally:
             if WON in outcome:
                 team = game.team_of(rules.starter_of(position))
                 self.starters[team, outcome[team] == WON] += 1
-        episodes = list(map(rollout.episode, range(rollout.recorded)))
-        for episode in episodes:
-            self.courses.follow(episode)
-        lengths = [int(rules.round_of(episode.state.position)) for episode in episodes]
+        lengths = [int(rules.round_of(tables.position(row))) for row in range(rollout.recorded)]
+        if not lengths:
+            return
+        for row in range(rollout.recorded):
+            self.courses.follow(rollout.episode(row))
         ordered = np.argsort(lengths, kind="stable").tolist()
-        for kind, at, sign in zip(
-            EXAMPLES if episodes else (), (len(ordered) // 2, 0, -1), (0, 1, -1), strict=False
-        ):
-            row, episode = ordered[at], episodes[ordered[at]]
-            rank = sign * lengths[row], rollout.numbers[row]
-            self._offer(
-                kind,
-                Example(
-                    rank, tuple(map(int, episode.moves)), bool(episode.state.position.forfeited)
-                ),
-            )
+        for kind, at, sign in zip(EXAMPLES, (len(ordered) // 2, 0, -1), (0, 1, -1), strict=True):
+            row = ordered[at]
+            rank, episode = (sign * lengths[row], rollout.numbers[row]), rollout.episode(row)
+            is_forfeited = bool(episode.state.position.forfeited)
+            self._offer(kind, Example(rank, tuple(map(int, episode.moves)), is_forfeited))
 
     def _offer(self, kind: str, example: Example) -> None:
         self.examples[kind] = min(example, self.examples.get(kind, example))
@@ -124,6 +119,11 @@ class Tally:
         return json.dumps(
             rows | {"examples": self.examples, "fingerprints": self._distinct.sample().tolist()}
         )
+
+    @staticmethod
+    def is_json(content: bytes) -> bool:
+        """Whether a file holds what `to_json` gives."""
+        return content.startswith(b'{"results": [[') and b'}, "fingerprints": [' in content
 
     @classmethod
     def read(cls, document: Field, teams: int, games: int) -> "Tally":

@@ -5,6 +5,7 @@ import itertools
 import logging
 import multiprocessing
 import os
+import pickle
 import signal
 import socket
 import sys
@@ -21,9 +22,10 @@ from typing import Any
 from boardgame_envs.arena.chunks import Chunk
 from boardgame_envs.arena.tallies import Tally
 from boardgame_envs.engine.errors import BoardgameError, MissingExtraError
+from boardgame_envs.engine.signals import handlers_restored, stop_signals
 
 Finished = Generator[tuple[Chunk, Tally], None, None]
-_CARRY_ON = "finished chunks are kept, so run the command again to carry on"
+_CARRY_ON = "to carry on from the chunks that are kept under --out, add --resume"
 _MAX_WINDOWS_WORKERS = 61
 _IN_FLIGHT_PER_WORKER = 3
 _RAY_RETRIES = 10
@@ -54,8 +56,9 @@ def on_cores(chunks: Iterator[Chunk], workers: int, needs_main: bool = False) ->
                 for chunk in itertools.islice(
                     waiting, _IN_FLIGHT_PER_WORKER * len(first) - len(running)
                 ):
+                    sent = pickle.dumps(chunk)
                     with _signals_held(), _main_hidden(not needs_main):
-                        running[pool.submit(_play, chunk)] = chunk
+                        running[pool.submit(_play, sent)] = chunk
                 if not running:
                     return
                 # Windows hears Ctrl-C only between waits.
@@ -98,8 +101,8 @@ def _signals_held() -> Iterator[None]:
     """A worker that starts in here is never half started, and is deaf to Ctrl-C from the first."""
     heard: list[int] = []
     try:
-        with _handlers_restored() as numbers, contextlib.ExitStack() as stack:
-            for number in numbers:
+        with handlers_restored(), contextlib.ExitStack() as stack:
+            for number in stop_signals():
                 signal.signal(number, lambda number, _: heard.append(number))
             if hasattr(signal, "pthread_sigmask"):
                 mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
@@ -110,22 +113,13 @@ def _signals_held() -> Iterator[None]:
             signal.raise_signal(heard[0])
 
 
-@contextlib.contextmanager
-def _handlers_restored() -> Iterator[list[signal.Signals]]:
-    """Gives the signals that ask us to stop, if this thread may handle them."""
-    in_main_thread = threading.current_thread() is threading.main_thread()
-    numbers = [signal.SIGINT, signal.SIGTERM] if in_main_thread else []
-    handlers = [signal.getsignal(number) for number in numbers]
-    try:
-        yield numbers
-    finally:
-        for number, handler in zip(numbers, handlers, strict=True):
-            signal.signal(number, handler)
+def _play(sent: bytes) -> Tally | Exception:
+    """A failure is returned as text: a user's own exception may not survive the way back.
 
-
-def _play(chunk: Chunk) -> Tally | Exception:
-    """A failure is returned as text: a user's own exception may not survive the way back."""
+    The chunk is unpickled here, since a pool's worker that fails to do so dies without a word.
+    """
     try:
+        chunk: Chunk = pickle.loads(sent)
         return chunk.play()
     except BoardgameError as error:
         return BoardgameError(str(error))
@@ -166,7 +160,7 @@ def on_ray(chunks: Iterator[Chunk], address: str) -> Finished:
         running: dict[Any, Chunk] = {}
         while True:
             for chunk in itertools.islice(chunks, _RAY_IN_FLIGHT - len(running)):
-                running[play.remote(chunk)] = chunk
+                running[play.remote(pickle.dumps(chunk))] = chunk
             if not running:
                 return
             [done], _ = ray.wait(list(running))
@@ -187,7 +181,7 @@ def _connect(ray: Any, address: str) -> None:
     try:
         if host and port.isdecimal():  # Ray itself would keep trying for minutes.
             socket.create_connection((host.strip("[]"), int(port)), timeout=10).close()
-        with _handlers_restored():  # Ray takes SIGTERM for itself.
+        with handlers_restored():  # Ray takes SIGTERM for itself.
             ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
     except (OSError, ValueError, OverflowError, RuntimeError) as error:
         reason = str(error).strip().partition("\n")[0] or type(error).__name__

@@ -11,8 +11,10 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
+from boardgame_envs.engine.signals import handlers_restored, stop_signals
+
 INTERRUPTED = 130
-_LINE = "boardgame: interrupted\n"
+_LINE = "boardgame: interrupted"
 _PROGRAMS = ("boardgame", "boardgame.exe", "boardgame_envs", "-mboardgame_envs")
 _GRACE_SECONDS = 1.6
 """For a command to save its work. Files are written whole, so none is harmed when this ends."""
@@ -24,7 +26,7 @@ def guard_start_up() -> None:
     if 0 < arguments < len(sys.orig_argv):
         program = sys.orig_argv[-arguments]
         if os.path.basename(program) in _PROGRAMS:
-            _handle(lambda *_: _exit(INTERRUPTED, _LINE))
+            _handle(lambda *_: _exit(INTERRUPTED, f"{_LINE}\n"))
 
 
 class Stop:
@@ -34,27 +36,29 @@ class Stop:
         self.is_requested = False
         self._owns_process = owns_process
         self._is_raised = False
+        self._heard: int = signal.SIGTERM
         self._status: int | None = None
         self._usual_hook = sys.unraisablehook
 
     def run(self, command: Callable[[], int]) -> int:
-        handlers: dict[int, Any] = {}
-        sys.unraisablehook = self._on_unraisable
-        try:
-            handlers = _handle(self._on_signal)
-            self._status = command()
-        except KeyboardInterrupt:
-            self._status = INTERRUPTED
-            sys.stderr.write(_LINE)
-        finally:
-            self._is_raised = True
+        with contextlib.ExitStack() as borrowed:
             if not self._owns_process:
-                sys.unraisablehook = self._usual_hook
-                for number, handler in handlers.items():
-                    signal.signal(number, handler)
+                borrowed.enter_context(handlers_restored())
+                borrowed.callback(setattr, sys, "unraisablehook", self._usual_hook)
+            sys.unraisablehook = self._on_unraisable
+            try:
+                _handle(self._on_signal)
+                self._status = command()
+            except KeyboardInterrupt as interrupt:
+                self._status = INTERRUPTED
+                advice = getattr(interrupt, "__notes__", ())
+                sys.stderr.write("; ".join([_LINE, *advice]) + "\n")
+            finally:
+                self._is_raised = True
         return self._status
 
-    def _on_signal(self, *_: object) -> None:
+    def _on_signal(self, number: int, _: object) -> None:
+        self._heard = number
         if not self.is_requested:
             self.is_requested = True
             if self._owns_process:
@@ -74,22 +78,20 @@ class Stop:
     def _send_again(self) -> None:
         if self._status is None:
             self._is_raised = False
-            signal.raise_signal(signal.SIGTERM)
+            signal.raise_signal(self._heard)
 
     def _give_up(self) -> None:
         if self._status is None:
-            _exit(INTERRUPTED, _LINE)
+            _exit(INTERRUPTED, f"{_LINE}\n")
         else:
             _exit(self._status, "")
 
 
-def _handle(handler: Callable[..., None]) -> dict[int, Any]:
-    """Gives the handlers that were there. A background job stays deaf to Ctrl-C."""
-    if threading.current_thread() is not threading.main_thread():
-        return {}
-    is_deaf = signal.getsignal(signal.SIGINT) == signal.SIG_IGN
-    numbers = [signal.SIGTERM] if is_deaf else [signal.SIGTERM, signal.SIGINT]
-    return {number: signal.signal(number, handler) for number in numbers}
+def _handle(handler: Callable[..., None]) -> None:
+    """A background job stays deaf to Ctrl-C."""
+    for number in stop_signals():
+        if number != signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, handler)
 
 
 def _later(seconds: float, action: Callable[[], None]) -> None:

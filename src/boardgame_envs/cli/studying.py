@@ -18,6 +18,9 @@ def add_arguments(parser: argparse.ArgumentParser, games: str) -> None:
         "--out", type=as_path, metavar="DIR", help="for the results (default: runs/COMMAND-GAME)"
     )
     parser.add_argument(
+        "--resume", action="store_true", help="carry on the interrupted study that is in --out"
+    )
+    parser.add_argument(
         "--noise", type=float, default=0.0, metavar="P", help="the share of moves made at random"
     )
     common.add_on_illegal(parser)
@@ -34,7 +37,7 @@ def settings(args: argparse.Namespace, command: str) -> dict[str, Any]:
 
     return {
         name: getattr(args, name)
-        for name in ("players", "games", "seed", "noise", "on_illegal", "ray")
+        for name in ("players", "games", "seed", "noise", "on_illegal", "ray", "resume")
     } | {
         "out": args.out or Path("runs", f"{command}-{registry.find(args.game).name}"),
         "workers": min(available_cores(), MAX_WORKERS) if args.workers is None else args.workers,

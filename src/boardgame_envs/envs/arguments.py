@@ -7,13 +7,16 @@ from typing import Any
 from boardgame_envs.engine import registry
 from boardgame_envs.engine.errors import OptionError, brief
 from boardgame_envs.engine.game import Game, State
+from boardgame_envs.envs.registration import GameId
 
 ON_ILLEGAL = ("raise", "forfeit")
 _OURS = ("state", "reset_mask")
 
 
 def as_game(game: Game | str, options: Mapping[str, Any]) -> Game:
-    return game.with_options(**options) if isinstance(game, Game) else Game(game, **options)
+    if isinstance(game, Game):
+        return game.with_options(**options)
+    return Game(game.listing if isinstance(game, GameId) else game, **options)
 
 
 def warn_of_forfeit(refusal: str) -> None:

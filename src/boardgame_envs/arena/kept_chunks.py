@@ -1,0 +1,78 @@
+"""The finished chunks of an unfinished study, in a folder that may hold a user's files too."""
+
+import contextlib
+import re
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+
+from boardgame_envs.arena.chunks import Chunk
+from boardgame_envs.arena.tallies import Tally
+from boardgame_envs.engine.errors import FormatError, OptionError
+from boardgame_envs.engine.files import read_limited, require_writable, write_whole
+from boardgame_envs.engine.untrusted import parse_json
+
+_MAX_BYTES = 2**22
+_NAME = re.compile(r"[0-9a-f]{32}\.json")
+_HALF_WRITTEN = re.compile(r"\.partial-[0-9a-f]{8}\.json")
+
+
+class KeptChunks:
+    def __init__(self, out: Path) -> None:
+        self._folder = out / "pieces"
+        self.has_games = False
+        """Whether any is of the study that is being played."""
+        if self._folder.exists() and not self._folder.is_dir():
+            raise OptionError(f"{self._folder} is in the way of the study's chunks; move it")
+        require_writable(self._folder / "chunk.json")
+
+    def read(self, chunk: Chunk) -> Tally | None:
+        """A chunk that is missing or damaged is simply played again."""
+        path = self._path(chunk)
+        try:
+            document = parse_json(read_limited(path, _MAX_BYTES), str(path))
+            tally = Tally.read(document, len(chunk.game.teams), chunk.count)
+        except (OSError, FormatError):
+            return None
+        self.has_games = True
+        return tally
+
+    def write(self, chunk: Chunk, tally: Tally) -> None:
+        with self._only_warning("written"):
+            write_whole(self._path(chunk), tally.to_json())
+            self.has_games = True
+
+    def clear(self) -> bool:
+        """Delete every study's chunks, and say whether there were any."""
+        paths = list(filter(_is_ours, self._folder.glob("*.json")))
+        for path in paths:
+            with self._only_warning("emptied"):
+                path.unlink(missing_ok=True)
+        return bool(paths)
+
+    def remove_folder(self) -> None:
+        with contextlib.suppress(OSError):  # A user's files are in it.
+            self._folder.rmdir()
+
+    def _path(self, chunk: Chunk) -> Path:
+        return self._folder / f"{chunk.name}.json"
+
+    @contextlib.contextmanager
+    def _only_warning(self, verb: str) -> Iterator[None]:
+        """The results do not need these files."""
+        try:
+            yield
+        except OSError as error:
+            problem = error.strerror or type(error).__name__
+            warnings.warn(f"{self._folder} cannot be {verb}: {problem}", stacklevel=1)
+
+
+def _is_ours(path: Path) -> bool:
+    if _HALF_WRITTEN.fullmatch(path.name):
+        return True
+    if path.is_symlink() or not _NAME.fullmatch(path.name):
+        return False
+    try:
+        return Tally.is_json(read_limited(path, _MAX_BYTES))
+    except (OSError, FormatError):
+        return False
