@@ -16,7 +16,7 @@ chat = pipeline("text-generation", name)
 def ask(prompt: str) -> str:
     messages = [{"role": "user", "content": prompt}]
     return str(
-        chat(messages, max_new_tokens=16, do_sample=False)[0]["generated_text"][-1]["content"]
+        chat(messages, max_new_tokens=64, do_sample=False)[0]["generated_text"][-1]["content"]
     )
 
 

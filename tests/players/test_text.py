@@ -4,7 +4,8 @@ import pytest
 
 import boardgame_envs as bg
 from boardgame_envs import farming_v0
-from tests.games import toys  # noqa: F401
+from boardgame_envs.engine.replies import read_action
+from tests.games import toys
 
 DOG = 127
 
@@ -13,20 +14,17 @@ DOG = 127
     "reply",
     [
         *("dog 0,2", "dog (0,2)", "`dog 0,2`", "Dog 0, 2.", "**DOG [0, 2]**\n", "127", "`127`."),
-        *(
-            "127: dog 0,2",
-            "Action 127",
-            "I choose 127.",
-            "I move the dog to [0, 2]!",
-            "ｄｏｇ ０，２",
-        ),
-        *('{"action": 127}', "<answer>127</answer>", r"\boxed{127}", "My move: 127"),
-        *("I'll go with 127.", "127 (dog 0,2)", "dog 0,2 (127)", "No, dog 0,2", "dog 0,2 is best"),
-        "dog 0,2, then we will see",
-        "Row 4 is not allowed, so dog 0,2",
-        "I don't like the corners. dog 0,2",
-        "dog 0,2, since it is not far from anything",
-        "With $15 and 3 seeds to plant, dog 0,2 is central.\nAnswer: dog 0,2",
+        *("127: dog 0,2", "Action 127", "I choose 127.", "ｄｏｇ ０，２", "I'll go with 127."),
+        *("I will dog 0,2", "I will play **dog 0,2**!", "My move: 127", "Final answer: dog 0,2"),
+        *("**Action:** `dog 0,2`", "**Action**: 127", "**Final answer: dog 0,2**", "_dog 0,2_"),
+        *("### Answer: 127", "<answer>127</answer>", r"$\boxed{127}$", "<answer>\n127\n</answer>"),
+        *("```\ndog 0,2\n```", "```dog 0,2```", "dog 0,3 is worse.\r\n\r\ndog 0,2\r\n"),
+        *('{"action": 127}', 'Action: {"action": "dog 0,2"}', '{"Action": "127", "or": "dog 0,3"}'),
+        'So:\n```json\n{\n  "why": {"action": "dog 0,3"},\n  "action": "dog 0,2"\n}\n```',
+        "With $15 and 3 seeds to plant, dog 0,3 is central.\nAnswer: dog 0,2",
+        *("<think>\ndog 0,3\n</think>dog 0,2", "dog 0,3\n</think>\n127", "[THINK]126[/THINK]127"),
+        "dog 0,2\n<Thinking>or else\ndog 0,3</Thinking>",
+        pytest.param(f"<think>{'dog 0,3? ' * 30_000}</think>127", id="long reasoning"),
     ],
 )
 def test_a_reply_is_read_however_it_is_dressed(reply):
@@ -38,39 +36,26 @@ def test_a_reply_is_read_however_it_is_dressed(reply):
     ("reply", "reason"),
     [
         *(
-            (x, "more than one")
-            for x in (
-                "dog 0,2 or dog 0,3",
-                "dog 0,2 or 3",
-                "126: dog 0,2",
-                "127 or 128",
-                "dog 0,2,3",
-                "126 (dog 0,2)",
-                "126 - dog 0,2",
-                "dog 4,4, then dog 0,2",
-            )
-        ),
-        *((x, "not legal now") for x in ("dog 4,4", "0", "stop buying")),
-        *(
             (x, "unknown action")
             for x in (
-                "",
-                "dog",
-                "dog 0,22",
-                "dog 0,-2",
-                "999",
-                "I have 127 dollars",
-                "127.5",
-                "-127",
+                *("dog 0,2 or dog 0,3", "dog 0,2 or 3", "126: dog 0,2", "127 or 128", "dog 0,2,3"),
+                *("dog", "dog 0,22", "dog 02", "dog 0,-2", "999", "127.5", "-127", "12 7", "127?"),
+                *("I have 127 dollars", "Don’t play dog 0, 2.", "I will not dog 0,2", "~~127~~"),
+                *("dog 0,2 is best", "dog 0,2\nOn second thoughts, no.", "dog 0,2...", "dog 0,2,"),
+                *("- dog 0,1\n- dog 0,2", "* dog 0,1\n* dog 0,2", "126: dog 0,1\n127: dog 0,2"),
+                *('{"thought": "dog 0,2"}', '{"action": 126, "action": 127}', '{"action": true}'),
+                *('{"action": "dog", "to": "0,2"}', '{"action": 127', "**126** or **127**"),
             )
         ),
         *(
-            (x, "what not to do")
+            (x, "not legal now")
+            for x in ("dog 4,4", "0", "stop buying", "dog 0,2\ndog 4,4", '{"action": 0}')
+        ),
+        *(
+            (x, "no answer")
             for x in (
-                *("Don’t play dog 0, 2.", "not action 127", "Anything except action 127"),
-                *("No need for dog 0,2; I go left.", "dog 0,2 is not useful. I go left."),
-                *("dog 0,2 is blocked, so I go left", "It is too risky to play dog 0,2, so I wait"),
-                *("I decide against dog 0,2.", "dog 0,2 would be a mistake", "dog 0,2 isn't good"),
+                *("", " \n", "<think>So far\ndog 0,2", "127\n<think>But", "127</think>"),
+                *("<think>\ndog 0,2\n</think>", "<think><reflection>a</reflection>\n127"),
             )
         ),
         (None, "must be text"),
@@ -81,20 +66,34 @@ def test_no_action_is_ever_guessed(reply, reason):
         bg.load_game("farming").new_state().parse_action(reply)
 
 
-@pytest.mark.parametrize("reply", ["I will move SE.", "move S-E", "I move S.E.", "I move S E"])
+@pytest.mark.parametrize("reply", ["I will move SE.", "move S-E", "I move S E", "move_se"])
 def test_a_longer_name_is_not_taken_for_a_shorter_one(reply):
     state = bg.load_game("trash_pandas").new_state()
     assert state.game.action_name(state.parse_action(reply)) == "move SE"
 
 
-@pytest.mark.parametrize("reply", ["My next move's SW", "move SE (3)"])
-def test_nothing_is_played_that_a_reply_did_not_mean(reply):
-    with pytest.raises(bg.IllegalActionError):
-        bg.load_game("trash_pandas").new_state().parse_action(reply)
+ALIKE = {
+    "+1|-1": {"−1": "-1", "0": "+1", "1": None, "- 1": None},
+    "1|2|12|pass": {"1": "1", '{"action": 2}': "2", "0": None, "3": None, "1 2": None},
+    "go|go!|go?|*go*": {"Go.": "go", "go!.": "go!"},
+    "R|R'|*|_|.": {"'R'": "R", "'R''": "R'"},
+    "a-b|a_b|1.5|1,5": {"a b": None, "15": None, "1. 5": None},
+    "play 1|play 2|pass": {"I will play 1": "play 1", "I play 0": None, "Action: 2": "pass"},
+    "pick up|up": {"I pick up": "pick up", "I will pick up.": "pick up"},
+}
 
 
-def test_an_illegal_action_may_be_mentioned_beside_the_one_to_play():
-    assert bg.load_game("farming").new_state().parse_action("dog 4,4 is illegal, so dog 0,2") == DOG
+@pytest.mark.parametrize("listed", ALIKE)
+def test_names_that_are_alike_are_never_taken_for_each_other(listed):
+    names, wanted, found = listed.split("|"), dict(ALIKE[listed]), {}
+    for form in ("{}", "`{}`", "Hm.\nAction: {}", "</think>\n{}", '{{"action": "{}"}}'):
+        wanted |= {form.format(name): name for name in names}
+    for reply in wanted:
+        try:
+            found[reply] = names[read_action(reply, names, range(len(names)))]
+        except bg.IllegalActionError:
+            found[reply] = None
+    assert found == wanted
 
 
 def test_no_hint_picks_one_of_many_names_that_are_as_near():
@@ -132,7 +131,8 @@ def test_a_refused_reply_is_asked_for_again_with_the_reason():
     assert player.act(state) == DOG
     first, second, third = player.transcript
     assert state.game.rules_text() in first.prompt and str(state) in first.prompt
-    assert "not legal now" in second.prompt and "more than one" in third.prompt
+    assert "not legal now" in second.prompt and "unknown action" in third.prompt
+    assert first.prompt.endswith("alone on the last line.")
     with pytest.raises(bg.IllegalActionError, match="3 tries"):
         player.act(state)
     assert [each.action for each in player.transcript] == [None, None, DOG, None, None, None]
@@ -187,6 +187,21 @@ def test_a_person_plays_at_the_terminal_and_carries_on(boardgame, monkeypatch, t
     monkeypatch.setattr("sys.stdin", io.StringIO("".join(f"{a}\n" for a in list(range(151)) * 12)))
     assert "Game over" in boardgame("play", "farming-1.json", "--text")[1]
     assert list(bg.Replay.load("farming-1.json").states())[-1].is_over
+
+
+def test_an_action_named_like_a_command_is_played(boardgame, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(toys.Heap1, "actions", ("Quit", "2"))
+    monkeypatch.setattr("sys.stdin", io.StringIO("quit\n0\n2\n"))
+    status, out, _ = boardgame("play", "heap", "--text", "--players", "human", "human")
+    assert status == 0 and "name, which follows a colon. Or type rules, or exit," in out
+    assert bg.Replay.load("heap-1.json").moves == (0, 1)
+
+
+def test_typing_that_is_not_text_is_refused(boardgame, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"take \xe9\n"), "utf-8"))
+    status, out, _ = boardgame("play", "heap", "--text")
+    assert status == 0 and "Refused: that is not utf-8 text" in out
 
 
 def test_the_command_to_carry_on_has_what_a_file_may_not_load(boardgame, monkeypatch, tmp_path):

@@ -4,14 +4,27 @@ import sys
 from typing import TextIO
 
 from boardgame_envs.engine.errors import IllegalActionError, printable
-from boardgame_envs.engine.game import State
+from boardgame_envs.engine.game import Game, State
+from boardgame_envs.engine.replies import takes_ids
 from boardgame_viewer.saving import Keeper
 from boardgame_viewer.timelines import LiveTimeline
 
-_HELP = "Type an action's name or number. Or type rules, or quit, which keeps the game."
+
+def _commands(game: Game, *words: str) -> list[str]:
+    """A word that is an action's name plays that action."""
+    names = {name.strip().lower() for name in game.rules.action_names}
+    return [word for word in words if word not in names]
+
+
+def _help(game: Game) -> str:
+    form = "name or number" if takes_ids(game.rules.action_names) else "name, which follows a colon"
+    leave = next(iter(_commands(game, "quit", "exit")), "Ctrl-C")
+    return f"Type an action's {form}. Or type rules, or {leave}, which keeps the game."
 
 
 def play(timeline: LiveTimeline, keeper: Keeper, out: TextIO) -> None:
+    game = timeline.game
+
     def say(text: str, end: str = "\n") -> None:
         encoding = out.encoding or "utf-8"
         print(
@@ -24,21 +37,22 @@ def play(timeline: LiveTimeline, keeper: Keeper, out: TextIO) -> None:
     def ask(state: State) -> int | None:
         say(f"\n{state}")
         while True:
-            say(f"{state.game.agents[state.current_player]}> ", end="")
-            line = sys.stdin.readline()
-            word = line.strip().lower() if line else "quit"
-            is_command = word not in state.game.rules.action_names
-            if is_command and word in ("quit", "exit"):
-                return None
+            say(f"{game.agents[state.current_player]}> ", end="")
             try:
-                if not (is_command and word in ("rules", "help", "?", "")):
-                    return state.parse_action(line.strip())
-                say(state.game.rules_text() if word == "rules" else _HELP)
+                line = sys.stdin.readline()
+                word = line.strip().lower()
+                if not line or word in _commands(game, "quit", "exit"):
+                    return None
+                if word not in _commands(game, "rules", "help", "?", ""):
+                    return state.parse_action(line)
+                say(game.rules_text() if word == "rules" else _help(game))
+            except UnicodeDecodeError as error:
+                say(f"Refused: that is not {error.encoding} text")
             except IllegalActionError as error:
                 say(f"Refused: {error}")
 
     keeper.follow(timeline)
-    say(f"{timeline.game.rules_text()}\n\n{_HELP}")
+    say(f"{game.rules_text()}\n\n{_help(game)}")
     while not (state := timeline.keyframes[-1].state).is_over:
         is_persons = timeline.awaits_person
         if (move := ask(state) if is_persons else timeline.think()) is None:

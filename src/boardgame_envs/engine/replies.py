@@ -1,130 +1,176 @@
-"""Finds the actions that some free text names. It forgives punctuation, and guesses nothing."""
+"""Reads the action that a reply ends with. It reads no prose, so it guesses nothing."""
 
 import functools
+import json
 import re
 import unicodedata
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 from boardgame_envs.engine.errors import IllegalActionError, brief, unknown
-from boardgame_envs.engine.members import squeezed
 
-_LONGEST_REPLY = 100_000
-_WRAPPING = " \t\r\n`'\"“”‘’*.!"
-_WORD = re.compile(
-    r"[^\W\d_]+(?:['’][^\W\d_]+)?|\d+\.\d+|\d+|(?!-[^\W\d])[^\s\w,()\[\]{}.:;!?`'\"“”‘’*]"
-)
-_FILLERS = frozenset(("to", "the", "at", "on"))
-_CUE = (
-    r"(?:\b(?:action|id|option|answer|choice|choose|pick|play|select|go with|boxed|move(?=\W?:))\b"
-    r"(?: is| number| id)?|#)"
-)
-_NUMBER = r"[\s:=#`'\"*(\[{>]*([0-9]{1,9})"
-_ID = re.compile(
-    rf"(?:^|{_CUE}){_NUMBER}(?=[`'\"*)\]]*[ \t]*(?:$|[!\n}}]|</|\.(?!\d)|or\b))", re.IGNORECASE
-)
-_NUMBERED = re.compile(r"(?<![\w,.-])([0-9]{1,9})\s*(?::|\(|-\s)([^;\n]*)")
-"""An id and then a name, as a state lists its actions."""
-_DENIED = re.compile(
-    r"(?:\b(?:no|not|never|cannot|avoid|skip|except|against|without|instead of|rather than"
-    r"|too \w+ to)|n['’]t)\b(.*?)(?=[.,;!?]\s+\D|\b(?:so|but)\b|$)",
-    re.IGNORECASE | re.MULTILINE,
-)
-"""The rest of a clause, after a word such as "not"."""
-_FAULTED = re.compile(
-    r"\b(?:(?:is|was|would|will|does|seems|looks)(?: be)? (?:an? )?"
-    r"(?:not|no|too|bad|risky|wrong|mistake|blocked|illegal|impossible|useless|pointless)"
-    r"|(?:is|was|would|wo|does)n['’]t)\b",
+_REASONING_TAG = re.compile(
+    r"[<\[◁]\|?(?:(?P<closes>/|end_of_)|begin_of_)?(?:\w+:)?"
+    r"(?P<name>think|thinking|thoughts?|reasoning|reflection|scratchpad|analysis)"
+    r"(?:\s+\w+=[^<>\n]{0,200})?\s?\|?[>\]▷]",
     re.IGNORECASE,
 )
-"""What follows a thing that is ruled out, as in "... is blocked"."""
-
-Words = tuple[str, ...]
-
-
-def _words(text: str) -> Words:
-    return tuple(word for word in _WORD.findall(text.casefold()) if word not in _FILLERS)
-
-
-@functools.lru_cache(maxsize=8)
-def _index(names: tuple[str, ...]) -> tuple[dict[str, int], dict[Words, list[int]], list[int]]:
-    """Actions by their names, by their names' words, and those lengths from the longest down."""
-    by_words: dict[Words, list[int]] = {}
-    for action, name in enumerate(names):
-        if not name.isdecimal() and _words(name):  # A number alone may be any number in a sentence.
-            by_words.setdefault(words := _words(name), []).append(action)
-            if re.search(r"\b[A-Z]{2,3}$", name):  # Or "move S-W" would be read as "move S".
-                by_words.setdefault((*words[:-1], *words[-1]), []).append(action)
-    exact = {squeezed(name): action for action, name in enumerate(names)}
-    return exact, by_words, sorted({len(words) for words in by_words}, reverse=True)
-
-
-def _mentions(text: str, names: tuple[str, ...]) -> tuple[list[int], bool]:
-    """The actions whose names are in the text, and whether one is left open, as in "3 or 4"."""
-    (_, by_words, lengths), words = _index(names), _words(text)
-    found, is_open, at, following = [], False, 0, ""
-    while at < len(words):
-        name = next((words[at : at + n] for n in lengths if words[at : at + n] in by_words), ())
-        at += len(name) or 1
-        if name:
-            is_open |= following == "then" and by_words[name][0] not in found
-            found += by_words[name]
-            following = words[at] if at < len(words) else ""
-            is_other_id = following.isdecimal() and following not in map(str, by_words[name])
-            is_open |= following in ("or", "/")
-            is_open |= is_other_id and (name[-1].isdecimal() or at + 1 == len(words))
-    return found, is_open
-
-
-def _ruled_out(text: str, names: tuple[str, ...]) -> list[int]:
-    _, by_words, lengths = _index(names)
-    found = [action for rest in _DENIED.findall(text) for action in _in_prose(rest, names)[0]]
-    for before in map(_words, _FAULTED.split(text)[:-1]):
-        found += [action for length in lengths for action in by_words.get(before[-length:], ())]
-    return found
+_BLOCK_ENDS = ("```", "~~~", "$$", r"\]", "</answer>")
+_LABEL = r"(?:(?:my|the) )?(?:final )?(?:action|answer|choice|move)"
+_LEAD_IN = re.compile(
+    rf"(?:#+ )?(?P<mark>[*_]{{0,3}}){_LABEL}(?: is)?(?::(?P=mark)|(?P=mark):) ?"
+    rf"|(?:{_LABEL} is|action|I will|I['’]ll|choose|pick|play|select|go with)(?::| to)? "
+    r"|I (?=[^\W\d])",
+    re.IGNORECASE,
+)
+_WRAPPED = re.compile(
+    r"""([*_`'"$])(.+)\1|“(.+)”|‘(.+)’|\[(.+)\]|\((.+)\)|\\(?:boxed|text)\{(.+)\}"""
+    r"|<answer>(.+)</answer>|<action>(.+)</action>|(.*[^.])[.!。]"
+)
+"""The last group that matches holds what is inside."""
+_MOST_LAYERS = 10
 
 
 def read_action(text: str, names: Sequence[str], legal: Container[int]) -> int:
-    """The one legal action that `text` names, by its name or its id."""
-    if not isinstance(text, str) or len(text) > _LONGEST_REPLY:
+    """The legal action that `text` ends with, by its name or its id."""
+    if not isinstance(text, str):
+        raise IllegalActionError(f"a reply must be text, not {brief(text)}")
+    index = _index(tuple(names))
+    action = index.exact.get(_plain(text))
+    if action is None:
+        text = _answer(_without_reasoning(text), index)
+        action = index.find(text)
+    if action is None:
         raise IllegalActionError(
-            f"a reply must be text of {_LONGEST_REPLY:,} characters at most, not {brief(text)}"
+            unknown("action", text, [name for at, name in enumerate(names) if at in legal])
         )
-    names = tuple(names)
-    exact = [_index(names)[0].get(squeezed(each)) for each in (text, text.strip(_WRAPPING))]
-    if (action := next((each for each in exact if each is not None), None)) is not None:
-        named, is_open, denied = [action], False, []
-    else:
-        prose = unicodedata.normalize("NFKC", text)
-        named, is_open = _in_prose(prose, names)
-        denied = _ruled_out(prose, names)
-    playable = [action for action in dict.fromkeys(named) if action in legal]
-    if len(playable) == 1 and playable[0] in denied:
-        raise IllegalActionError(f"{brief(text)} says only what not to do: name the action to play")
-    if len(playable) == 1 and not is_open:
-        return playable[0]
-    if playable:
-        listed = ", ".join(names[action] for action in playable[:5])
-        listed += ", or another" * (len(playable) == 1)
-        raise IllegalActionError(f"{brief(text)} names more than one action: {listed}")
-    if named:
-        raise IllegalActionError(f"{names[named[0]]} (action {named[0]}) is not legal now")
-    raise IllegalActionError(
-        unknown("action", text, [n for a, n in enumerate(names) if a in legal])
-    )
+    if action not in legal:
+        raise IllegalActionError(f"{names[action]} (action {action}) is not legal now")
+    return action
 
 
-def _in_prose(text: str, names: tuple[str, ...]) -> tuple[list[int], bool]:
-    named, is_open = _mentions(text, names)
-    for number, rest in _NUMBERED.findall(text):
-        listed, action = _mentions(rest, names)[0][:1], int(number)
-        is_open |= bool(listed) and listed != [action]
-        named += (
-            [action]
-            if action < len(names) and squeezed(rest.strip(_WRAPPING)) == squeezed(names[action])
-            else []
-        )
-    for found in _ID.finditer(text):
-        if not any(name.isdecimal() for name in names[:1]) or found[1] in names:
-            named += [names.index(found[1]) if found[1] in names else int(found[1])]
-        is_open |= bool(re.match(r"[`'\"*)\]\s]*or\b", text[found.end() :]))
-    return [action for action in named if action < len(names)], is_open
+def takes_ids(names: Sequence[str]) -> bool:
+    """Where names are numbers other than their ids, a number can only mean a name."""
+    return not any(name.strip().isdecimal() and name != str(at) for at, name in enumerate(names))
+
+
+def _without_reasoning(text: str) -> str:
+    kept: list[str] = []
+    opened: list[str] = []
+    start = 0
+    for tag in _REASONING_TAG.finditer(text):
+        name = tag["name"].lower()
+        if not tag["closes"]:
+            if not opened:
+                kept.append(text[start : tag.start()])
+            opened.append(name)
+        elif not opened:  # Some chat templates put the opening tag in the prompt.
+            kept.clear()
+        elif opened[-1] == name:
+            opened.pop()
+        start = tag.end()
+    if opened:
+        raise IllegalActionError("the reply ends inside its reasoning, so it has no answer")
+    return "\n".join([*kept, text[start:]])
+
+
+def _answer(text: str, index: "_Index") -> str:
+    """The last line, or else the JSON object that ends there."""
+    lines = [line for line in text.splitlines() if line.strip()]
+    while lines and lines[-1].strip() in _BLOCK_ENDS:
+        lines.pop()
+    if not lines:
+        raise IllegalActionError("the reply has no answer")
+    last = lines[-1].strip()
+    if len(lines) == 1:
+        # Among other lines, this form may be the end of a list of the choices.
+        number, _, name = last.partition(": ")
+        if number == str(index.exact.get(_plain(name))):
+            return name
+    starts = [at for at, line in enumerate(lines) if line.startswith("{")] or [0]
+    block = "\n".join(lines[starts[-1] :])
+    return last if _json_action(block) is None else block
+
+
+def _layers(text: str) -> Iterator[str]:
+    """The text, and then what is inside each thing that wraps it."""
+    for _ in range(_MOST_LAYERS):
+        text = " ".join(text.split())
+        yield text
+        if wrapped := _WRAPPED.fullmatch(text):
+            text = wrapped[wrapped.lastindex or 0]
+        elif (action := _json_action(text)) is not None:
+            text = action
+        else:
+            return
+
+
+def _json_action(text: str) -> str | None:
+    try:
+        # As pairs, since a dict would hide a key that is given twice.
+        pairs = json.loads(text, object_pairs_hook=tuple)
+    except (ValueError, RecursionError):
+        return None
+    if not isinstance(pairs, tuple):
+        return None
+    actions = [value for key, value in pairs if key.lower() == "action"]
+    if len(actions) == 1 and type(actions[0]) in (str, int):
+        return str(actions[0])
+    return None
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.lower().split())
+
+
+def _symbols(text: str) -> tuple[str, ...]:
+    """Letters, whole numbers and marks, less the brackets, commas and hyphens that part them."""
+    text = unicodedata.normalize("NFKC", text).lower().replace("−", "-")
+    text = re.sub(r"(?<=[^\W\d])-(?=[^\W\d])|(?<=\w),(?=\s*[-+\w])|[_()\[\]]", " ", text)
+    # A mark and a space at the start are a list's bullet, and no sign.
+    return tuple(re.findall(r"^[-+*] |\d+(?:\.\d+)?|\S", text))
+
+
+class _Index:
+    """A game's actions, by each way of writing them."""
+
+    def __init__(self, names: tuple[str, ...]) -> None:
+        self.exact = {_plain(name): action for action, name in enumerate(names)}
+        self._by_symbols: dict[tuple[str, ...], list[int]] = {}
+        for action, name in enumerate(names):
+            self._by_symbols.setdefault(_symbols(name), []).append(action)
+        self._by_symbols.pop((), None)
+        self._stems = {symbols[:-1] for symbols in self._by_symbols if symbols[-1].isdecimal()}
+        self._ids = {str(action): action for action in range(len(names))}
+        if not takes_ids(names):
+            self._ids.clear()
+
+    def find(self, text: str) -> int | None:
+        """Take off as little as will do, so that a name keeps its own marks and first word."""
+        verb = ""
+        for _ in range(_MOST_LAYERS):
+            layers = list(_layers(text))
+            for layer in layers:
+                if _plain(layer) in self.exact:
+                    return self.exact[_plain(layer)]
+                if alike := self._by_symbols.get(_symbols(layer)):
+                    return alike[0] if len(alike) == 1 else None
+                if layer in self._ids:
+                    return self._by_id(layer, verb)
+            lead_in = next(filter(None, map(_LEAD_IN.match, layers)), None)
+            if lead_in is None:
+                break
+            verb, text = re.findall(r"[^\W_]+", lead_in[0])[-1], lead_in.string[lead_in.end() :]
+        return None
+
+    def _by_id(self, number: str, verb: str) -> int | None:
+        """1 may mean the action "+1", and "I play 3" a card where others are "play 2" and so on."""
+        action = self._ids[number]
+        if self._by_symbols.get(("+", number), [action]) != [action]:
+            return None
+        stem = _symbols(verb)
+        if stem and stem in self._stems and self._by_symbols.get((*stem, number)) != [action]:
+            return None
+        return action
+
+
+_index = functools.lru_cache(maxsize=8)(_Index)

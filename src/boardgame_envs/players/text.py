@@ -8,7 +8,10 @@ from boardgame_envs.engine.game import State
 from boardgame_envs.engine.options import whole_number
 
 _MOST_TOLD = 60
-_REQUEST = "Reply with the name of exactly one legal action, and nothing else."
+_REQUEST = (
+    "Each legal action is listed as its id, a colon and its name. "
+    "End your reply with the name of one of them, alone on the last line."
+)
 
 
 class Exchange(NamedTuple):
@@ -22,7 +25,7 @@ class Exchange(NamedTuple):
 class TextPlayer:
     """`ask(prompt)` gives a reply. Each prompt is complete, so `ask` need remember nothing.
 
-    A reply that names no legal action, or more than one, is asked for again with the reason. After
+    A reply that does not end with a legal action is asked for again, with the reason. After
     `retries` of those, it raises `IllegalActionError`.
     """
 
@@ -49,7 +52,7 @@ class TextPlayer:
                 self.transcript.append(Exchange(prompt, reply, action))
                 return action
         raise IllegalActionError(
-            f"{self.name} named no one legal action in {1 + self.retries} tries: "
+            f"{self.name} named no legal action in {1 + self.retries} tries: "
             f"{self.transcript[-1].refusal}"
         )
 
@@ -66,7 +69,9 @@ class TextPlayer:
 def _prompt(state: State) -> str:
     game, seat = state.game, state.current_player
     mates = [game.agents[other] for other in game.teams[game.team_of(seat)] if other != seat]
-    role = f"You are {game.agents[seat]}" + f", on a team with {' and '.join(mates)}" * bool(mates)
+    role = f"You are {game.agents[seat]}"
+    if mates:
+        role += f", on a team with {' and '.join(mates)}"
     history = state.history()
     own = max(
         (at for at, (before, _) in enumerate(history) if before.current_player == seat),
