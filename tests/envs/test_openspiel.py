@@ -3,6 +3,7 @@ import pickle
 import numpy as np
 import pyspiel
 import pytest
+from open_spiel.python.algorithms import minimax
 
 import boardgame_envs as bg
 import boardgame_envs.envs.openspiel
@@ -31,7 +32,9 @@ def test_a_game_under_openspiel_is_the_same_game(game):
             assert spiel.chance_outcomes() == state.chance_outcomes()
         else:
             assert spiel.legal_actions() == state.legal_actions()
-            assert np.array_equal(spiel.observation_tensor(1), state.observe(1).ravel())
+            assert np.array_equal(
+                spiel.observation_tensor(1), state.observe(1).transpose(2, 0, 1).ravel()
+            )
         spiel = spiel.child(move)
     assert spiel.is_terminal() and tuple(spiel.returns()) == replay.returns
 
@@ -40,9 +43,17 @@ def _parameters(game):
     return {key: value for key, value in game.options.items() if key != "spinner"}
 
 
-def test_an_option_beside_a_variant_overrides_it_and_the_rest_follow_the_variant():
-    spiel = pyspiel.load_game("boardgame_farming(variant=playtest_2,goal=100)")
-    assert spiel.game == bg.load_game("farming", variant="playtest_2", goal=100)
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"goal": 100}, {"advanced_crops": True}, {"start_money": 15, "max_seeds": 3, "rows": 6}],
+)
+def test_an_option_beside_a_variant_overrides_it_and_the_rest_follow_the_variant(options):
+    options = {"variant": "playtest_2", **options}
+    spiel = pyspiel.load_game("boardgame_farming", options)
+    assert spiel.game == bg.load_game("farming", **options)
+    assert (
+        pyspiel.load_game(str(spiel)).game == pickle.loads(pickle.dumps(spiel)).game == spiel.game
+    )
 
 
 def test_a_pickled_game_keeps_its_board_without_the_file(tmp_path):
@@ -57,9 +68,77 @@ def test_a_pickled_game_keeps_its_board_without_the_file(tmp_path):
 def test_the_tensor_is_laid_out_as_openspiel_is_told(game):
     state = pyspiel.load_game(f"boardgame_{game.name}").new_initial_state()
     spiel = state.get_game()
-    assert spiel.observation_tensor_layout() == pyspiel.TensorLayout.HWC
-    tensor = np.reshape(state.observation_tensor(0), spiel.observation_tensor_shape())
-    assert np.array_equal(tensor, state.game_state.observe(0))
+    for told in (spiel, pyspiel.load_game(f"misere(game=boardgame_{game.name}())")):
+        assert told.observation_tensor_layout() == pyspiel.TensorLayout.CHW
+        tensor = told.new_initial_state().observation_tensor(0)
+        planes = np.reshape(tensor, told.observation_tensor_shape())
+        assert np.array_equal(planes, state.game_state.observe(0).transpose(2, 0, 1))
+
+
+class Track(bg.Position):
+    steps: int = bg.field(high=4)
+
+
+@bg.register("relay-v0")
+class Relay(bg.Rules[Track]):
+    sides: tuple[int, ...] = (0, 1)
+    actions = ("on\x1b[2J", "stop")
+
+    def prepare(self):
+        self.seats = len(self.sides)
+        seats = range(self.seats)
+        self.teams = [[x for x in seats if self.sides[x] == side] for side in set(self.sides)]
+
+    def apply_action(self, state, action):
+        state.steps += 1
+        state.to_act = self.next_seat(state, state.to_act)
+        if action or state.steps == 4:
+            self.end(state)
+
+    def end(self, state):
+        self.win(state, state.to_act)
+
+
+@bg.register("relay-v1")
+class RelayWithExtras(Relay):
+    prize: int = 1
+    drops_out: bool = False
+
+    def end(self, state):
+        state.finished[1 - state.to_act] = self.drops_out
+        self.win(state, state.to_act)
+        state.returns[state.to_act] *= self.prize
+
+
+@pytest.mark.parametrize(
+    ("name", "is_zero_sum"),
+    [
+        *((name, True) for name in ("connect_four", "pig", "farming(goal=20)", "relay_v1")),
+        *((name, False) for name in ("pig(num_players=3)", "mine", "trash_pandas(max_rounds=2)")),
+        ("farming(goal=20,num_players=3)", False),
+        ("relay_v0(sides=0:1:0:1)", True),
+        *((f"relay_v0(sides={sides})", False) for sides in ("0:0:0:1", "0:1:2:3", "0:0", "0:")),
+        *((f"relay_v1({option})", False) for option in ("prize=2", "drops_out=true")),
+    ],
+)
+def test_a_game_is_zero_sum_exactly_where_it_is(name, is_zero_sum):
+    spiel = pyspiel.load_game(f"boardgame_{name}")
+    kind = spiel.get_type()
+    assert (kind.utility.name, spiel.utility_sum()) == (
+        ("ZERO_SUM", 0) if is_zero_sum else ("GENERAL_SUM", None)
+    )
+    assert kind.min_num_players <= spiel.num_players() <= kind.max_num_players
+    pyspiel.random_sim_test(spiel, num_sims=1, serialize=False, verbose=False)
+
+
+def test_openspiels_solver_takes_a_game_that_only_win_pays():
+    spiel = pyspiel.load_game("boardgame_heap_v0(stones=5)")
+    assert (spiel.min_utility(), spiel.max_utility()) == (-1, 1)
+    assert minimax.alpha_beta_search(spiel) == (1, 1)
+
+
+def test_a_states_repr_holds_no_escape_code():
+    assert r"on\x1b[2J" in repr(pyspiel.load_game("boardgame_relay_v0").new_initial_state())
 
 
 @pytest.mark.parametrize(

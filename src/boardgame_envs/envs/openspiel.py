@@ -4,6 +4,7 @@ Parameters are the games' options, and `observation`. Rewards come only at the e
 MCTS requires.
 """
 
+import itertools
 import os
 import re
 import warnings
@@ -14,11 +15,12 @@ from urllib.parse import unquote
 import numpy as np
 
 from boardgame_envs.engine import registry
-from boardgame_envs.engine.compiled.layout import CHANCE, GAME_OVER
-from boardgame_envs.engine.errors import MissingExtraError, OptionError
+from boardgame_envs.engine.compiled.layout import CHANCE, GAME_OVER, Array
+from boardgame_envs.engine.errors import MissingExtraError, OptionError, printable
 from boardgame_envs.engine.game import Game
 from boardgame_envs.engine.options import parse_typed
 from boardgame_envs.engine.rules import Rules
+from boardgame_envs.envs.zero_sum import is_zero_sum
 
 try:
     import pyspiel
@@ -33,6 +35,11 @@ _MISREAD = re.compile(r"[,()=%|]|^(?=[-+.0-9]+$|[Tt]rue$|[Ff]alse$).")
 """What a game string cannot hold, and the start of a text that it would take for another type."""
 _LONGEST = 2**30 - 1
 """OpenSpiel adds the limits on decisions and on chance in 32 bits."""
+_FILLED_IN = "#"
+"""OpenSpiel appends the default of each parameter that was not given, in the order of their names.
+
+This parameter sorts first and does nothing, so the ones before it are those that were given.
+"""
 
 
 def _as_parameter(value: Any) -> Any:
@@ -50,15 +57,27 @@ def _as_option(name: str, value: Any, default: Any) -> Any:
     return parse_typed(name, text, default)
 
 
-def _unset_parameters(rules: Rules[Any]) -> dict[str, Any]:
-    """OpenSpiel fills these in. Where a preset may change a count, -1 leaves it to the preset."""
-    unset = {}
+def _default_parameters(rules: Rules[Any]) -> dict[str, Any]:
+    parameters: dict[str, Any] = {"observation": "planes"}
     for key, default in rules.defaults().items():
         # A parameter has the type of its default, and `x: float = 1` is no int.
-        kind = type(rules.options[key])
-        is_left = kind is int and rules.preset_options()
-        unset[key] = -1 if is_left else _as_parameter(float(default) if kind is float else default)
-    return unset
+        is_float = type(rules.options[key]) is float
+        parameters.setdefault(key, _as_parameter(float(default) if is_float else default))
+    if rules.preset_options():
+        parameters[_FILLED_IN] = ""
+    return parameters
+
+
+def _given_options(params: Mapping[str, Any], rules: Rules[Any]) -> dict[str, Any]:
+    """A default that was given overrides a preset, and one that OpenSpiel filled in does not."""
+    given = set(itertools.takewhile(lambda key: key != _FILLED_IN, params))
+    defaults, filled_in = rules.defaults(), _default_parameters(rules)
+    return {
+        key: _as_option(key, value, defaults.get(key))
+        for key, value in params.items()
+        if key not in ("observation", _FILLED_IN)
+        if value != filled_in.get(key) or (key in given and rules.preset_options())
+    }
 
 
 class SpielGame(pyspiel.Game):  # type: ignore[misc]
@@ -66,29 +85,24 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
     short_name: str
 
     def __init__(self, params: Mapping[str, Any] | None = None) -> None:
-        given, listing = dict(params or {}), registry.find(self.id)
-        self.observation = given.pop("observation", "planes")
+        params, listing = params or {}, registry.find(self.id)
+        self.observation = params.get("observation", "planes")
         rules = listing.rules_type()()
-        defaults, unset = rules.defaults(), _unset_parameters(rules)
-        options = {
-            key: _as_option(key, value, defaults.get(key))
-            for key, value in given.items()
-            if value != unset.get(key)
-        }
-        self.game = game = Game(listing, **options)
-        self.shape = game.observation_space(self.observation).shape
-        lowest, highest = game.rules.return_range
+        self.game = game = Game(listing, **_given_options(params, rules))
+        self.shape = _planes_first(game.observation_space(self.observation).low).shape
+        (lowest, highest), zero_sum = game.return_range, is_zero_sum(game)
         info = pyspiel.GameInfo(
             num_distinct_actions=game.num_actions,
             max_chance_outcomes=game.rules.num_outcomes,
             num_players=len(game.agents),
             min_utility=float(lowest),
             max_utility=float(highest),
+            utility_sum=0.0 if zero_sum else None,
             max_game_length=min(game.rules.max_decisions, _LONGEST),
         )
         # What was loaded is written out, so that a serialised game needs no file.
         parameters = {key: _as_parameter(value) for key, value in game.options.items()}
-        game_type = _game_type(self.short_name, game.rules, unset)
+        game_type = _game_type(self.short_name, game.rules, _default_parameters(rules), zero_sum)
         super().__init__(game_type, info, parameters | {"observation": self.observation})
 
     def new_initial_state(self) -> "SpielState":
@@ -98,9 +112,8 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
         """Unpickling the Game registers it, in a process that has not imported it."""
         return _load_game, (_versioned(self.game.listing), self.get_parameters(), self.game)
 
-    def observation_tensor_layout(self) -> Any:
-        """The planes are last. OpenSpiel would assume that they are first."""
-        return pyspiel.TensorLayout.HWC
+    def __repr__(self) -> str:
+        return printable(str(self))
 
     def max_chance_nodes_in_history(self) -> int:
         return min(self.game.rules.max_moves, _LONGEST) if self.game.rules.num_outcomes else 0
@@ -108,7 +121,12 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
     def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> "_Observer":
         if params:
             raise OptionError(f"observers take no parameters, not {params}")
-        return _Observer(self, has_recall=bool(iig_obs_type and iig_obs_type.perfect_recall))
+        return _Observer(self, iig_obs_type or pyspiel.IIGObservationType(perfect_recall=False))
+
+
+def _planes_first(observation: Array) -> Array:
+    """OpenSpiel's C++ side takes every Python game's tensor to be laid out so."""
+    return np.moveaxis(observation, -1, 0)
 
 
 def _load_game(name: str, parameters: dict[str, Any], _: Game | None = None) -> Any:
@@ -152,22 +170,33 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
     def __str__(self) -> str:
         return str(self.game_state)
 
+    def __repr__(self) -> str:
+        return printable(str(self))
+
 
 class _Observer:
-    def __init__(self, game: SpielGame, has_recall: bool) -> None:
-        self._kind, self._has_recall = game.observation, has_recall
-        self.dict = {} if has_recall else {"observation": np.zeros(game.shape, np.float32)}
-        self.tensor = None if has_recall else self.dict["observation"].reshape(-1)
+    def __init__(self, game: SpielGame, wanted: Any) -> None:
+        self._kind, self._has_recall = game.observation, wanted.perfect_recall
+        self._is_public = wanted.public_info
+        self.dict: dict[str, Array] = {}
+        self.tensor = None
+        if self._is_public and not self._has_recall:
+            self.dict["observation"] = np.zeros(game.shape, np.float32)
+            self.tensor = self.dict["observation"].reshape(-1)
 
     def set_from(self, state: SpielState, player: int) -> None:
         for view in self.dict.values():
-            view[...] = state.game_state.observe(player, self._kind)
+            view[...] = _planes_first(state.game_state.observe(player, self._kind))
 
     def string_from(self, state: SpielState, player: int) -> str:
+        if not self._is_public:  # Nothing is private.
+            return ""
         return str(state.history_str() if self._has_recall else state)
 
 
-def _game_type(short_name: str, rules: Rules[Any], unset: Mapping[str, Any]) -> Any:
+def _game_type(
+    short_name: str, rules: Rules[Any], parameters: Mapping[str, Any], zero_sum: bool = False
+) -> Any:
     kinds, (fewest, most) = pyspiel.GameType, rules.seat_range()
     chance = kinds.ChanceMode
     return kinds(
@@ -176,15 +205,16 @@ def _game_type(short_name: str, rules: Rules[Any], unset: Mapping[str, Any]) -> 
         dynamics=kinds.Dynamics.SEQUENTIAL,
         chance_mode=chance.EXPLICIT_STOCHASTIC if rules.num_outcomes else chance.DETERMINISTIC,
         information=kinds.Information.PERFECT_INFORMATION,
-        utility=kinds.Utility.GENERAL_SUM,
+        utility=kinds.Utility.ZERO_SUM if zero_sum else kinds.Utility.GENERAL_SUM,
         reward_model=kinds.RewardModel.TERMINAL,
-        min_num_players=fewest,
-        max_num_players=most,
+        # `prepare` may have set the seats from another option.
+        min_num_players=min(fewest, rules.num_seats),
+        max_num_players=max(most, rules.num_seats),
         provides_information_state_string=True,
         provides_information_state_tensor=False,
         provides_observation_string=True,
         provides_observation_tensor=True,
-        parameter_specification={**unset, "observation": "planes"},
+        parameter_specification=parameters,
     )
 
 
@@ -201,7 +231,7 @@ def _register(listing: registry.Listing) -> None:
         rules = listing.rules_type()()
         for name in names:
             maker = type(SpielGame.__name__, (SpielGame,), {"id": listing.id, "short_name": name})
-            pyspiel.register_game(_game_type(name, rules, _unset_parameters(rules)), maker)
+            pyspiel.register_game(_game_type(name, rules, _default_parameters(rules)), maker)
     except Exception as error:
         warnings.warn(f"{listing.id} is not registered with OpenSpiel: {error}", stacklevel=1)
 
