@@ -1,3 +1,4 @@
+import dataclasses
 import json
 import os
 
@@ -6,6 +7,7 @@ import pytest
 import boardgame_envs as bg
 from boardgame_envs.engine import replay as replay_format
 from boardgame_envs.envs.aec import BoardGameEnv
+from tests.games import toys
 from tests.helpers import decisions, greedy_replay
 
 
@@ -90,6 +92,39 @@ def test_a_file_above_the_limit_is_refused_unread(saved):
     os.truncate(saved, replay_format.MAX_BYTES + 1)
     with pytest.raises(ValueError, match="above the limit"):
         bg.Replay.load(saved)
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "shift_jis"])
+def test_a_name_in_another_encoding_is_refused_and_not_replaced(saved, encoding):
+    document = json.loads(saved.read_text()) | {"players": ["§1", "b", "c"]}
+    saved.write_text(json.dumps(document, ensure_ascii=False), encoding)
+    with pytest.raises(ValueError, match="game.json, line 1: .* save the file as UTF-8"):
+        bg.Replay.load(saved)
+
+
+@bg.register("worded_heap-v0")
+class WordedHeap(toys.Heap0):
+    deck: str = bg.field("a\n", load=str)
+    motto: str = ""
+
+
+def test_a_replay_with_long_text_options_opens(tmp_path):
+    game = bg.load_game("worded_heap", deck='["a\\"]\n' * 150_000, motto="{" * 150_000)
+    greedy_replay(game).save(tmp_path / "game.json")
+    assert bg.Replay.load(tmp_path / "game.json").game == game
+
+
+def test_a_replay_that_could_not_be_opened_is_not_saved(tmp_path, monkeypatch):
+    replay = greedy_replay(bg.load_game("worded_heap"))
+    monkeypatch.setattr(replay_format, "MAX_BYTES", 20_000)
+    for change, message in (
+        ({"game": replay.game.with_options(motto="a" * 20_000)}, "above the limit"),
+        ({"game": replay.game.with_options(deck="a")}, "taken for a path"),
+        ({"players": ("a" * 10_001, "b")}, "longer than 10,000"),
+    ):
+        with pytest.raises(ValueError, match=f"cannot be saved: .*{message}"):
+            dataclasses.replace(replay, **change).save(tmp_path / "game.json")
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_failed_save_leaves_the_old_file(game, saved, monkeypatch):

@@ -37,9 +37,16 @@ def read_limited(path: StrPath, limit: int, error: type[BoardgameError] = Format
         return file.read(status.st_size)
 
 
-def decode(data: bytes, errors: str = "replace") -> str:
+def decode(data: bytes, source: str, error: type[BoardgameError] = FormatError) -> str:
     """UTF-8, UTF-16 or UTF-32, with or without a byte-order mark."""
-    return data.decode(json.detect_encoding(data), errors)
+    try:
+        return data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as fault:
+        line, byte = 1 + fault.object.count(b"\n", 0, fault.start), fault.object[fault.start]
+        raise error(
+            f"{source}, line {line}: the byte {byte:#04x} is not {fault.encoding.upper()} text: "
+            "save the file as UTF-8"
+        ) from None
 
 
 def require_writable(path: StrPath) -> None:

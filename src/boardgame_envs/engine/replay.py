@@ -18,6 +18,7 @@ from boardgame_envs.engine.untrusted import Field, parse_json, without_point
 FORMAT = 1
 MAX_BYTES = 32 * 2**20
 MAX_MOVES = 2_000_000
+MAX_LABEL = 10_000
 
 
 @dataclass(frozen=True, repr=False)
@@ -71,7 +72,22 @@ class Replay(Shown):
             "returns": self.returns,
         }
         lines = (f" {json.dumps(key)}: {json.dumps(value)}" for key, value in document.items())
-        return "{\n" + ",\n".join(lines) + "\n}\n"
+        text = "{\n" + ",\n".join(lines) + "\n}\n"
+        self._require_readable(text.encode())
+        return text
+
+    def _require_readable(self, data: bytes) -> None:
+        """Refuse to write what `load` would refuse for its size or its form."""
+        source = "this replay cannot be saved"
+        if len(data) > MAX_BYTES:
+            raise FormatError(f"{source}: {len(data):,} bytes is above the limit of {MAX_BYTES:,}")
+        document = parse_json(data, source)
+        _read_players(document, len(self.game.agents))
+        for name in self.game.rules.loaded_options():
+            option = document["options"][name]
+            option.require(
+                "\n" in option.text(), "would be taken for a path: end it with a newline"
+            )
 
     @classmethod
     def load(cls, path: StrPath) -> "Replay":
@@ -90,7 +106,7 @@ class Replay(Shown):
             returns=tuple(
                 item.number(-math.inf, math.inf) for item in document["returns"].items(seats)
             ),
-            players=tuple(item.text() for item in document["players"].items(seats)),
+            players=_read_players(document, seats),
             start=None if start.is_null else game.read_state(start).to_dict(),
             forfeited=document["forfeited"].boolean(),
         )
@@ -103,3 +119,10 @@ class Replay(Shown):
         if not np.allclose(replay.returns, last.returns, rtol=1e-9, atol=1e-12):
             document["returns"].refuse(f"are not what the moves lead to, {last.returns}")
         return replay
+
+
+def _read_players(document: Field, seats: int) -> tuple[str, ...]:
+    labels = document["players"].items(seats)
+    for label in labels:
+        label.require(len(label.text()) <= MAX_LABEL, f"is longer than {MAX_LABEL:,} characters")
+    return tuple(label.text() for label in labels)

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NoReturn, TypeVar
 
@@ -11,7 +12,7 @@ from boardgame_envs.engine.options import flag, one_of, real_number, whole_numbe
 
 MAX_CONTAINERS = 100_000
 MAX_VALUES = 2_500_000
-MAX_TEXT = 10_000
+_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?')
 
 Value = TypeVar("Value")
 
@@ -87,8 +88,7 @@ class Field:
         return self._checked(flag)
 
     def text(self) -> str:
-        fits = isinstance(self.value, str) and len(self.value) <= MAX_TEXT
-        self._expect(fits, f"text of at most {MAX_TEXT:,} characters")
+        self._expect(isinstance(self.value, str), "text")
         return str(self.value)
 
     def choice(self, names: Iterable[str]) -> int:
@@ -117,11 +117,12 @@ def without_point(value: Any) -> Any:
 
 
 def parse_json(data: bytes, source: str) -> Field:
-    text = decode(data)
+    text = decode(data, source)
     # Each container costs far more memory than its two characters.
-    if text.count("[") + text.count("{") > MAX_CONTAINERS:
+    marks = _STRING.sub("", text, count=MAX_VALUES)
+    if marks.count("[") + marks.count("{") > MAX_CONTAINERS:
         raise FormatError(f"{source}: more than {MAX_CONTAINERS:,} lists and objects")
-    if text.count(",") > MAX_VALUES:
+    if marks.count(",") > MAX_VALUES:
         raise FormatError(f"{source}: more than {MAX_VALUES:,} values")
     try:
         value = json.loads(text, parse_constant=_finite, parse_float=_finite)

@@ -1,4 +1,5 @@
 import codecs
+import itertools
 import re
 
 import pytest
@@ -28,7 +29,8 @@ SAVED = {
     "utf-16 with no mark": CLEAN.encode("utf-16-le"),
     "blank lines": ("\n\n" + CLEAN.replace("\n", "\n \n")).encode(),
     "comments": ("# café, v2; Dump on top\n" + CLEAN.replace("\n", "  # N\n")).encode(),
-    "windows-1252 comment": ("# café – “new”…\n" + CLEAN).encode("cp1252"),
+    "comments with no space": ("#TODO\n#D,.,T\n####\n#____\n# was #REF!\n#why?\n" + CLEAN).encode(),
+    "comments in cells": split_by(",").replace("\r", ",#note, one\r").encode(),
     "indented": "".join(f"    {row}\n" for row in ROWS).encode(),
     "indented by tabs": "".join(f"\t{row}\n" for row in ROWS).encode(),
     "trailing spaces": CLEAN.replace("\n", " \t \n").encode(),
@@ -43,8 +45,8 @@ SAVED = {
     "quoted cells": split_by(",", quote='"').encode(),
     "empty cells": split_by(",").replace("-", "").encode(),
     "empty cells between tabs": split_by("\t").replace("-", "").encode(),
-    "a no-break space in windows-1252": split_by("\xa0").encode("cp1252"),
-    "a cell that holds only one": split_by(";").replace("-", "\xa0").encode("cp1252"),
+    "a no-break space": split_by("\xa0").encode(),
+    "a cell that holds only one": split_by(";").replace("-", "\xa0").encode(),
     "utf-32": CLEAN.encode("utf-32"),
     "commas, indented by tabs": "".join(f"\t{','.join(row)}\n" for row in ROWS).encode(),
     "tabs, indented by spaces": "".join(f"  {chr(9).join(row)}\n" for row in ROWS).encode(),
@@ -55,7 +57,7 @@ SAVED = {
     "staggered like hexes": b"- . D . T\n T . C . S\n. . - T .\n S . N\n",
     "a first line that is not indented": CLEAN.replace("--", "").replace("\n", "\n    ").encode(),
     **{
-        f"titled {title}": (f"{title}\n\n" + CLEAN).encode("cp1252")
+        f"titled {title}": (f"{title}\n\n" + CLEAN).encode()
         for title in ("Harbour level", "Docks", "Test", "Level 1", "MY TOWN", "Café, v2; final")
     },
     "a spreadsheet's title": ('"Harbour, v2",,,,\n,,,,\n' + split_by(",")).encode(),
@@ -124,7 +126,37 @@ def test_every_separator_keeps_empty_cells_and_refuses_an_empty_row(separator):
         board(islands)
 
 
-def test_a_letter_in_another_encoding_is_not_taken_for_an_empty_cell(tmp_path):
-    (tmp_path / "town.csv").write_bytes("D,é,T\nT,T,N\n".encode("cp1252"))
-    with pytest.raises(bg.BoardError, match="line 1, column 3"):
+@pytest.mark.parametrize(
+    "data",
+    [
+        *(f"D,T,T\n{row}\nT,T,N\n".encode("cp1252") for row in (".,é,.", "# café", ".,\xa0,.")),
+        "D,T,T\nT,T,N".encode("utf-16") + b"\0",
+    ],
+)
+def test_bytes_that_are_not_text_are_refused(tmp_path, data):
+    (tmp_path / "town.csv").write_bytes(data)
+    with pytest.raises(bg.BoardError, match="town.csv, line 2: .* save the file as UTF-8"):
         board(tmp_path / "town.csv")
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        *("#REF!", "#N/A", "#DIV/0!", "#NAME?", "#VALUE!", "#SPILL!", "#GETTING_DATA", "#ERROR!"),
+        *("#BEZUG!", "#NV", "#¡REF!", "#¿NOMBRE?", "#NOM ?", "#ССЫЛКА!", "#Н/Д", "#YOK", "#名前?"),
+        "Err:502",
+    ],
+)
+def test_a_spreadsheets_error_is_refused_in_any_cell(error):
+    rows = ([error, ".", "T"], [".", error, "T"], [".", "T", error], [error] * 3)
+    for row, separator, quote in itertools.product(rows, ",;\t", ("", '"')):
+        line = separator.join(quote + cell + quote for cell in row)
+        for number, text in ((1, f"{line}\nDTT\nTTN\n"), (3, f"DTT\nTTN\n{line}\n")):
+            with pytest.raises(bg.BoardError, match=f"line {number}, .* spreadsheet's error"):
+                board(text)
+
+
+@pytest.mark.parametrize("row", [".,#ref!,T", "#Nieznany,.,T", ".,#,T", ".,T,###", ". #N/A T"])
+def test_no_comment_swallows_the_cells_of_a_row(row):
+    with pytest.raises(bg.BoardError, match="line 2, .* spreadsheet's error"):
+        board(f"D,T,T\n{row}\nT,T,N\n")

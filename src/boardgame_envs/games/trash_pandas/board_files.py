@@ -1,7 +1,6 @@
 """Finds the board that a name, a path or a text means."""
 
 import os
-import re
 from importlib import resources
 from pathlib import Path
 
@@ -41,6 +40,4 @@ def _load_file(path: Path) -> Board:
         data = read_limited(path, MAX_BYTES, BoardError)
     except OSError as error:
         raise BoardError(f"{path}: cannot read this board file: {error.strerror}") from None
-    # The one byte outside ASCII that Windows-1252 puts beside a cell is its no-break space.
-    text = decode(data, errors="backslashreplace").replace(r"\xa0", " ")
-    return parse_board(re.sub(r"\\x[0-9a-f]{2}", "\ufffd", text), str(path))
+    return parse_board(decode(data, str(path), BoardError), str(path))

@@ -24,6 +24,14 @@ _MOST = {Tile.DUMP: 1, Tile.DEN: 1, Tile.SEWER: MAX_SEWERS}
 _SEPARATORS = ",;\t"
 _NOT_A_SYMBOL = re.compile(r'[\s,;"]')
 _END_OF_FILE = "\x1a"
+_ERROR_VALUE = re.compile(
+    r"#[¡¿]?[^\W\d][\w./]*\s?[!?！？]"  # As #REF!, #DIV/0!, #¿NOMBRE? and #NOM ?.
+    r"|#[^\W\d]/[^\W\d]"  # As #N/A and #I/T.
+    r"|#[^\W\d_]+_\w+"  # As #GETTING_DATA.
+    r"|#(?:NV|YOK|HIÁNYZIK|NEDOSTUPNÝ)\b"  # The languages in which #N/A is a bare word.
+)
+_ERROR_CODE = re.compile(r'(?:^|[,;\t])[ "]*([^\W\d]+ ?:[57]\d\d)[ "]*(?=[,;\t]|$)')
+"""LibreOffice's, as Err:502."""
 
 
 class _Line(NamedTuple):
@@ -75,9 +83,36 @@ def _lines(text: str) -> Iterator[_Line]:
     text = text.lstrip("\ufeff").rstrip(_END_OF_FILE)
     for number, line in enumerate(re.split(r"\r\n|\r|\n", text), start=1):
         content, mark, _ = line.partition("#")
+        if error := _error_value(line):
+            raise _Mistake(
+                _Cell("", number, line.find(error) + 1),
+                f"{brief(error)} looks like a spreadsheet's error: put a tile in its cell, or "
+                "start a comment with '# '",
+            )
         symbols = _NOT_A_SYMBOL.sub("", content)
         if content.strip(" ") and not re.fullmatch(r"sep=.?", symbols, re.IGNORECASE):
             yield _Line(number, content, symbols, bool(mark))
+
+
+def _error_value(line: str) -> str:
+    """A cell that would pass for a comment or a title, and take the rest of its row with it."""
+    content, mark, comment = line.partition("#")
+    if code := _ERROR_CODE.search(content):
+        return code[1]
+    if not mark:
+        return ""
+    value = _ERROR_VALUE.match(mark + comment)
+    if value and value[0] == value[0].upper():
+        return value[0]
+    # However it is spelled, a cell that has tiles after it is no comment.
+    word, *cells = (cell.rstrip(' "') for cell in re.split(f"[{_SEPARATORS}]", comment))
+    after = {cell.lstrip(' "') for cell in cells} - {""}
+    is_a_cell = content.rstrip(' "').endswith(tuple(_SEPARATORS)) and bool(content.strip())
+    is_row_left_out = not is_a_cell and len(word) <= 1
+    if " " not in word and after and after <= TILES.keys() and not is_row_left_out:
+        return mark + word
+    # A column too narrow for its number shows only hashes.
+    return mark + word if is_a_cell and len(word) > 1 and set(word) == {"#"} else ""
 
 
 def _without_title(lines: list[_Line]) -> list[_Line]:
