@@ -9,6 +9,7 @@ import boardgame_envs as bg
 import boardgame_training
 from boardgame_envs import farming_v0, notebook
 from boardgame_envs.engine.errors import MissingExtraError
+from tests.games import toys
 from tests.helpers import ROOT
 from tests.test_docs import SMALL_RUN
 
@@ -62,6 +63,26 @@ def test_without_the_viewer_a_state_shows_its_text(monkeypatch):
 def test_a_users_name_stays_text_in_a_table():
     page = shown(bg.ladder("farming", {"<b>$x$": "random", "b": "greedy"}, 2))["text/html"]
     assert "&lt;b&gt;$x$" in page and "<b>" not in page
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_no_object_and_no_error_passes_on_a_names_escape_codes(monkeypatch):
+    def refuse(*_, **__):
+        raise MissingExtraError.of("viewer", "3D rendering")
+
+    name = "a\x1b[2J\x9b\ud800"
+    monkeypatch.setattr(notebook, "save_video", refuse)
+    monkeypatch.setattr(toys.Heap1, "actions", (name, "b"))
+    monkeypatch.setattr(toys.Heap1, "seats", (name, "b"))
+    game, player = bg.load_game("heap", stones=3), bg.TextPlayer(lambda _: name, name=name)
+    result, state = bg.match(game, [player, "random"], 2, replays=True), game.new_state()
+    model = bg.Model(lambda *_: None, name=name)
+    things = [game, game.rules, state, [state], result, result.replays[0], player, model]
+    texts = [text for thing in (*things, player.transcript) for text in shown(thing).values()]
+    with pytest.raises(bg.IllegalActionError, match="x1b") as refusal:
+        state.parse_action("?")
+    assert not {*"\x1b\x9b\ud800"} & {*"".join(texts), *str(refusal.value)}
+    assert r"0: a\x1b[2J" in shown(state)["text/plain"]
 
 
 @pytest.mark.filterwarnings("ignore")

@@ -110,7 +110,7 @@ def _page(
 
 
 def _as_text(text: str) -> str:
-    return html.escape(printable(text[:400]).encode(errors="backslashreplace").decode())
+    return html.escape(printable(text[:400]))
 
 
 def _encoded(content: bytes) -> str:

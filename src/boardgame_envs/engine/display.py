@@ -5,6 +5,8 @@ import sys
 import warnings
 from typing import Any
 
+from boardgame_envs.engine.errors import printable
+
 
 def in_shapes(arrays: Any) -> str:
     """The repr of a named tuple of arrays."""
@@ -19,7 +21,7 @@ class Shown:
 
     def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> dict[str, Any]:
         bundle: dict[str, Any] = importlib.import_module("boardgame_envs.notebook").show(self)
-        return bundle
+        return bundle | {"text/plain": printable(bundle["text/plain"])}
 
 
 def progress_bar(

@@ -9,6 +9,10 @@ from collections.abc import Iterable
 class BoardgameError(ValueError):
     """A mistake in what the user gave us. The command prints these without a traceback."""
 
+    def __str__(self) -> str:
+        """A message may quote a name, and a notebook obeys the escape codes in a traceback."""
+        return printable(super().__str__())
+
 
 class OptionError(BoardgameError):
     """An option, or the name of a game, that cannot be used."""
@@ -46,7 +50,7 @@ class DisplayError(RuntimeError):
     """This machine cannot draw what was asked for."""
 
 
-_CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+_CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _brief = reprlib.Repr()
 _brief.maxstring = _brief.maxother = 80
 _brief.maxlevel = 2
@@ -68,7 +72,7 @@ def printable(text: str) -> str:
 
 def shortened(text: str, longest: int = 28) -> str:
     """One printable line for a chart. Long names tend to differ at their ends, so that is kept."""
-    text = printable(text.replace("\n", " ")).encode(errors="backslashreplace").decode()
+    text = printable(text.replace("\n", " "))
     return text if len(text) <= longest else "…" + text[1 - longest :]
 
 
