@@ -1,4 +1,8 @@
+import av
+import numpy as np
+
 import boardgame_envs as bg
+from boardgame_viewer import video
 from boardgame_viewer.saving import Keeper, SaveFile
 from boardgame_viewer.timelines import LiveTimeline
 from tests.helpers import greedy_replay
@@ -12,6 +16,23 @@ def test_a_save_replaces_only_its_own_last_one(tmp_path):
     first.save(tmp_path / "g.json")
     assert mine.write(second) == tmp_path / "g-2.json"
     assert [bg.Replay.load(path) for path in sorted(tmp_path.iterdir())] == [third, second, first]
+
+
+def test_a_video_names_its_colour_space_and_is_converted_by_it(tmp_path):
+    red, green, blue = colour = (30, 200, 60)
+    picture = np.full((32, 32, 3), colour, np.uint8)
+    video.save_video(lambda *_: picture, 0, tmp_path / "green.mp4", 1)
+    with av.open(tmp_path / "green.mp4") as file:
+        codec, frame = file.streams.video[0].codec_context, next(file.decode(video=0))
+        tags = codec.colorspace, codec.color_primaries, codec.color_trc, codec.color_range
+    assert tags == (1, 1, 13, 1)  # BT.709's matrix and primaries, sRGB's curve, limited range.
+    luma = 0.2126 * red + 0.7152 * green + 0.0722 * blue
+    wanted = [
+        16 + luma * 219 / 255,
+        128 + (blue - luma) / 1.8556 * 224 / 255,
+        128 + (red - luma) / 1.5748 * 224 / 255,
+    ]
+    assert np.allclose([bytes(plane)[0] for plane in frame.planes], wanted, atol=2)
 
 
 def test_an_unfinished_game_is_kept_and_a_finished_one_only_if_asked(tmp_path, monkeypatch):

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import av
 import numpy as np
+from av.video.reformatter import ColorRange, Colorspace
 from PIL import Image
 
 from boardgame_envs.engine.compiled.layout import Array
@@ -24,6 +25,8 @@ _HOLD_SECONDS = (0.5, 2.0)
 """How long the first and the last position stay."""
 _PALETTE_SAMPLES = 12
 _LABEL_SECONDS = 0.9
+_BT709, _SRGB = 1, 13
+"""As H.273 numbers them. Pictures are sRGB, which has BT.709's primaries and its own curve."""
 
 Draw = Callable[[int, float, int], Array]
 """Draws a keyframe by its number, at some progress, with the labels of so many latest moves."""
@@ -62,6 +65,8 @@ def save_video(
         codec.pix_fmt = "pal8" if is_gif else "yuv420p"
         if not is_gif:
             codec.options = {"crf": "20", "preset": "veryfast"}
+            codec.colorspace, codec.color_range = _BT709, ColorRange.MPEG
+            codec.color_primaries, codec.color_trc = _BT709, _SRGB
         for frame in itertools.chain([first], map(convert, frames), [None]):
             container.mux(stream.encode(frame))
 
@@ -84,9 +89,11 @@ def _frames(
 
 
 def _mp4_frame(picture: Array) -> av.VideoFrame:
-    """H.264 needs even sides."""
+    """H.264 needs even sides. Left to the encoder, the conversion would be BT.601's."""
     even = np.pad(picture, [(0, side % 2) for side in picture.shape[:2]] + [(0, 0)], mode="edge")
-    return av.VideoFrame.from_ndarray(even, "rgb24")
+    return av.VideoFrame.from_ndarray(even, "rgb24").reformat(
+        format="yuv420p", dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG
+    )
 
 
 def _gif_converter(draw: Draw, last: int) -> Callable[[Array], av.VideoFrame]:
