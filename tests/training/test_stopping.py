@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import torch
 
-from boardgame_training import run as run_module
+from boardgame_envs.arena.matches import Match
 from boardgame_training.learner import Learner
 from boardgame_training.run_folder import RunFolder
 from tests.helpers import FirstLegal
@@ -33,7 +33,7 @@ def signal_in(monkeypatch, owner, name, call, sent=signal.SIGINT):
 @pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM])
 @pytest.mark.parametrize(
     ("owner", "name", "call"),
-    [(FirstLegal, "act", 1500), (torch.nn.utils, "clip_grad_norm_", 7), (run_module, "match", 6)],
+    [(FirstLegal, "act", 1500), (torch.nn.utils, "clip_grad_norm_", 7), (Match, "result", 6)],
 )
 def test_a_signal_stops_the_work_under_way(tmp_path, monkeypatch, owner, name, call, sent):
     handler, updates, update = signal.getsignal(sent), [], Learner.update

@@ -2,9 +2,10 @@
 
 import contextlib
 import signal
-import threading
 from collections.abc import Iterator
 from typing import Any
+
+from boardgame_envs.engine.signals import handlers_restored, stop_signals
 
 
 class Interrupts:
@@ -18,19 +19,15 @@ class Interrupts:
     @contextlib.contextmanager
     def heard(self) -> Iterator[None]:
         """Both signals raise KeyboardInterrupt. Only the main thread can hear them."""
-        in_main_thread = threading.current_thread() is threading.main_thread()
-        signals = (signal.SIGINT, signal.SIGTERM) if in_main_thread else ()
-        self._earlier = {number: signal.signal(number, self._note) for number in signals}
-        try:
-            yield
-        except Exception:
-            # Compiled code and imports turn an interrupt into errors of their own.
-            if self.requested and not self._is_held:
-                raise KeyboardInterrupt from None
-            raise
-        finally:
-            for number, handler in self._earlier.items():
-                signal.signal(number, signal.SIG_DFL if handler is None else handler)
+        with handlers_restored():
+            self._earlier = {number: signal.signal(number, self._note) for number in stop_signals()}
+            try:
+                yield
+            except Exception:
+                # Compiled code and imports turn an interrupt into errors of their own.
+                if self.requested and not self._is_held:
+                    raise KeyboardInterrupt from None
+                raise
 
     @contextlib.contextmanager
     def held(self) -> Iterator[None]:

@@ -15,7 +15,7 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.utils import FloatSchedule, get_device, set_random_seed
 
-from boardgame_envs.arena.matches import match
+from boardgame_envs.arena.matches import Match
 from boardgame_envs.engine.compiled.layout import Array
 from boardgame_envs.engine.errors import FormatError, OptionError, brief
 from boardgame_envs.engine.game import Game
@@ -253,7 +253,8 @@ class Learner:
             self.selfplay.largest_return = weights.own.value_unit
         else:
             game = self.selfplay.tables.games[0]
-            played = match(game, [TrainedPlayer(weights, label)] * len(game.teams), _GAMES_FOR_UNIT)
+            players = [TrainedPlayer(weights, label)] * len(game.teams)
+            played = Match.between(game, players, _GAMES_FOR_UNIT, 0).result()
             self.selfplay.largest_return = float(abs(team_means(game.teams, played.returns)).max())
         if not (weights.own or weights.widths == self._widths):
             weights = widened(weights, self._widths)

@@ -6,7 +6,7 @@ import os
 import time
 from dataclasses import dataclass
 
-from boardgame_envs.arena.matches import match
+from boardgame_envs.arena.matches import Match
 from boardgame_envs.engine.display import progress_bar
 from boardgame_envs.engine.errors import BoardgameError
 from boardgame_envs.players.weights import Weights
@@ -207,7 +207,8 @@ class Run:
                 players = [
                     player if seats == game.teams[team] else baseline for seats in game.teams
                 ]
-                result = match(game, players, games, progress=lambda _: self.interrupts.check())
+                match = Match.between(game, players, games, 0)
+                result = match.result(progress=lambda _: self.interrupts.check())
                 key = side if self._is_solo else f"{side}_vs_{baseline}"
                 row[logs.WIN_RATE + key] = result.win_rates[team]
                 row[logs.MEAN_RETURN + key] = float(result.returns[:, game.teams[team]].mean())

@@ -18,7 +18,7 @@ from boardgame_envs import engine
 from boardgame_envs.checking import traces
 from boardgame_envs.engine.compiled import faults, hooks, single
 from boardgame_envs.engine.compiled.entries import Entry
-from boardgame_envs.engine.compiled.layout import CHANCE, Array
+from boardgame_envs.engine.compiled.layout import CHANCE, GAME_OVER, Array
 from boardgame_envs.engine.compiled.sources import names_in
 from boardgame_envs.engine.derived import dicts
 from boardgame_envs.engine.display import progress_bar
@@ -354,6 +354,9 @@ class _Checker:
         lowest, highest = self.rules.return_range
         if position.returns.min() < lowest or position.returns.max() > highest:
             self.fail(f"the returns are {position.returns.tolist()}, outside return_range")
+        is_over = position.to_act == GAME_OVER
+        if self.rules.zero_sum and is_over and abs(position.returns.sum()) > 1e-9:
+            self.fail(f"the returns are {position.returns.tolist()}, though zero_sum is set")
         with self._blaming("reading a field"):
             problem = next(_outside_limits(self.rules, self.rules.layout, position), None)
         if problem:

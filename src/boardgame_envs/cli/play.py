@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from collections import deque
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -94,7 +95,7 @@ def _play_in_a_window(
         from boardgame_viewer.playing import PlayLoop
         from boardgame_viewer.window import GameWindow
     so_far = start if isinstance(start, Replay) else Replay(start, (), (), ())
-    game, (*_, state) = so_far.game, so_far.states()
+    game, [state] = so_far.game, deque(so_far.states(), maxlen=1)
     _ = game.compiled  # Or the window would stand still at first.
     thinker, window = viewing.read_thinker(args, game), GameWindow(game, view)
 

@@ -63,6 +63,8 @@ class Rules(Declarer, Generic[P]):
     """After this many actions and outcomes, the game is truncated."""
     return_range: tuple[float, float] = (-math.inf, math.inf)
     """The least and the most that a seat's return can be. A search needs it to prove a win."""
+    zero_sum: bool = False
+    """A promise that the seats' returns add up to 0 at the end, where that cannot be worked out."""
     title: ClassVar[str] = ""
     interchangeable_seats: ClassVar[bool] = True
     """Whether all teams play the same role, so that ratings are pooled over them."""

@@ -11,7 +11,13 @@ import numpy as np
 from boardgame_envs.engine.batch import Batch
 from boardgame_envs.engine.compiled.dice import PLAYER_STREAM, make_dice
 from boardgame_envs.engine.compiled.layout import Array
-from boardgame_envs.engine.errors import IllegalActionError, OptionError, PlayerError, brief
+from boardgame_envs.engine.errors import (
+    IllegalActionError,
+    OptionError,
+    PlayerError,
+    brief,
+    printable,
+)
 from boardgame_envs.engine.game import Game, State, as_move
 from boardgame_envs.engine.tables import Tables, as_indices, distinct_games
 from boardgame_envs.players.compiled.choices import pick_greedily
@@ -105,7 +111,7 @@ class BulkPlayer(ABC):
         return self._tables
 
     def __repr__(self) -> str:
-        return f"<player {self.name}>"
+        return f"<player {printable(self.name)}>"
 
 
 class RandomPlayer(BulkPlayer):

@@ -237,7 +237,7 @@ class Weights:
     def from_bytes(cls, data: bytes, source: str, may_be_own: bool = False) -> "Weights":
         text = _read_header(data, source)["__metadata__"][_METADATA_KEY]
         text.require(isinstance(text.value, str), "must be text")
-        about = parse_json(text.value.encode(errors="replace"), source)
+        about = parse_json(text.value.encode(errors="surrogatepass"), source)
         own = OwnPolicy.read(about["policy"]) if about.check_format(FORMAT) > 1 else None
         if own and not may_be_own:
             raise PlayerError(

@@ -158,10 +158,14 @@ class CompiledRules:
         self.digest = sources.digest
         """Of the machine code."""
         self.return_range: tuple[float, float] = tuple(rules.return_range)
-        payers = {
-            function for function in sources.functions if "returns" in names_in(function.__code__)
-        }
-        if payers == {Rules.win} and not HEADER.view(rules.start).returns.any():
+        payers, leavers = (
+            {function for function in sources.functions if name in names_in(function.__code__)}
+            for name in ("returns", "finished")
+        )
+        start = HEADER.view(rules.start)
+        self.only_win_pays = payers == {Rules.win} and not start.returns.any()
+        self.seats_may_finish = bool(leavers - {Rules.win, Rules.next_seat} or start.finished.any())
+        if self.only_win_pays:
             self.return_range = (-1, 1)
         self.records = np.zeros(1, GAME)
         record = self.records[0]

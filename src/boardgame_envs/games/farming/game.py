@@ -51,6 +51,7 @@ class Farming(Setup):
     def prepare(self) -> None:
         check_options(self)
         land.survey(self)
+        self.zero_sum = self.num_players == 2
         self.bare_lands = observations.bare_lands(self)
         self.actions = text.action_names(self.rows, self.cols)
         self.plane_grid = (self.rows, self.cols)
