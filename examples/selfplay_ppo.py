@@ -102,6 +102,6 @@ if __name__ == "__main__":
         runpy.run_path(args.file)
     torch.set_num_threads(1)
     game = bg.load_game(args.game)
-    model = bg.Model(train(game, args.minutes), name="ppo", temperature=1)
+    model = bg.Model(train(game, args.minutes), name="ppo")
     result = bg.match(game, [model] + ["random"] * (len(game.teams) - 1), 1000)
     print(f"It wins {result.win_rates[0]:.1%} of its games against random")

@@ -12,6 +12,7 @@ from boardgame_envs.engine import replay
 from boardgame_envs.players import run_pointer, weights
 from boardgame_training import SB3Player, load_policy, train
 from tests import public_interface
+from tests.games import race
 from tests.helpers import FIXTURES
 
 FORMATS = FIXTURES / "formats"
@@ -74,6 +75,40 @@ def test_a_run_of_format_2_resumes_with_its_pool(tmp_path):
     given = {"steps": 2, "learning_rate": lambda left: left / 100, "progress": False, **OWN}
     assert train("farming", run, resume=True, **given).steps > 300
     assert len(list(max((run / "checkpoints").iterdir()).glob("pool-*"))) == 2
+
+
+def opinions(model):
+    seen = bg.evaluate(race.some_states(), model)
+    return np.hstack([seen.priors, seen.values])
+
+
+@pytest.mark.filterwarnings("ignore:.*not trained on these rules")
+@pytest.mark.parametrize(
+    ("name", "expected", "own"),
+    [
+        ("agent-2-planes.safetensors", "agent-2-planes", race.CNN),
+        ("run-2-planes", "agent-2-planes", race.CNN),
+        ("agent-3-planes.safetensors", "agent-3-planes", race.CNN),
+        ("agent-3.safetensors", "agent-3", {}),
+    ],
+)
+def test_a_stored_agent_of_a_game_with_a_grid_has_the_same_opinions(name, expected, own):
+    player = SB3Player(load_policy(FORMATS / name, bg.load_game("race"), **own))
+    expected = np.loadtxt(FORMATS / f"{expected}-opinions.txt")
+    assert np.allclose(opinions(player), expected, atol=1e-5)
+    assert player.act_batch(race.some_states()) == expected[:, :2].argmax(axis=1).tolist()
+
+
+@pytest.mark.parametrize("resume", [True, False])
+def test_a_run_whose_planes_had_no_seat_is_carried_on_without_it(tmp_path, resume):
+    old, run = FORMATS / "run-2-planes", tmp_path / "run"
+    if resume:
+        shutil.copytree(old, run)
+    small = {"tables": 16, "rollout": 200, "eval_games": 2, "learning_rate": 0}
+    train("race", run, steps=200, resume=resume, init=old, progress=False, **small, **race.CNN)
+    player = SB3Player(load_policy(run, bg.load_game("race"), **race.CNN))
+    expected = np.loadtxt(FORMATS / "agent-2-planes-opinions.txt")
+    assert np.allclose(opinions(player)[:, :2], expected[:, :2], atol=1e-5)
 
 
 def read_log(run):

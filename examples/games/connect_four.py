@@ -14,6 +14,7 @@ class ConnectFour(bg.Rules[Rack]):
     """Take turns to drop a piece into a column. Four of yours in any straight line wins."""
 
     actions = tuple(f"column {col}" for col in range(COLS))
+    symmetric_seats = True
 
     def is_legal(self, state: Rack, action: int) -> bool:
         return bool(state.pieces[0, action] == bg.EMPTY)

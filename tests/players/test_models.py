@@ -118,6 +118,18 @@ def test_what_has_no_value_is_no_model(name):
         bg.evaluate([bg.load_game("farming").new_state()], name)
 
 
+def test_a_model_plays_the_policy_that_evaluate_shows_and_a_stored_agent_a_sharper_one():
+    game = bg.load_game("farming")
+    state = game.new_state()
+    logits = np.full(game.num_actions, -np.inf)
+    logits[state.legal_actions()[:2]] = np.log([0.75, 0.25])
+    model = bg.Model(lambda _, masks: (np.tile(logits, (len(masks), 1)), np.zeros(len(masks))))
+    played = bg.load_player(model, game, 0).act_batch([state] * 2000)
+    shares = np.bincount(played, minlength=game.num_actions) / 2000
+    assert np.allclose(shares, bg.evaluate([state], model).priors[0], atol=0.03)
+    assert bg.load_player(FIXTURES / "formats" / "run-1", game).temperature == 0.25
+
+
 class OnlyBatches:
     def act_batch(self, states):
         assert type(states) is list

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -21,9 +21,11 @@ from boardgame_envs.engine.errors import OptionError, PlayerError, brief
 from boardgame_envs.engine.files import StrPath, as_path
 from boardgame_envs.engine.game import OBSERVATIONS, Game, require_game
 from boardgame_envs.engine.options import one_of
+from boardgame_envs.players.familiarity import Familiarity, unwarned
 from boardgame_envs.players.loading import is_built_in, load_player, load_weights
-from boardgame_envs.players.models import Model, TrainedPlayer
-from boardgame_envs.players.weights import MAX_BYTES, OwnPolicy, Weights, Widths
+from boardgame_envs.players.models import TEMPERATURE, Model, TrainedPlayer
+from boardgame_envs.players.names import Names
+from boardgame_envs.players.weights import OwnPolicy, Weights, Widths
 from boardgame_training.extractor import PlanesExtractor
 from boardgame_training.policy import SlotPolicy
 from boardgame_training.sb3_player import SB3Player
@@ -41,6 +43,8 @@ class Blueprint:
     observation: str = "vector"
     name: str = ""
     """Of the user's policy. Our own network, which plays without torch, has none."""
+    omits_seat: bool = False
+    """Whether it carries on from planes that were learned without the observer's seat."""
 
     @classmethod
     def read(cls, policy: Any, kwargs: Any, observation: Any, start: Weights | None) -> "Blueprint":
@@ -71,7 +75,11 @@ class Blueprint:
         if found is SlotPolicy and not kwargs:
             return cls()
         name = repr(policy) if isinstance(policy, str) else found.__name__
-        return cls(found, dict(kwargs or {}), observation, name)
+        omits_seat = start is not None and start.names != Names.of(start.game, start.observation)
+        return cls(found, dict(kwargs or {}), observation, name, omits_seat)
+
+    def names(self, game: Game) -> Names:
+        return Names.of(game, self.observation, self.omits_seat)
 
     @property
     def described_kwargs(self) -> dict[str, str]:
@@ -98,8 +106,15 @@ class Blueprint:
                 f"{label} was trained with policy_kwargs=dict({was}): give the same again"
             )
 
-    def space(self, game: Game) -> spaces.Box:
+    def observed(self, game: Game) -> spaces.Box:
         space = game.observation_space(self.observation)
+        if self.omits_seat:
+            highs = space.high[..., : len(self.names(game).features)]
+            return spaces.Box(0, highs, dtype=np.uint8)
+        return space
+
+    def space(self, game: Game) -> spaces.Box:
+        space = self.observed(game)
         # As floats, planes that all reach 255 are not taken by SB3 for a picture.
         return spaces.Box(0, 255, space.shape, np.float32) if is_image_space(space) else space
 
@@ -157,11 +172,6 @@ class Blueprint:
         if not self.name:
             tensors = {name.removeprefix(_OURS): tensor for name, tensor in tensors.items()}
             return _with_values_times(value_unit, tensors), None
-        if (size := sum(tensor.nbytes for tensor in tensors.values())) > MAX_BYTES - 2**22:
-            raise OptionError(
-                f"policy={self.name} has {size >> 20} MiB of weights, "
-                f"and a run can hold {(MAX_BYTES >> 20) - 4}"
-            )
         return tensors, OwnPolicy(self.name, self.described_kwargs, self.observation, value_unit)
 
     def parameters(self, policy: torch.nn.Module) -> dict[str, torch.nn.Parameter]:
@@ -171,9 +181,9 @@ class Blueprint:
 
     def player(self, weights: Weights, name: str, device: torch.device) -> Model:
         if not weights.own:
-            return TrainedPlayer(weights, name)
+            return TrainedPlayer(weights, name, warns=False)
         forward = SB3Player(self.build(weights, name).to(device)).as_model(weights.game).forward
-        return Model(forward, self.observation, name)
+        return Model(forward, self.observation, name, temperature=TEMPERATURE)
 
 
 def load_policy(
@@ -190,13 +200,18 @@ def load_policy(
     weights = find_weights(source, require_game(game))
     blueprint, label = Blueprint.read(policy, policy_kwargs, None, weights), os.fspath(source)
     blueprint.require_fit(weights, label)
-    return blueprint.build(weights, label)
+    module = blueprint.build(weights, label)
+    familiarity = vars(module)["familiarity"] = Familiarity(replace(weights, tensors={}), label)
+    familiarity.meet(game)
+    return module
 
 
 def find_weights(source: Any, game: Game) -> Weights:
     """Of a shipped agent, a run or an exported agent, if they fit `game`."""
     if isinstance(source, str) and is_built_in(source):
-        if isinstance(player := load_player(source, game), TrainedPlayer):
+        with unwarned():
+            player = load_player(source, game)
+        if isinstance(player, TrainedPlayer):
             return player.network.weights
     elif isinstance(source, str | os.PathLike) and source and os.path.exists(as_path(source)):
         return load_weights(source, may_be_own=True).fitted(game, os.fspath(source))

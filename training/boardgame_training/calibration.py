@@ -18,6 +18,7 @@ from boardgame_envs.engine.game import Game, require_game
 from boardgame_envs.engine.options import flag, whole_number
 from boardgame_envs.engine.tables import require_alike
 from boardgame_envs.players.compiled.network import MAX_WIDTH
+from boardgame_envs.players.familiarity import Familiarity
 from boardgame_envs.players.models import TEMPERATURE
 from boardgame_envs.players.weights import Weights
 from boardgame_training import fused
@@ -53,8 +54,7 @@ def calibrate(
         raise OptionError(
             f"calibrate needs our own network, with hidden at most {MAX_WIDTH - _NEW_UNITS}"
         )
-    for game in games:
-        old.require_fit(game, str(agent))
+    Familiarity(old, str(agent)).meet(*games)
     require_writable(out)
     bar = counting_bar(steps, "steps", flag("progress", progress))
     with bar, own_generators(seed, torch.device("cpu")), torch_threads(1):
@@ -66,6 +66,7 @@ def _fit(old: Weights, games: Sequence[Game], steps: int, seed: int, bar: Any) -
         Blueprint(),
         widened(old, old.widths._replace(hidden=old.widths.hidden + _NEW_UNITS)),
     )
+    new.require_storable()
     policy: Any = blueprint.build(new, "the agent")
     selfplay = SelfPlay(games, _SETTINGS, seed, torch.device("cpu"), blueprint)
     # A review asks about every position, even one with a single move.

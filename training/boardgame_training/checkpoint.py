@@ -44,7 +44,6 @@ class Progress:
         rows = saved["log"].items(0, 90_000)
         for row in rows:
             row["steps"].integer(0, 2**62)
-            row.require(len(row.mapping()) <= 200, "has too many metrics")
         return cls(
             seconds=saved["seconds"].number(0, _HUGE),
             share_left=saved["share_left"].number(0, 1),
@@ -134,10 +133,15 @@ class Checkpoint:
             )
             for index, scores in enumerate(saved["pool_scores"].items(0, 64))
         ]
+        # The game's code may have put its features or actions in another order since.
+        game = weights.game
+        optimiser = weights.rearranged(optimiser, game, "this run")
+        weights = weights.fitted(game, "this run")
         for snapshot in pool:
-            snapshot.weights.require_fit(weights.game, f"a snapshot in {folder}")
+            snapshot.weights = snapshot.weights.fitted(game, f"a snapshot in {folder}")
         names = list(weights.game.options)
-        fixed = tuple(names[item.choice(names)] for item in saved["fixed_options"].items(0, 100))
+        items = saved["fixed_options"].items(0, len(names))
+        fixed = tuple(names[item.choice(names)] for item in items)
         # The first release saved none: its games' returns are all 1 or -1.
         largest = saved.get("largest_return")
         return cls(

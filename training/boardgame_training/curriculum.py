@@ -8,7 +8,7 @@ from typing import Any
 
 from boardgame_envs.engine.errors import BoardgameError
 from boardgame_envs.engine.game import Game
-from boardgame_envs.players.weights import have_same_shape
+from boardgame_envs.players.weights import as_recorded, have_same_shape
 
 _MOST_EARLIER = 1000
 
@@ -68,9 +68,9 @@ class Curriculum:
         """Each option's values here, and those that the weights had met before."""
         seen = {name: earlier.get(name, [])[-_MOST_EARLIER:] for name in self.game.options}
         for game in self.training:
-            for name, value in json.loads(json.dumps(game.options)).items():
-                if value not in seen[name]:
-                    seen[name].append(value)
+            for name, value in game.options.items():
+                if (recorded := as_recorded(value)) not in seen[name]:
+                    seen[name].append(recorded)
         return seen
 
 

@@ -233,7 +233,10 @@ class Learner:
                 raise OptionError(
                     "training has diverged: lower learning_rate, or check the shaping"
                 )
-        return Weights(game, self._widths, tensors, trained_on, self.steps, own)
+        names = self.blueprint.names(game)
+        return Weights(
+            game, self._widths, tensors, names, trained_on, self.steps, own, game.fingerprint
+        )
 
     def optimiser_tensors(self) -> dict[str, Array]:
         """The optimiser's state. For our network it is Adam's, all zeros before the first step."""
@@ -253,7 +256,8 @@ class Learner:
             self.selfplay.largest_return = weights.own.value_unit
         else:
             game = self.selfplay.tables.games[0]
-            played = match(game, [TrainedPlayer(weights, label)] * len(game.teams), _GAMES_FOR_UNIT)
+            player = TrainedPlayer(weights, label, warns=False)
+            played = match(game, [player] * len(game.teams), _GAMES_FOR_UNIT)
             self.selfplay.largest_return = float(abs(team_means(game.teams, played.returns)).max())
         if not (weights.own or weights.widths == self._widths):
             weights = widened(weights, self._widths)

@@ -1,6 +1,7 @@
 """The loop of a training run: its budget, its evaluations and its checkpoints."""
 
 import contextlib
+import json
 import math
 import os
 import time
@@ -26,7 +27,7 @@ _TRAINING_GAMES_PER_GAME = 6
 """Those play a game for so many played in training, which bounds their share of the time."""
 _FEWEST_GAMES = 20
 _MOST_RATES_SHOWN = 4
-_MOST_ROWS = 20_000
+_MOST_ROWS, _MOST_LOG_BYTES = 20_000, 12 * 2**20
 """A longer log is thinned, since a checkpoint's reader would refuse it."""
 
 
@@ -72,6 +73,7 @@ class Run:
         self._baselines = ("random", "greedy") if has_greedy else ("random",)
         self._finished = self._checkpoint()
         """As of the last whole update. The learner itself may be stopped halfway through one."""
+        self._finished.weights.require_storable()
         self._is_replacing = False
         """The old run stays until this one has learned something."""
         self._has_saved = False
@@ -218,7 +220,7 @@ class Run:
         with self.interrupts.held():
             self._measured_at = self.progress.seconds, learner.steps
             self._left_when_measured = self._left()
-            if len(log) >= _MOST_ROWS:
+            if len(log) >= min(_MOST_ROWS, _MOST_LOG_BYTES // len(json.dumps(row))):
                 del log[1::2]
             log.append({key: value for key, value in row.items() if math.isfinite(value)})
             self._events.add(log[-1])

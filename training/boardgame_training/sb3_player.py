@@ -1,5 +1,6 @@
 """Makes a user's own SB3 model a player, and a `Model`."""
 
+import functools
 import warnings
 from collections.abc import Sequence
 from typing import Any
@@ -16,6 +17,8 @@ from boardgame_envs.engine.compiled.layout import Array
 from boardgame_envs.engine.errors import PlayerError, brief
 from boardgame_envs.engine.game import Game, State, require_game
 from boardgame_envs.engine.options import check_seed
+from boardgame_envs.engine.tables import distinct_games
+from boardgame_envs.players.familiarity import Familiarity
 from boardgame_envs.players.models import Model
 from boardgame_training.policy import SlotPolicy
 
@@ -65,6 +68,11 @@ class SB3Player:
     def _policy(self) -> Any:
         return self.model.policy if isinstance(self.model, MaskablePPO) else self.model
 
+    @property
+    def familiarity(self) -> Familiarity | None:
+        """What `load_policy` knew of the module's training."""
+        return getattr(self._policy, "familiarity", None)
+
     def _normalisers(self) -> list[VecNormalize]:
         """Innermost first. They are looked up each time, since a model's env can be changed."""
         found: list[VecNormalize] = []
@@ -86,10 +94,20 @@ class SB3Player:
     def as_model(self, game: Game) -> Model:
         """Its logits, and its values in the game's rewards. It follows further training."""
         kind = self._observation_in(require_game(game))
-        return Model(self._forward, kind, "SB3Player", temperature=0 if self.deterministic else 1)
+        forward = functools.partial(self._forward, game)
+        model = Model(forward, kind, "SB3Player", temperature=0 if self.deterministic else 1)
+        model.familiarity = self.familiarity
+        return model
 
-    def _forward(self, seen: Any, masks: Array) -> tuple[Any, Array]:
-        policy, normalisers = self._policy, self._normalisers()
+    def _as_learned(self, game: Game, seen: Array) -> Array:
+        """Default planes that were learned without the observer's seat are read without it."""
+        shape: Any = self.model.observation_space.shape
+        if shape == _seatless_shape(game) and seen.shape[1:] == game.plane_shape:
+            return seen[..., : shape[-1]]
+        return seen
+
+    def _forward(self, game: Game, seen: Any, masks: Array) -> tuple[Any, Array]:
+        policy, normalisers, seen = self._policy, self._normalisers(), self._as_learned(game, seen)
         if seen.shape[1:] != (shape := policy.observation_space.shape):
             raise PlayerError(f"the model observes {shape}, not {seen.shape[1:]}")
         for normaliser in normalisers:
@@ -105,7 +123,7 @@ class SB3Player:
 
     def _observation_in(self, game: Game) -> str:
         shape: Any = self.model.observation_space.shape
-        kind = "planes" if shape == game.plane_shape else "vector"
+        kind = "planes" if shape in (game.plane_shape, _seatless_shape(game)) else "vector"
         if kind == "vector" and shape != (game.vector_size,):
             raise PlayerError(
                 f"the model observes {shape}, but this game's vector is ({game.vector_size},) "
@@ -115,9 +133,12 @@ class SB3Player:
 
     def act_batch(self, states: Sequence[State]) -> list[int]:
         kind = self._observation_in(states[0].game)
+        if self.familiarity:
+            self.familiarity.meet(*distinct_games(states))
         if any(state.current_player < 0 for state in states):
             raise PlayerError("SB3Player was asked to act, but no seat is to act")
         seen: Any = np.stack([state.observe(state.current_player, kind) for state in states])
+        seen = self._as_learned(states[0].game, seen)
         masks = np.stack([state.action_mask() for state in states]).astype(np.bool_)
         for normaliser in self._normalisers():
             seen = normaliser.normalize_obs(seen)
@@ -136,6 +157,10 @@ class SB3Player:
         scores = odds.distribution.logits.cpu().numpy() + self._rng.gumbel(size=masks.shape)
         actions: Array = np.where(masks, scores, -np.inf).argmax(axis=1)
         return actions
+
+
+def _seatless_shape(game: Game) -> tuple[int, ...]:
+    return (*game.plane_shape[:-1], game.plane_shape[-1] - game.rules.num_seat_planes)
 
 
 def _heads(policy: Any, seen: torch.Tensor, masks: Array) -> Any:

@@ -87,7 +87,7 @@ class SelfPlay:
         self._sides = learners_teams(games, settings)
         """By variant, the learner's team in the games against others. With None, any will do."""
         shape = (settings.tables, int(self._team_counts.max()))
-        space = games[0].observation_space(blueprint.observation)
+        space = blueprint.observed(games[0])
         self.buffer = TeamTrajectories(settings.rollout, shape, space, games[0].num_actions, device)
         self._paid = np.zeros(shape)
         """Each team's return when it last decided."""
@@ -127,7 +127,7 @@ class SelfPlay:
             if len(mine):
                 self._idle_games = 0
                 block = buffer.next_block(len(mine))
-                tables.observe(self._blueprint.observation, mine, out=buffer.observations[block])
+                self._observe(mine, buffer.observations[block])
                 tables.masks(mine, buffer.masks[block])
                 thinking -= time.perf_counter()
                 actions[mine] = self._decide(policy, mine, block)
@@ -150,6 +150,12 @@ class SelfPlay:
             unit or self.reward_scale,
         )
         return buffer.count - held_over
+
+    def _observe(self, rows: Array, out: Array) -> None:
+        if self._blueprint.omits_seat:
+            out[:] = self.tables.observe("planes", rows)[..., : out.shape[-1]]
+        else:
+            self.tables.observe(self._blueprint.observation, rows, out=out)
 
     def _decide(self, policy: Decider, rows: Array, block: slice) -> Array:
         buffer, teams = self.buffer, self._team_of[self._variants[rows], self.tables.to_act[rows]]

@@ -14,6 +14,7 @@ from boardgame_envs.engine.files import StrPath, as_path
 from boardgame_envs.engine.game import Game
 from boardgame_envs.engine.options import flag, one_of, real_number, whole_number
 from boardgame_envs.players import run_pointer
+from boardgame_envs.players.familiarity import code_warnings, warn_of
 from boardgame_envs.players.loading import PlayerLike, load_player
 from boardgame_envs.players.weights import Weights
 from boardgame_training.blueprint import Blueprint, PolicyLike, find_weights
@@ -107,6 +108,8 @@ def train(
         blueprint = Blueprint.read(policy, policy_kwargs, observation, start)
         if start:
             blueprint.require_fit(start, label, is_resuming=resume)
+            for text in code_warnings(start, label, asked):
+                warn_of(text)
         chosen = dataclasses.replace(usual, **settings)
         device = find_device(chosen.device)
         # A resumed run's opponent must not replay the dice that it began with.

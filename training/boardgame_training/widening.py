@@ -11,7 +11,7 @@ from boardgame_training.policy import SlotNetwork
 
 def widened(weights: Weights, widths: Widths) -> Weights:
     """New units start at random, from torch's generator, and no old unit listens to them yet."""
-    old, new = (Architecture.of(weights.game, each) for each in (weights.widths, widths))
+    old, new = weights.architecture, Architecture.named(weights.names, widths)
     tensors: dict[str, Array] = {}
     for name, fresh in SlotNetwork(new).state_dict().items():
         tensors[name], known = fresh.numpy(), weights.tensors[name]

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from boardgame_envs.engine.compiled.layout import MAX_SEATS, Array
+from boardgame_envs.engine.compiled.layout import MAX_SEATS, Array, SlotGroup
 from boardgame_envs.engine.errors import OptionError, RulesError, brief
 from boardgame_envs.engine.options import whole_number
 
@@ -94,6 +94,12 @@ def even_odds(rules: Any) -> Array:
     return np.bincount(np.array(numbers, np.int64)).astype(np.float64)
 
 
+def slot_group_fits(group: SlotGroup, vector_size: int, num_actions: int) -> bool:
+    start, slots, features, first_action, kinds = group
+    fits = start + slots * features <= vector_size and first_action + kinds * slots <= num_actions
+    return fits and min(start, slots, features, kinds) > 0 and first_action >= 0
+
+
 def check_observations(rules: Any) -> None:
     rules.vector_names, rules.plane_grid = tuple(rules.vector_names), tuple(rules.plane_grid)
     _require(rules, rules.vector_names, "observe_vector needs vector_names, one for each feature")
@@ -104,12 +110,11 @@ def check_observations(rules: Any) -> None:
     rules.slot_groups = groups = tuple(rules.slot_groups)
     _count(rules, "the number of slot_groups", len(groups), 0, MAX_SLOT_GROUPS)
     owners = np.zeros(rules.num_actions, np.int64)
-    for start, slots, features, first_action, kinds in groups:
-        last_action = first_action + kinds * slots
-        fits = start + slots * features <= len(rules.vector_names) and last_action <= len(owners)
-        is_sized = min(start, slots, features, kinds) > 0 and first_action >= 0
-        _require(rules, fits and is_sized, "a slot group lies outside the vector or the actions")
-        owners[first_action:last_action] += 1
+    for group in groups:
+        fits = slot_group_fits(group, len(rules.vector_names), len(owners))
+        _require(rules, fits, "a slot group lies outside the vector or the actions")
+        _, slots, _, first_action, kinds = group
+        owners[first_action : first_action + kinds * slots] += 1
     plain = np.flatnonzero(owners == 0)
     _require(rules, owners.max() <= 1, "two slot groups have the same action")
     _require(rules, (np.diff(plain) == 1).all(), "the actions of no slot must be consecutive")

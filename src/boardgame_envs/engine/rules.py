@@ -66,6 +66,9 @@ class Rules(Declarer, Generic[P]):
     title: ClassVar[str] = ""
     interchangeable_seats: ClassVar[bool] = True
     """Whether all teams play the same role, so that ratings are pooled over them."""
+    symmetric_seats: ClassVar[bool] = False
+    """Whether a position is the same for any seat that sees it so: no seat has its own direction,
+    goal or number in a field. The default planes of a grid then leave out who is looking."""
 
     # For a game that writes its own observations.
 
@@ -91,6 +94,7 @@ class Rules(Declarer, Generic[P]):
     agents: tuple[str, ...]
     action_names: tuple[str, ...]
     max_decisions: int = 0
+    num_seat_planes: int = 0
 
     def __init__(self, /, **options: Any) -> None:
         self.options = read_options(declared_options(type(self)), options)
@@ -360,6 +364,7 @@ class Rules(Declarer, Generic[P]):
         if not overrides(cls, "observe_vector"):
             self.vector_names, self._vector_table = observations.plan_vector(self)
         if not overrides(cls, "observe_planes"):
+            self.num_seat_planes = observations.count_seat_planes(self)
             self.plane_grid, self.plane_highs, self._planes_table = observations.plan_planes(self)
         members.check_observations(self)
 

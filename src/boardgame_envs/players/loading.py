@@ -28,6 +28,7 @@ from boardgame_envs.players.base import (
     RandomPlayer,
     require_greedy,
 )
+from boardgame_envs.players.familiarity import Familiarity
 from boardgame_envs.players.models import Model, TrainedPlayer
 from boardgame_envs.players.search import MAX_SIMULATIONS, SearchPlayer, Settings
 from boardgame_envs.players.search_v0 import SearchPlayerV0
@@ -72,7 +73,25 @@ def load_player(
     `module:attribute`, a `Model`, a function of a state, or an object with either method. A seed
     reaches an object through its `reseed(seed)`, if it has one. `model` guides `mcts`.
     """
-    game, seed = require_game(game), check_seed(seed)
+    loaded = _load(player, require_game(game), check_seed(seed), model)
+    if familiarity := familiarity_of(loaded):
+        familiarity.meet(game, is_loading=True)
+    return loaded
+
+
+def familiarity_of(player: Any) -> Familiarity | None:
+    """Of the stored agent that a loaded player is, or is guided by."""
+    if isinstance(player, SearchPlayer):
+        player = player.settings.model
+    elif isinstance(player, SearchPlayerV0):
+        player = player.network
+    elif isinstance(player, GuestPlayer):
+        player = player.player
+    found = getattr(player, "familiarity", None)
+    return found if isinstance(found, Familiarity) else None
+
+
+def _load(player: PlayerLike, game: Game, seed: int | None, model: ModelLike | None) -> BulkPlayer:
     is_text = isinstance(player, str)
     built_in = _BUILT_IN_NAME.fullmatch(player.strip()) if isinstance(player, str) else None
     if model is not None and not (built_in and built_in["model"] is None):
@@ -98,8 +117,15 @@ def load_player(
 
 def load_model(model: ModelLike, game: Game) -> Model:
     """A `Model`, from whatever may stand for one."""
+    found = _find_model(model, game)
+    if found.familiarity:
+        found.familiarity.meet(game, is_loading=True)
+    return found
+
+
+def _find_model(model: ModelLike, game: Game) -> Model:
     is_player = isinstance(model, str | os.PathLike) or hasattr(model, "act_batch")
-    if is_player and (found := model_of(load_player(model, game), game)):
+    if is_player and (found := model_of(_load(model, require_game(game), None, None), game)):
         return found
     raise PlayerError(
         f"{brief(model)} is not a model: give a bg.Model(forward), an SB3Player, "
@@ -113,7 +139,7 @@ def model_of(player: Any, game: Game) -> Model | None:
     if isinstance(player, Model):
         return player
     as_model = getattr(getattr(player, "player", player), "as_model", None)
-    return load_model(as_model(game), game) if as_model else None
+    return _find_model(as_model(game), game) if as_model else None
 
 
 def _warn_if_also_here(name: str) -> None:
@@ -124,7 +150,7 @@ def _warn_if_also_here(name: str) -> None:
         return
     warnings.warn(
         f"{name} means the built-in player; for the one in this folder, write ./{name}",
-        stacklevel=3,
+        stacklevel=4,
     )
 
 
@@ -185,7 +211,7 @@ def _built_in(
         usual = _CHAMPION_V0_SIMULATIONS if trained else _SIMULATIONS
         count = _read_simulations(kind, budget, usual)
         return SearchPlayerV0(f"{name}:{count}", count, trained.network if trained else None, seed)
-    guide = None if model is None else load_model(model, game)
+    guide = None if model is None else _find_model(model, game)
     timed = re.fullmatch(r"([0-9]{0,6}\.?[0-9]{1,3})s", budget or "")
     if timed and float(timed[1]) > 0:
         settings = Settings(trained or guide, MAX_SIMULATIONS, seconds=float(timed[1]))

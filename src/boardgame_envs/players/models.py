@@ -13,18 +13,23 @@ from boardgame_envs.engine.tables import Tables
 from boardgame_envs.players.base import BulkPlayer
 from boardgame_envs.players.compiled.choices import evaluate_vectors, sample_logits
 from boardgame_envs.players.compiled.network import make_scratch
+from boardgame_envs.players.familiarity import Familiarity
 from boardgame_envs.players.weights import Weights
 
 TEMPERATURE = 0.25
-"""Nearly always the best action, with enough chance left to break out of a loop."""
+"""Of stored agents: nearly always the best action, with enough chance to break out of a loop."""
 
 
 class Model(BulkPlayer):
     """`forward(observations, masks)` gives logits and values, for rows seen by the seat to act.
 
     A value is the reward still to come: for that seat, or for each seat clockwise from it. As a
-    player, it samples at `temperature`; at 0 it takes its best action.
+    player, it samples at `temperature`: at 1 from the policy that `evaluate` shows, and at 0 it
+    takes its best action.
     """
+
+    familiarity: Familiarity | None = None
+    """If it is a stored agent, whose training is known."""
 
     def __init__(
         self,
@@ -32,7 +37,7 @@ class Model(BulkPlayer):
         observation: str = "vector",
         name: str = "model",
         *,
-        temperature: float = TEMPERATURE,
+        temperature: float = 1.0,
     ) -> None:
         super().__init__()
         if not callable(forward):
@@ -43,6 +48,8 @@ class Model(BulkPlayer):
 
     def predict(self, tables: Tables, rows: Array) -> tuple[Array, Array]:
         """Float32 logits, and values with one column or one for each seat."""
+        if self.familiarity:
+            self.familiarity.meet(*tables.games)
         masks = tables.masks(rows).view(np.bool_)
         given = self.forward(tables.observe(self.observation, rows), masks.copy())
         if not (isinstance(given, tuple | list) and len(given) == 2):
@@ -91,17 +98,20 @@ class Model(BulkPlayer):
 class Network:
     """Weights, ready for compiled code."""
 
-    def __init__(self, weights: Weights, label: str) -> None:
+    def __init__(self, weights: Weights, label: str, warns: bool = True) -> None:
         self.weights, self.label = weights, label
         self.packed = weights.packed()
+        self.familiarity = Familiarity(weights, label) if warns else None
         self._shapes: dict[Game, Array] = {}
 
     def shape_for(self, *games: Game) -> Array:
         """Games that are played side by side have one shape. One that does not fit is refused."""
-        for game in games:
-            if game not in self._shapes:
+        if new := [game for game in games if game not in self._shapes]:
+            for game in new:
                 self.weights.require_fit(game, self.label)
-                self._shapes[game] = self.weights.shape(game)
+            if self.familiarity:
+                self.familiarity.meet(*new)
+            self._shapes |= {game: self.weights.shape(game) for game in new}
         return self._shapes[games[0]]
 
     def evaluate(self, vectors: Array, games: Sequence[Game] = ()) -> tuple[Array, Array]:
@@ -119,10 +129,12 @@ class TrainedPlayer(Model):
     """One of our own networks, which needs no torch."""
 
     def __init__(
-        self, weights: Weights, name: str, seed: int | None = None, temperature: float = TEMPERATURE
+        self, weights: Weights, name: str, seed: int | None = None, *, warns: bool = True
     ) -> None:
-        self.network = Network(weights, name)
-        super().__init__(self._forward, "vector", name, temperature=temperature)
+        """Training's copies of the network that it is teaching have nothing to warn of."""
+        self.network = Network(weights, name, warns)
+        self.familiarity = self.network.familiarity
+        super().__init__(self._forward, "vector", name, temperature=TEMPERATURE)
         self.reseed(seed)
 
     def _forward(self, vectors: Array, _masks: Array) -> tuple[Array, Array]:

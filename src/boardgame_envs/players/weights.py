@@ -6,10 +6,12 @@ the logits of its own actions. A last layer, over the embedding and the mean of 
 the remaining logits and the value. With no slots, that is a plain MLP over the whole vector.
 """
 
+import hashlib
 import itertools
 import json
 import os
 import sys
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -20,16 +22,17 @@ import safetensors.numpy
 
 from boardgame_envs.engine.compiled.lanes import LANES, aligned
 from boardgame_envs.engine.compiled.layout import Array, SlotGroup
-from boardgame_envs.engine.errors import FormatError, PlayerError, brief, printable
+from boardgame_envs.engine.errors import FormatError, OptionError, PlayerError, brief, printable
 from boardgame_envs.engine.files import StrPath, read_limited, write_whole
 from boardgame_envs.engine.game import OBSERVATIONS, Game, read_game
-from boardgame_envs.engine.untrusted import Field, parse_json
+from boardgame_envs.engine.untrusted import MAX_VALUES, Field, parse_json
 from boardgame_envs.players.compiled.network import MAX_WIDTH, SHAPE
+from boardgame_envs.players.names import Names
 
-FORMAT = 2
-"""Only the weights of a user's own policy need it. Ours are still written as format 1."""
+FORMAT = 3
 MAX_BYTES = 128 * 2**20
 _MAX_HEADER = 4 * 2**20
+_LONGEST_VALUE = 100
 _METADATA_KEY = "boardgame_envs"
 _ANY_DTYPE = ("F16", "F32", "F64", "BOOL", "U8", "I8", "I16", "I32", "I64")
 
@@ -73,9 +76,13 @@ class Architecture:
 
     @classmethod
     def of(cls, game: Game, widths: Widths) -> "Architecture":
-        groups = game.rules.slot_groups
-        num_plain = game.num_actions - sum(group.kinds * group.slots for group in groups)
-        return cls(game.vector_size, groups, num_plain, widths)
+        return cls.named(Names.of(game), widths)
+
+    @classmethod
+    def named(cls, names: Names, widths: Widths) -> "Architecture":
+        groups = names.slot_groups
+        num_plain = len(names.actions) - sum(group.kinds * group.slots for group in groups)
+        return cls(len(names.features), groups, num_plain, widths)
 
     def slot_width(self, group: int) -> int:
         return self.layers[f"groups.{group}.context"].outputs
@@ -105,25 +112,15 @@ def _padded(tensor: Array) -> Array:
 
 def have_same_shape(game: Game, other: Game, observation: str = "vector") -> bool:
     """Whether each of a network's inputs and outputs would mean the same in both."""
-    inputs = (
-        ("plane_highs", "plane_grid")
-        if observation == "planes"
-        else ("vector_names", "slot_groups")
-    )
-    return game is other or all(
-        tuple(getattr(game.rules, part)) == tuple(getattr(other.rules, part))
-        for part in (*inputs, "action_names")
-    )
+    return game is other or Names.of(game, observation) == Names.of(other, observation)
 
 
-def _meanings(game: Game) -> list[Any]:
-    """What our network's weights stand for. All slots share theirs, so the first speaks for all."""
-    network, rules = Architecture.of(game, Widths(1, 1)), game.rules
-    features, actions = tuple(rules.vector_names), rules.action_names
-    found: list[Any] = [features[: network.layers["first"].inputs]]
-    for start, slots, count, first, kinds in network.groups:
-        found += [features[start : start + count], actions[first : first + kinds * slots : slots]]
-    return [*found, actions[network.plain.start : network.plain.stop]]
+def as_recorded(value: Any) -> Any:
+    """An option's value as `trained_on` holds it. Many long ones would not fit in a file."""
+    text = json.dumps(value)
+    if len(text) <= _LONGEST_VALUE:
+        return json.loads(text)
+    return f"sha256:{hashlib.sha256(text.encode()).hexdigest()[:32]}"
 
 
 class OwnPolicy(NamedTuple):
@@ -151,15 +148,23 @@ class Weights:
     game: Game
     widths: Widths
     tensors: Mapping[str, Array]
+    names: Names
+    """What the tensors read and give. The game's code may have changed since: see `fitted`."""
     trained_on: Mapping[str, list[Any]]
-    """For each option, the values seen in training."""
+    """For each option, the values seen in training, `as_recorded`."""
     steps: int
     own: OwnPolicy | None = None
     """With this, the tensors are those of a user's torch module, and only it can use them."""
+    fingerprint: str = ""
+    """Of the rules' code in training. Formats 1 and 2 do not say."""
 
     @property
     def observation(self) -> str:
         return self.own.observation if self.own else "vector"
+
+    @property
+    def architecture(self) -> Architecture:
+        return Architecture.named(self.names, self.widths)
 
     def shape(self, game: Game) -> Array:
         """The network's sizes in a game that it fits, as compiled code reads them."""
@@ -176,7 +181,7 @@ class Weights:
 
     def packed(self) -> Array:
         """The weights in one row, as compiled code reads them."""
-        network = Architecture.of(self.game, self.widths)
+        network = self.architecture
         parts = []
         for name in network.tensor_shapes():
             tensor, (*_, layer, part) = self.tensors[name], name.split(".")
@@ -186,45 +191,111 @@ class Weights:
             parts.append((tensor if name.endswith("scores.weight") else _padded(tensor.T)).ravel())
         return np.concatenate(parts, out=aligned(sum(map(len, parts))))
 
-    def require_fit(self, game: Game, label: str) -> None:
+    def _is_for(self, game: Game) -> bool:
+        """Planes that were learned without the observer's seat are still read without it."""
+        ways = (False, True) if self.observation == "planes" else (False,)
+        return any(self.names == Names.of(game, self.observation, way) for way in ways)
+
+    def _orders_for(self, game: Game, label: str) -> list[tuple[list[int], list[int]]]:
+        """As `Names.orders_for`, and empty if the tensors serve as they are."""
         if game.id != self.game.id:
             raise PlayerError(f"{label} plays {self.game.id}, not {game.id}")
-        is_same = have_same_shape(game, self.game, self.observation)
-        if not is_same and (self.own or _meanings(game) != _meanings(self.game)):
-            given = game.options
-            changes = " and with ".join(
-                f"{name}={brief(value)}, not {brief(given[name])}"
-                for name, value in self.game.options.items()
-                if value != given[name]
-            )
-            raise PlayerError(f"{label} was trained with {changes or 'other code for its rules'}")
+        if self._is_for(game):
+            return []
+        names = Names.of(game, self.observation)
+        # Only our own network is known well enough to be put in another order.
+        orders = None if self.own else self.names.orders_for(names)
+        if orders is None:
+            raise self._misfit(game, label)
+        return [] if self.names.parts() == names.parts() else orders
+
+    def _misfit(self, game: Game, label: str) -> PlayerError:
+        given = game.options
+        changes = " and with ".join(
+            f"{name}={brief(value)}, not {brief(given[name])}"
+            for name, value in self.game.options.items()
+            if value != given.get(name, value)
+        )
+        if changes and self._is_for(self.game) and type(game.rules) is type(self.game.rules):
+            return PlayerError(f"{label} was trained with {changes}")
+        # The seat's planes, which come last, are no news to an agent that does without them.
+        omits_seat = Names.of(game, self.observation).features[-1] not in self.names.features
+        difference = self.names.difference(Names.of(game, self.observation, omits_seat))
+        return PlayerError(f"{label} was trained on another form of {game.id}: now {difference}")
+
+    def require_fit(self, game: Game, label: str) -> None:
+        """That the tensors serve in `game` as they are."""
+        if self._orders_for(game, label):
+            raise PlayerError(f"{self._misfit(game, label)}; load it again for this game")
 
     def fitted(self, game: Game, label: str) -> "Weights":
-        """For `game`, which may have another number of slots."""
-        self.require_fit(game, label)
-        is_same = have_same_shape(game, self.game, self.observation)
-        return self if is_same else replace(self, game=game)
+        """For `game`, which may have another number of slots, or its names in another order."""
+        tensors = self.rearranged(self.tensors, game, label)
+        if self._is_for(game) and have_same_shape(game, self.game, self.observation):
+            return self
+        names = self.names if self.own else Names.of(game)
+        return replace(self, game=game, tensors=tensors, names=names, trained_on=self._seen())
+
+    def rearranged(self, tensors: Mapping[str, Array], game: Game, label: str) -> dict[str, Array]:
+        """Our tensors, or an optimiser's that are named after them, in `game`'s order."""
+        moves: dict[str, Any] = {}
+        for part, (features, actions) in enumerate(self._orders_for(game, label)):
+            reads, gives = f"groups.{part - 1}.features", f"groups.{part - 1}.scores"
+            if part == 0:  # The value is the last output.
+                reads, gives, actions = "first", "outputs", [*actions, len(actions)]
+            moves[f"{reads}.weight"] = (features, 1)
+            moves[f"{gives}.weight"] = moves[f"{gives}.bias"] = (actions, 0)
+        found = dict(tensors)
+        for name, tensor in tensors.items():
+            move = moves.get(name) or moves.get(name.rpartition(".")[0])
+            if move and tensor.ndim:
+                found[name] = np.take(tensor, *move)
+        return found
+
+    def _seen(self) -> dict[str, list[Any]]:
+        """An option that is newer than the weights had its default then."""
+        own = {name: [as_recorded(value)] for name, value in self.game.options.items()}
+        return own | dict(self.trained_on)
 
     def unfamiliar_options(self, game: Game) -> list[str]:
         """The options of `game` whose values were never seen in training."""
-        options, own = (json.loads(json.dumps(each.options)) for each in (game, self.game))
-        # An option that is newer than the weights had its default then.
+        seen = self._seen()
         return [
-            key
-            for key, value in options.items()
-            if value not in self.trained_on.get(key, [own[key]])
+            name
+            for name, value in game.options.items()
+            if as_recorded(value) not in seen.get(name, ())
         ]
 
     def to_bytes(self) -> bytes:
         about = {
-            "format": FORMAT if self.own else 1,
+            "format": FORMAT,
             **self.game.stamp(),
             **self.widths._asdict(),
             "steps": self.steps,
             "trained_on": self.trained_on,
+            "fingerprint": self.fingerprint,
+            "names": self.names.write(),
             **({"policy": self.own._asdict()} if self.own else {}),
         }
         return safetensors.numpy.save(dict(self.tensors), {_METADATA_KEY: json.dumps(about)})
+
+    def require_storable(self) -> None:
+        """Before any training is spent on an agent whose file would not open."""
+        problem = f"an agent of {self.game.id} with these options and layers cannot be stored"
+        size = sum(tensor.nbytes for tensor in self.tensors.values())
+        if size > MAX_BYTES - _MAX_HEADER:
+            raise OptionError(
+                f"{problem}: it has {size >> 20} MiB of weights, "
+                f"and a file can hold {(MAX_BYTES - _MAX_HEADER) >> 20}"
+            )
+        try:
+            # The user has had any warning about the options.
+            with warnings.catch_warnings(action="ignore", category=UserWarning):
+                Weights.from_bytes(self.to_bytes(), problem, may_be_own=True)
+        except FormatError as error:
+            raise OptionError(str(error)) from None
+        except safetensors.SafetensorError as error:
+            raise OptionError(f"{problem}: {error}") from None
 
     def save(self, path: StrPath) -> None:
         write_whole(path, self.to_bytes())
@@ -238,7 +309,9 @@ class Weights:
         text = _read_header(data, source)["__metadata__"][_METADATA_KEY]
         text.require(isinstance(text.value, str), "must be text")
         about = parse_json(text.value.encode(errors="replace"), source)
-        own = OwnPolicy.read(about["policy"]) if about.check_format(FORMAT) > 1 else None
+        version = about.check_format(FORMAT)
+        is_own = version == 2 or (version > 2 and "policy" in about.mapping())
+        own = OwnPolicy.read(about["policy"]) if is_own else None
         if own and not may_be_own:
             raise PlayerError(
                 f"{source} holds weights for policy={own.name}, and a file never imports code: "
@@ -246,22 +319,33 @@ class Weights:
             )
         game = read_game(about)
         widths = Widths(about["hidden"].integer(1, MAX_WIDTH), about["slot"].integer(1, MAX_WIDTH))
+        if version > 2:
+            names, fingerprint = Names.read(about["names"]), about["fingerprint"].text()
+        else:  # These do not say, and their default planes had no seat.
+            observation = own.observation if own else "vector"
+            names, fingerprint = Names.of(game, observation, omits_seat=True), ""
         seen = about["trained_on"]
-        shapes = None if own else Architecture.of(game, widths).tensor_shapes()
+        shapes = None if own else Architecture.named(names, widths).tensor_shapes()
         return cls(
             game,
             widths,
             read_tensors(data, shapes, source),
-            {key: seen[key].sequence(0, 10_000) for key in seen.mapping()},
+            names,
+            {k: list(map(as_recorded, seen[k].sequence(0, MAX_VALUES))) for k in seen.mapping()},
             about["steps"].integer(0, 2**62),
             own,
+            fingerprint,
         )
 
 
 def _read_header(data: bytes, source: str) -> Field:
     size = int.from_bytes(data[:8], "little")
-    if len(data) < 8 or size > min(_MAX_HEADER, len(data) - 8):
+    if len(data) < 8 or size > len(data) - 8:
         raise FormatError(f"{source}: not an exported agent (a safetensors file), or cut short")
+    if size > _MAX_HEADER:
+        raise FormatError(
+            f"{source}: its header, with the options and names, is over {_MAX_HEADER >> 20} MiB"
+        )
     return parse_json(data[8 : 8 + size], source)
 
 

@@ -112,12 +112,23 @@ def _row(value: Value, feature: Feature, target: int, repeats: int = 1) -> tuple
     return (*source, feature.formula, target, repeats, feature.first, feature.second)
 
 
+def _own_seat(rules: Any) -> list[tuple[Value, Feature]]:
+    (unread,) = _values(rules, [rules.layout.members["to_act"]], ())
+    seats = range(rules.num_seats)
+    return [(unread, Feature(f"i_am_seat_{seat}", Formula.OWN_SEAT, seat)) for seat in seats]
+
+
 def _header(rules: Any, as_bytes: bool) -> Iterator[tuple[Value, Feature]]:
     members = rules.layout.members
-    values = list(_values(rules, [members[n] for n in ("to_act", "finished", "returns")], ()))
-    for seat in range(rules.num_seats):
-        yield values[0], Feature(f"i_am_seat_{seat}", Formula.OWN_SEAT, seat)
-    yield from ((value, each) for value in values for each in _features(rules, value, as_bytes))
+    yield from _own_seat(rules)
+    for value in _values(rules, [members[n] for n in ("to_act", "finished", "returns")], ()):
+        yield from ((value, each) for each in _features(rules, value, as_bytes))
+
+
+def count_seat_planes(rules: Any) -> int:
+    """How many planes follow those of a grid and the fields, to say who is looking."""
+    is_needed = find_grid(rules.layout) and rules.num_seats > 1 and not rules.symmetric_seats
+    return rules.num_seats if is_needed else 0
 
 
 def _sort_fields(rules: Any) -> tuple[tuple[int, ...], list[str], list[Value]]:
@@ -147,7 +158,10 @@ def plan_planes(rules: Any) -> tuple[tuple[int, ...], dict[str, int], Array]:
     """The rows and columns, each plane's name and highest value, and the table."""
     cells, pieces, values = _sort_fields(rules)
     features = [(value, each) for value in values for each in _features(rules, value, True)]
-    features += [] if pieces else _header(rules, True)
+    if not pieces:
+        features += _header(rules, True)
+    if rules.num_seat_planes:
+        features += _own_seat(rules)
     highs = dict.fromkeys(pieces, 1) | {feature.name: feature.high for _, feature in features}
     planes = {name: plane for plane, name in enumerate(highs)}
     table = [
