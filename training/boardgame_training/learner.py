@@ -233,7 +233,10 @@ class Learner:
                 raise OptionError(
                     "training has diverged: lower learning_rate, or check the shaping"
                 )
-        return Weights(game, self._widths, tensors, trained_on, self.steps, own)
+        names = self.blueprint.names(game)
+        return Weights(
+            game, self._widths, tensors, names, trained_on, self.steps, own, game.fingerprint
+        )
 
     def optimiser_tensors(self) -> dict[str, Array]:
         """The optimiser's state. For our network it is Adam's, all zeros before the first step."""
@@ -253,7 +256,7 @@ class Learner:
             self.selfplay.largest_return = weights.own.value_unit
         else:
             game = self.selfplay.tables.games[0]
-            players = [TrainedPlayer(weights, label)] * len(game.teams)
+            players = [TrainedPlayer(weights, label, warns=False)] * len(game.teams)
             played = Match.between(game, players, _GAMES_FOR_UNIT, 0).result()
             self.selfplay.largest_return = float(abs(team_means(game.teams, played.returns)).max())
         if not (weights.own or weights.widths == self._widths):
