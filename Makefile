@@ -3,15 +3,20 @@ VENV := .venv
 BIN := $(VENV)/bin
 # RLlib pins an older Gymnasium, so it has an environment of its own.
 RLLIB_VENV := .venv-integrations
+# The newest Python that we support.
+NEWEST ?= python3.13
+NEWEST_VENV := .venv-newest
 INSTALL := -m pip install --quiet --constraint constraints.txt
 new_enough = $(1) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null
 
-.PHONY: install demo test test-integrations test-package lint bench
+.PHONY: install demo test test-integrations test-newest test-package lint bench
 
 install: $(VENV)/.installed
 
 $(VENV)/.installed: WANTED = --editable ".[train,viewer,openspiel]" --group dev
 $(RLLIB_VENV)/.installed: WANTED = --editable ".[train,ray]" --group integrations
+$(NEWEST_VENV)/.installed: WANTED = --editable ".[openspiel]" --group test
+$(NEWEST_VENV)/.installed: PYTHON = $(NEWEST)
 %/.installed: pyproject.toml constraints.txt
 	@$(call new_enough,$*/bin/python) || $(call new_enough,$(PYTHON)) || { \
 		echo "Python 3.11 or newer is needed, and $(PYTHON) is: $$($(PYTHON) --version 2>&1)." \
@@ -36,6 +41,9 @@ test: install
 
 test-integrations: $(RLLIB_VENV)/.installed
 	$(RLLIB_VENV)/bin/pytest tests/integrations tests/envs --ignore tests/envs/test_openspiel.py
+
+test-newest: $(NEWEST_VENV)/.installed
+	$(NEWEST_VENV)/bin/pytest --numprocesses 2 --dist loadfile tests/engine tests/envs
 
 test-package: install
 	$(BIN)/pytest tests/packaging

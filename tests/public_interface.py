@@ -36,7 +36,7 @@ AUTHORS = (
     "is_legal legal_actions apply_action chance_weights apply_outcome observe_vector vector_names "
     "observe_planes plane_grid plane_highs slot_groups greedy_action next_seat win position_text "
     "prompt narrate ending write_position read_position scene place_of return_range "
-    "outcome_name events rules_text levels kind_of score_of"
+    "outcome_name events rules_text levels kind_of score_of symmetric_seats zero_sum"
 )
 
 

@@ -56,7 +56,7 @@ def with_about(**changes):
         (lambda: b"\x80\x04cos\nsystem\n.", "not an exported agent"),
         (lambda: AGENT.read_bytes()[:-5], "cut short"),
         (lambda: AGENT.read_bytes()[:-4] + np.float32("nan").tobytes(), "NaN"),
-        (lambda: with_about(format=3), "newer than the 2"),
+        (lambda: with_about(format=4), "newer than the 3"),
         (lambda: with_about(version=1), "'farming-v1', which is not registered.* newer package"),
         (lambda: with_about(hidden=9), "shape must be"),
         (lambda: with_about(hidden=10**9), "hidden must be"),
@@ -71,7 +71,7 @@ def test_a_damaged_agent_is_refused_with_the_cause(tmp_path, data, message):
 def test_an_agent_with_absurd_weights_still_plays_legally(tmp_path):
     agent = Weights.load(AGENT)
     huge = {name: np.sign(tensor) * np.float32(3e38) for name, tensor in agent.tensors.items()}
-    Weights(agent.game, agent.widths, huge, {}, 0).save(tmp_path / "agent")
+    Weights(agent.game, agent.widths, huge, agent.names, {}, 0).save(tmp_path / "agent")
     assert len(bg.match(FARMING, [tmp_path / "agent", "random"], 5, replays=True).replays) == 5
 
 

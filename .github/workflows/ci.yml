@@ -20,7 +20,10 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: ${{ matrix.python }}
+          # The last is the default.
+          python-version: |
+            3.13
+            ${{ matrix.python }}
           cache: pip
       - name: Allow the network namespace that the Ray tests run in
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0

@@ -147,17 +147,18 @@ class Darts(bg.Position):
 class DartsGame(bg.Rules[Darts]):
     """Random play never hits 30 times."""
 
-    shuffles: int = 0
+    fault: int = 0
     seats, actions = 1, ("hit", "wide", "short")
 
     def prepare(self):
-        self.bonus = random.randrange(2) if self.shuffles == 2 else 0
+        self.zero_sum = self.fault == 4
+        self.bonus = random.randrange(2) if self.fault == 2 else 0
 
     def set_up(self, state):
-        state.dealt = random.randrange(2) if self.shuffles == 1 else 0
+        state.dealt = random.randrange(2) if self.fault == 1 else 0
 
     def legal_actions(self, state, legal):
-        legal[0], legal[1], legal[2] = 0, 1, 9 if self.shuffles == 3 else 2
+        legal[0], legal[1], legal[2] = 0, 1, 9 if self.fault == 3 else 2
         return 3
 
     def apply_action(self, state, action):
@@ -179,13 +180,18 @@ def test_a_mistake_that_only_good_play_reaches_is_found(name):
         bg.check_game(name, games=20)
 
 
-@pytest.mark.parametrize("shuffles", [1, 2])
-def test_a_start_that_differs_from_call_to_call_is_refused(shuffles):
+@pytest.mark.parametrize("fault", [1, 2])
+def test_a_start_that_differs_from_call_to_call_is_refused(fault):
     random.seed(0)
     with pytest.raises(bg.RulesError, match="at each call"):
-        bg.check_game("darts", shuffles=shuffles)
+        bg.check_game("darts", fault=fault)
+
+
+def test_a_false_promise_of_zero_sum_is_refused():
+    with pytest.raises(bg.RulesError, match="though zero_sum is set"):
+        bg.check_game("darts", fault=4)
 
 
 def test_a_list_of_legal_actions_is_checked_before_it_indexes_a_mask():
     with pytest.raises(bg.RulesError, match="must list actions"):
-        bg.load_game("darts", shuffles=3).new_state().action_mask()
+        bg.load_game("darts", fault=3).new_state().action_mask()

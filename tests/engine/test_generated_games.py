@@ -16,14 +16,12 @@ class Pad(bg.Position):
     narrow: bg.Array = bg.field(60, shape=4, dtype=np.int8)
 
 
+_OPERATORS = st.sampled_from(["+", "-", "*", "//", "%", "&", "^", "<", "=="])
+
+
 def _joined(parts):
     return st.one_of(
-        st.builds(
-            "({} {} {})".format,
-            parts,
-            st.sampled_from(["+", "-", "*", "//", "%", "&", "^", "<", "=="]),
-            parts,
-        ),
+        st.builds("({} {} {})".format, parts, _OPERATORS, parts),
         st.builds("({} >> {})".format, parts, parts),
         st.builds("({} % 256 << {})".format, parts, st.integers(0, 50)),
         st.builds("int(state.{}[int({})])".format, st.sampled_from(["row", "narrow"]), parts),

@@ -160,7 +160,7 @@ CASES = [
     (21, 2, 3, "# member", "not a valid Good"),
     (22, 2, 3, "# call", "not a valid Good"),
     (23, 500, -1, "1 + countdown(number - 1)", "RecursionError"),
-    (24, 1, 2, "# winner", "index out of range"),
+    (24, 1, bg.EMPTY, "# winner", "the winner is no seat"),
     (26, 150_000, 3**11, "# large", "index out of range"),
     (27, 1, 2, "# float item", "int64 holds"),
     (28, 1, 0, "# own", r"KeyError \(not positive\)"),

@@ -168,6 +168,11 @@ def play_in_env(run, game):
 USES = {
     "load_player": bg.load_player,
     "match": lambda run, game: bg.match(game, [run, "random"], 4),
+    "itself": lambda run, game: bg.match(game, [run, run], 4),
+    "ladder": lambda run, game: bg.ladder(game, [run, "random", "mcts:2"], 4, progress=False),
+    "balance": lambda run, game: bg.balance(
+        game, players=[run, run], vary={"notes": ["none\n"]}, games=4, progress=False
+    ),
     "guide": lambda run, game: bg.match(game, [f"mcts:2@{run}", "random"], 2),
     "search": lambda run, game: bg.search(race.some_states(game), run, 2),
     "evaluate": lambda run, game: bg.evaluate(race.some_states(game), run),
@@ -222,6 +227,12 @@ def test_any_names_are_stored_whole(run):
 def test_damaged_names_are_refused(changes, message):
     with pytest.raises(FormatError, match=message):
         Names.read(Field(Names(("x", "y"), ("a",)).write() | changes, "it"))
+
+
+def test_a_run_with_a_long_option_opens(tmp_path):
+    game = bg.load_game("race", notes="word\n" * 5000)
+    small_run(tmp_path, options={"notes": game.options["notes"]})
+    assert load_weights(tmp_path).game == game
 
 
 def test_many_long_values_of_an_option_are_remembered(run):

@@ -24,6 +24,7 @@ from boardgame_envs.engine.files import StrPath
 from boardgame_envs.engine.game import Game
 from boardgame_envs.engine.options import as_typed
 from boardgame_envs.engine.replay import Replay
+from boardgame_envs.players.familiarity import unwarned
 from boardgame_envs.players.loading import PlayerLike
 from boardgame_envs.players.seating import by_seat
 
@@ -123,19 +124,18 @@ class Balance:
         """For each row, a match for each side in which that side has the weaker player."""
         seats_vary = listing.rules_type().seats_option() in varied
         entrants: list[Entrant] = []
-        unfamiliar: dict[str, dict[str, None]] = {player: {} for player in self.players}
         for row in self.grid:
             try:
                 game = Game(listing, **self.fixed | row)
-                entrants = entrants or [Entrant.enter(*each, game) for each in given]
-                for entrant in dict.fromkeys(entrants):
-                    for option in entrant.unfamiliar_options(game):
-                        value = (game.options | self.fixed | row)[option]
-                        unfamiliar[entrant.label][describe({option: value})] = None
+                with unwarned():  # One warning, below, speaks for all the rows.
+                    entrants = entrants or [Entrant.enter(*each, game) for each in given]
+                    weak = None if weaker is None else Entrant.enter(*labelled([weaker])[0], game)
+                for entrant in entrants:
+                    if not entrant.is_guest:  # Making one may take long.
+                        entrant.load(game, 0)
                 # The last player fills the seats left over, if it is alone or their number varies.
                 spare = len(game.agents) - len(given) if seats_vary or len(given) == 1 else 0
                 seats = by_seat(game, entrants + entrants[-1:] * spare)
-                weak = None if weaker is None else Entrant.enter(*labelled([weaker])[0], game)
             except BoardgameError as error:
                 raise type(error)(f"with {describe(row)}: {error}" if row else error) from None
             # Every row has the same dice, so that it is the options that differ.
@@ -143,11 +143,9 @@ class Balance:
             self.matches.append(replace(match, is_followed=True))
             self.handicapped.append(list(_handicapped(match, weak)))
         self.weaker = weak.label if weak else None
-        self.warnings = [
-            f"{player} was not trained with {', '.join(options)}, and may play worse there"
-            for player, options in unfamiliar.items()
-            if options
-        ]
+        games, rows = [match.game for match in self.matches], [self.fixed | r for r in self.grid]
+        everyone = {each.label: each for each in (*entrants, weak) if each}
+        self.warnings = [text for each in everyone.values() for text in each.warnings(games, rows)]
 
 
 def _read_grid(vary: Any) -> dict[str, list[Any]]:

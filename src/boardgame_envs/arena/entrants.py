@@ -14,7 +14,14 @@ from boardgame_envs.engine import pickling
 from boardgame_envs.engine.errors import PlayerError, brief
 from boardgame_envs.engine.game import Game
 from boardgame_envs.players.base import BulkPlayer, GuestPlayer, NoisyPlayer
-from boardgame_envs.players.loading import PlayerLike, imported_module, is_built_in, load_player
+from boardgame_envs.players.familiarity import unfamiliar_warnings, unwarned
+from boardgame_envs.players.loading import (
+    PlayerLike,
+    familiarity_of,
+    imported_module,
+    is_built_in,
+    load_player,
+)
 from boardgame_envs.players.models import TrainedPlayer
 from boardgame_envs.players.search import SearchPlayer
 from boardgame_envs.players.weights import Weights
@@ -112,7 +119,8 @@ class Entrant:
         return cls(label, name, player.name, search + _digest(weights), False, games, weights)
 
     def load(self, game: Game, seed: int) -> BulkPlayer:
-        player = self._load(game, seed)
+        with unwarned():  # A study warns as it begins, and not for each chunk.
+            player = self._load(game, seed)
         return NoisyPlayer(player, self.noise, seed) if self.noise else player
 
     def _load(self, game: Game, seed: int) -> BulkPlayer:
@@ -121,15 +129,17 @@ class Entrant:
         weights = Weights.from_bytes(self.weights, self.label).fitted(game, self.label)
         trained = TrainedPlayer(weights, self.label, seed)
         if self.identity == _digest(self.weights):
-            return trained
+            return load_player(trained, game)
         return load_player(self.resolved.partition("@")[0], game, seed, model=trained)
 
-    def unfamiliar_options(self, game: Game) -> list[str]:
-        """The options of `game` whose values this player, if it is trained, never saw."""
-        if self.is_guest:  # Making one may take long, and a study asks for each of its rows.
+    def warnings(self, games: Sequence[Game], given: Sequence[Mapping[str, Any]]) -> list[str]:
+        """Of what this player, if it is trained, never met in `games`."""
+        with unwarned():
+            player = self._load(games[0], 0)
+        familiarity = familiarity_of(getattr(player, "made", player))
+        if not familiarity:
             return []
-        network = getattr(self._load(game, 0), "network", None)
-        return network.weights.unfamiliar_options(game) if network else []
+        return unfamiliar_warnings(familiarity.weights, self.label, games, given)
 
 
 def _digest(data: bytes) -> str:

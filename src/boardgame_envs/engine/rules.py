@@ -169,6 +169,8 @@ class Rules(Declarer, Generic[P]):
 
     def win(self, state: P, seat: int) -> None:
         """End the game: +1 for `seat`'s team, and -1 for any other seat that has not finished."""
+        if not 0 <= seat < self.num_seats:
+            raise IndexError("the winner is no seat; for a draw, set to_act to bg.GAME_OVER")
         for other in range(self.num_seats):
             if not state.finished[other]:
                 state.returns[other] += 1 if self._team_of[other] == self._team_of[seat] else -1

@@ -1,5 +1,6 @@
 """Says who sits where in some games, and has each player move in bulk."""
 
+import contextlib
 from collections.abc import Container, Sequence
 from typing import TypeVar
 
@@ -10,6 +11,7 @@ from boardgame_envs.engine.errors import PlayerError
 from boardgame_envs.engine.game import Game
 from boardgame_envs.engine.tables import Tables
 from boardgame_envs.players.base import BulkPlayer
+from boardgame_envs.players.familiarity import unwarned
 from boardgame_envs.players.loading import PlayerLike, load_player
 
 CALLER = -1
@@ -57,12 +59,13 @@ class Seating:
         One whose name is `caller`, in any case, leaves its seats to the caller.
         """
         by_seat(game, players)  # Before loading any, which may take long.
-        loaded = [
-            None
-            if isinstance(player, str) and player.lower() == caller
-            else load_player(player, game, None if seed is None else seed + index)
-            for index, player in enumerate(players)
-        ]
+        loaded: list[BulkPlayer | None] = []
+        for index, player in enumerate(players):
+            if isinstance(player, str) and player.lower() == caller:
+                loaded.append(None)
+                continue
+            with unwarned() if player in players[:index] else contextlib.nullcontext():
+                loaded.append(load_player(player, game, None if seed is None else seed + index))
         return cls(by_seat(game, loaded))
 
     def add(self, player: BulkPlayer | None) -> int:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from boardgame_envs.engine.compiled import arrays
-from boardgame_envs.engine.compiled.kernel import kernel
+from boardgame_envs.engine.compiled.kernel import kernel, unchecked
 from boardgame_envs.engine.compiled.layout import Array, Record, fields_of, record
 from boardgame_envs.engine.fields import Seat
 from boardgame_envs.engine.storage import Extent, Layout, Member, is_enum, limits_of
@@ -209,7 +209,7 @@ def _mark_pieces(pieces: Array, seat: int, seats: int, width: int, out: Array) -
             out[cell * width + _clockwise(pieces[cell], seats - seat, seats)] = 1
 
 
-@kernel
+@unchecked
 def write_vector(rules: Any, state: Any, seat: int, out: Array) -> None:
     seats = rules.num_seats
     _mark_pieces(state._i1[rules._grid_start : rules._grid_stop], seat, seats, seats, out)
@@ -217,7 +217,7 @@ def write_vector(rules: Any, state: Any, seat: int, out: Array) -> None:
         out[feature.target] = _work_out(feature, state, seat, seats)
 
 
-@kernel
+@unchecked
 def write_planes(rules: Any, state: Any, seat: int, out: Array) -> None:
     seats, width, flat = rules.num_seats, out.shape[2], arrays.cast(out, np.uint8)
     _mark_pieces(state._i1[rules._grid_start : rules._grid_stop], seat, seats, width, flat)
