@@ -55,10 +55,12 @@ class Controls(NamedTuple):
 
 
 class Gauge(NamedTuple):
-    """Each team's chance of winning, by its name and colour."""
+    """Each team's chance of winning, or its expected return."""
 
     title: str
     teams: tuple[tuple[str, str, float], ...]
+    """A name, a colour, and the share of its bar that is filled."""
+    figures: tuple[str, ...]
 
 
 class HudContent(NamedTuple):
@@ -172,12 +174,12 @@ class Hud:
         room = self._width * (0.4 if len(gauge.teams) <= 3 else 0.2)
         used = canvas.write(gauge.title, (8, room, 6), 11, DIM) + 8
         areas = self._grid(len(gauge.teams), max(1, len(gauge.teams)), _GAUGE, 0, used)
-        for (name, colour, chance), (left, top, right, bottom) in zip(
-            gauge.teams, areas, strict=False
+        for (name, colour, share), figure, (left, top, right, bottom) in zip(
+            gauge.teams, gauge.figures, areas, strict=False
         ):
             canvas.fill((left, top, right, bottom), CARD)
-            canvas.fill((left, top, left + chance * (right - left), bottom), colour)
-            words = f"{name} {chance:.0%}" if right - left > 90 else f"{chance:.0%}"
+            canvas.fill((left, top, left + share * (right - left), bottom), colour)
+            words = f"{name} {figure}" if right - left > 90 else figure
             for shift, ink in ((1, PANEL), (0, TEXT)):
                 span = (left + 4 + shift, right + shift, top + 1 + shift)
                 canvas.write(words, span, 12, ink, bold=True, keep_end=True)

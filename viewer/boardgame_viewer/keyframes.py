@@ -55,7 +55,9 @@ class Thoughts(NamedTuple):
     thinker: str = ""
     """Whose the weights are."""
     judge: str = ""
-    """Whose the chances are."""
+    """Whose the chances or the returns are."""
+    expected_returns: tuple[float, ...] = ()
+    """In place of the chances, in a game where they say more."""
 
 
 class EpisodeTracker:

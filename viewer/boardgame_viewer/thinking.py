@@ -13,6 +13,7 @@ from boardgame_envs.engine.errors import PlayerError
 from boardgame_envs.engine.game import Game, State
 from boardgame_envs.engine.replay import Replay
 from boardgame_envs.players.analysis import Analyst
+from boardgame_envs.players.endings import endings_of
 from boardgame_envs.players.loading import PlayerLike
 from boardgame_envs.players.review import Review, analyse
 from boardgame_viewer.keyframes import Thoughts
@@ -63,20 +64,19 @@ class Thinker:
 
     @functools.cached_property
     def _judge(self) -> Analyst:
-        """Gives every chance of winning. A search would take long over a whole game."""
+        """Says how the teams stand. A search would take long over a whole game."""
         models = (
             Analyst(each.model.name, each.model) for each in self._by_seat.values() if each.model
         )
         return self._chosen or next(models, None) or Analyst.of(None, self._game)
 
     def about(self, state: State) -> Thoughts:
-        mover, (priors, _, chances) = (
-            self._by_seat.get(state.current_player),
-            self._judge.look([state]),
-        )
-        priors = mover.look([state]).priors if mover else priors
-        names = (mover or self._judge).name, self._judge.name
-        return Thoughts(tuple(priors[0].tolist()), tuple(chances[0].tolist()), *names)
+        mover, seen = self._by_seat.get(state.current_player), self._judge.look([state])
+        weights = tuple((mover.look([state]) if mover else seen).priors[0].tolist())
+        thoughts = Thoughts(weights, (), (mover or self._judge).name, self._judge.name)
+        if endings_of(self._game).is_decisive:
+            return thoughts._replace(win_chances=tuple(seen.win_chances[0].tolist()))
+        return thoughts._replace(expected_returns=tuple(seen.expected_returns[0].tolist()))
 
     def advise(self, state: State) -> int:
         return int(self._judge.searching(_HINT_SIMULATIONS).look([state]).priors.argmax())

@@ -1,4 +1,4 @@
-"""Draws what an agent thinks: a number for each action, and each team's chance of winning."""
+"""Draws what an agent thinks: a number for each action, and how each team stands."""
 
 import functools
 import math
@@ -9,6 +9,7 @@ import numpy as np
 
 from boardgame_envs.engine.compiled.layout import Array
 from boardgame_envs.engine.game import State
+from boardgame_envs.players.review import CHANCE_OF_WINNING, EXPECTED_RETURN, format_return
 from boardgame_viewer.hud import Gauge, HudContent, Menu
 from boardgame_viewer.keyframes import Thoughts
 from boardgame_viewer.meshes import Mesh, disc, join, ring
@@ -102,11 +103,26 @@ def in_the_hud(
         controls = controls._replace(
             hint=f"Pink: how likely {thoughts.thinker} is to choose each move"
         )
-    teams = tuple(zip(cast.teams, team_colours(scene, state), thoughts.win_chances, strict=False))
-    title = f"Chance of winning, says {thoughts.judge}" if thoughts.judge else "Chance of winning"
-    return content._replace(
-        controls=controls, gauge=Gauge(title, teams) if teams or thoughts.judge else None
+    return content._replace(controls=controls, gauge=_gauge(scene, state, thoughts, cast))
+
+
+def _gauge(scene: Scene, state: State, thoughts: Thoughts, cast: Cast) -> Gauge | None:
+    if returns := thoughts.expected_returns:
+        lowest, highest = state.game.return_range
+        if not math.isfinite(highest - lowest):
+            lowest, highest = min(0, *returns), max(0, *returns)
+        measure, shares = EXPECTED_RETURN, [(x - lowest) / (highest - lowest or 1) for x in returns]
+        figures = [format_return(x, max(1, *map(abs, returns)), "+") for x in returns]
+    elif thoughts.win_chances:
+        measure, shares = CHANCE_OF_WINNING, list(thoughts.win_chances)
+        figures = [f"{share:.0%}" for share in shares]
+    else:
+        return Gauge("Thinking…", (), ()) if thoughts.judge else None
+    title = (
+        f"{measure.capitalize()}, says {thoughts.judge}" if thoughts.judge else measure.capitalize()
     )
+    teams = zip(cast.teams, team_colours(scene, state), shares, strict=False)
+    return Gauge(title, tuple(teams), tuple(figures))
 
 
 def team_colours(scene: Scene, state: State) -> tuple[str, ...]:

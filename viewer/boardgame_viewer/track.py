@@ -1,15 +1,13 @@
-"""The timeline under a replay: where it stands, the rounds, the chances and the mistakes."""
+"""The timeline under a replay: where it stands, the rounds, how the teams fared, the mistakes."""
 
 import functools
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
 
+from boardgame_envs.players.review import CHANCE_OF_WINNING, Review
 from boardgame_viewer.painting import ACTIVE, CARD, DIM, MISTAKE, PANEL, TEXT, Area, Canvas, scaled
-
-if TYPE_CHECKING:
-    from boardgame_envs.players.review import Review
 
 HEIGHT = 52
 MOST_MARKED = 5
@@ -24,7 +22,7 @@ class Track(NamedTuple):
     round_starts: tuple[int, ...]
     colours: tuple[str, ...]
     """Of the teams."""
-    review: "Review | None"
+    review: Review | None
 
 
 def draw(canvas: Canvas, area: Area, track: Track) -> None:
@@ -58,7 +56,10 @@ def _chart(chart: _Chart, size: tuple[int, int], scale: float) -> Image.Image:
     for start in track.round_starts if len(track.round_starts) < width / 12 else ():
         canvas.pen.line((start * across, 0, start * across, height), ACTIVE, 2)
     if track.review:
-        heights = rim + (1 - track.review.win_chances) * (height - 2 * rim)
+        shares = curve = track.review.curve
+        if track.review.measure != CHANCE_OF_WINNING:
+            shares = 0.5 + (curve - (curve.min() + curve.max()) / 2) / max(np.ptp(curve), 1e-6)
+        heights = rim + (1 - shares) * (height - 2 * rim)
         moves = np.unique(np.linspace(0, len(heights) - 1, width).round().astype(int))
         for team, colour in enumerate(track.colours):
             points = np.stack([moves * across, heights[moves, team]], axis=1)

@@ -27,8 +27,9 @@ class WatchLoop(TimelineLoop):
     how_to = (
         "Watching. Space pauses, ← and → step, Page Up and Page Down jump by a round, Home and End "
         "go to either end, and ↑ and ↓ change the speed. Drag along the timeline to seek. Its "
-        "curves are each side's chance of winning, and its red marks the costliest mistakes, "
-        "which M visits in turn. T shows what an agent thinks, and L folds the log.",
+        "curves are each side's chance of winning or expected return, and its red marks the "
+        "costliest mistakes, which M visits in turn. "
+        "T shows what an agent thinks, and L folds the log.",
     )
 
     def __init__(
@@ -136,9 +137,10 @@ class WatchLoop(TimelineLoop):
             self.review, name = self._reviewing.result(), self.timeline.game.action_name
             titles = self.window.stage.cast(self.players).titles
             self._remarks = {
-                at: f"{titles[seat]} gives up {cost:.0%}: “{name(better)}” beats “{name(played)}”"
+                at: f"{titles[seat]} gives up {self.review.format(cost)}: "
+                f"“{name(better)}” beats “{name(played)}”"
                 for at, played, better, cost, seat in self.review.mistakes
             }
             self._mistakes = {mistake.index: mistake for mistake in self.review.mistakes}
-            marks = "; ① is the worst mistake (M)" * bool(self._remarks)
-            self._note = f"Chance of winning, says {self.review.player}{marks}"
+            marks = "; ① is the worst mistake (M)" if self._remarks else ""
+            self._note = f"{self.review.measure.capitalize()}, says {self.review.player}{marks}"

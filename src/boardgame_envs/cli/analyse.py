@@ -1,4 +1,4 @@
-"""Review a replay: the chance of winning, the costliest mistakes, and the part that luck played."""
+"""Review a replay: each team's prospects, the costliest mistakes, and the part that luck played."""
 
 import argparse
 
@@ -29,12 +29,12 @@ def run(args: argparse.Namespace) -> common.Report:
     rows = [
         (
             *(row["index"] + 1, row["round"], row["agent"]),
-            *(row["played_name"], row["better_name"], f"{row['cost']:.0%}"),
+            *(row["played_name"], row["better_name"], review.format(row["cost"])),
         )
         for row in review.rows[:_MOST_SHOWN]
     ]
     heads = ("move", "round", "seat", "played", "better", "cost")
-    lines = [f"The chance of winning, as {review.player} sees it", *review.accounts(), ""]
+    lines = [f"The {review.measure}, as {review.player} sees it", *review.accounts(), ""]
     lines.append(common.table([heads, *rows]) if rows else "It finds no mistake.")
     if args.plot:
         review.plot(args.plot)

@@ -1,9 +1,9 @@
 """`evaluate` and `search`: what a model, or a search with one, makes of some positions."""
 
 import copy
-import functools
+import itertools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ from boardgame_envs.engine.outcomes import WON, outcomes_of, team_means
 from boardgame_envs.engine.tables import Tables
 from boardgame_envs.players.base import require_decisions, require_states
 from boardgame_envs.players.compiled.choices import spread_values
+from boardgame_envs.players.endings import endings_of, shared_total
 from boardgame_envs.players.loading import ModelLike, PlayerLike, load_model, load_player, model_of
 from boardgame_envs.players.models import Model, TrainedPlayer
 from boardgame_envs.players.search import (
@@ -32,11 +33,11 @@ from boardgame_envs.players.search import (
 from boardgame_envs.players.search_v0 import SearchPlayerV0
 
 _MOST_AT_ONCE = 16_384
-_MOST_OUTCOMES_SEARCHED = 12
+_MOST_OUTCOMES = 256
+"""Beyond chance's first step, this many outcomes are followed exactly."""
+_SAMPLES = 512
+"""Of what is then left of a run of chance."""
 _PLAYOUTS = "mcts:400"
-
-Ask = Callable[[Tables, Array], tuple[Array, Array]]
-"""Gives a weight for each action and a value for each seat, in some rows where a seat is to act."""
 
 
 class Evaluation(NamedTuple):
@@ -47,91 +48,114 @@ class Evaluation(NamedTuple):
     values: Array
     """(rows, seats): the reward still to come."""
     win_chances: Array
-    """(rows, teams)."""
+    """(rows, teams), and NaN where an expected return does not tell the odds."""
 
     def __repr__(self) -> str:
         return in_shapes(self)
 
 
+class Opinion(NamedTuple):
+    """A model's or a search's, with a row for each position."""
+
+    priors: Array
+    """A search's are its weights for the actions."""
+    expected_returns: Array
+    """(rows, teams), at the end of the game."""
+    win_chances: Array
+    is_proven: Array
+
+
 def evaluate(states: Sequence[State] | Batch, model: ModelLike) -> Evaluation:
     """Where chance is to act, values are the mean over its outcomes. At the end they are 0."""
     if isinstance(states, Batch):
-        tables = states.live_tables()
-        priors, values = _ask(load_model(model, states.game), tables, tables.rows)
-        games = [tables.games[variant] for variant in tables.tables["variant"]]
-        return _with_chances(priors, values, tables.returns, games, np.zeros(len(values), bool))
-    states = require_states(states)
-    return _evaluate(states, functools.partial(_ask, load_model(model, states[0].game)))
+        found = _ask(load_model(model, states.game), states.live_tables())
+    else:
+        states = require_states(states)
+        found = _evaluate(states, load_model(model, states[0].game))
+    return Evaluation(*(array.astype(np.float32) for array in found))
 
 
-def _evaluate(states: Sequence[State], ask: Ask, most_outcomes: float = math.inf) -> Evaluation:
-    seats = max(len(state.game.agents) for state in states)
-    priors = np.zeros((len(states), states[0].game.num_actions), np.float32)
-    values, returns = np.zeros((2, len(states), seats))
+def _evaluate(states: Sequence[State], model: Model) -> Evaluation:
+    priors = np.zeros((len(states), states[0].game.num_actions))
+    values = np.zeros((len(states), max(len(state.game.agents) for state in states)))
+    chances = np.zeros((len(states), max(len(state.game.teams) for state in states)))
     for row, state in enumerate(states):
-        returns[row, : len(state.game.agents)] = state.returns
-    leaves = [
-        (row, *leaf)
-        for row, state in enumerate(states)
-        for leaf in _after_chance(state, most_outcomes)
-    ]
-    for first in range(0, len(leaves), _MOST_AT_ONCE):
-        owners, positions, odds = zip(*leaves[first : first + _MOST_AT_ONCE], strict=True)
-        # Any further chance is sampled, alike each time.
-        tables, rows = Tables.of(positions, seed=0), np.array(owners)
-        finals = np.zeros((len(rows), seats))
-        finals[:, : tables.returns.shape[1]] = tables.returns
-        if len(live := tables.rows[~tables.over(tables.rows)]):
-            seen, to_come = ask(tables, live)
-            finals[live, : to_come.shape[1]] += to_come
-            is_own = [positions[index] is states[rows[index]] for index in live]
-            priors[rows[live][is_own]] = seen[is_own]
-        np.add.at(values, rows, np.array(odds)[:, None] * (finals - returns[rows]))
-    is_over = np.array([state.is_over for state in states])
-    return _with_chances(priors, values, returns, [state.game for state in states], is_over)
+        values[row, : len(state.game.agents)] -= state.returns
+    leaves = ((row, *leaf) for row, state in enumerate(states) for leaf in _after_chance(state))
+    while some := list(itertools.islice(leaves, _MOST_AT_ONCE)):
+        owners, positions, odds = zip(*some, strict=True)
+        tables, rows, weights = Tables.of(positions, 0), np.array(owners), np.array(odds)[:, None]
+        seen = _ask(model, tables)
+        is_own = [position is states[row] for row, position, _ in some]
+        priors[rows[is_own]] = seen.priors[is_own]
+        np.add.at(values[:, : seen.values.shape[1]], rows, weights * (tables.returns + seen.values))
+        np.add.at(chances[:, : seen.win_chances.shape[1]], rows, weights * seen.win_chances)
+    return Evaluation(priors, values, chances)
 
 
-def _after_chance(state: State, most: float) -> list[tuple[State, float]]:
-    if state.current_player != CHANCE:
-        return [(state, 1.0)]
-    outcomes = state.chance_outcomes()
-    if len(outcomes) > most:
-        moves, odds = zip(*outcomes, strict=True)
-        evenly = np.searchsorted(np.cumsum(odds), (np.arange(most) + 0.5) / most)
-        outcomes = [(moves[index], 1 / most) for index in evenly]
-    return [(state.after(outcome), odds) for outcome, odds in outcomes]
+def _after_chance(state: State) -> list[tuple[State, float]]:
+    """The decisions and ends that chance may lead to, with their odds."""
+    leaves, pending, followed = [], [(state, 1.0)], 0
+    while True:
+        leaves += [each for each in pending if each[0].current_player != CHANCE]
+        pending = [each for each in pending if each[0].current_player == CHANCE]
+        if not pending:
+            return leaves
+        outcomes = [position.chance_outcomes() for position, _ in pending]
+        if followed and followed + sum(map(len, outcomes)) > _MOST_OUTCOMES:
+            return leaves + _sample(pending)
+        followed += sum(map(len, outcomes))
+        pending = _merged(
+            (position.after(outcome), odds * share)
+            for (position, odds), theirs in zip(pending, outcomes, strict=True)
+            for outcome, share in theirs
+        )
 
 
-def _ask(model: Model, tables: Tables, rows: Array) -> tuple[Array, Array]:
-    logits, given = model.predict(tables, rows)
-    values = np.zeros((len(rows), tables.returns.shape[1]))
-    spread_values.call(tables.records, tables.tables, tables.states, rows, given, values)
-    return scipy.special.softmax(np.where(tables.masks(rows), logits, -np.inf), axis=1), values
+def _sample(pending: Sequence[tuple[State, float]]) -> list[tuple[State, float]]:
+    """Alike each time, so that like positions get like values."""
+    positions, odds = zip(*pending, strict=True)
+    share = sum(odds) / _SAMPLES
+    evenly = np.searchsorted(np.cumsum(odds), (np.arange(_SAMPLES) + 0.5) * share)
+    tables = Tables.of([positions[index] for index in evenly], seed=0)
+    return _merged((tables.state(row), share) for row in range(_SAMPLES))
 
 
-def _with_chances(
-    priors: Array, values: Array, returns: Array, games: Sequence[Game], is_over: Array
-) -> Evaluation:
-    chances = np.zeros((len(games), max(len(game.teams) for game in games)))
-    identities = np.array([id(game) for game in games])
-    for identity, game in {id(game): game for game in games}.items():
-        rows = np.flatnonzero(identities == identity)
-        found = _win_chances(game, returns[rows] + values[rows])
-        found[is_over[rows]] = outcomes_of(game.teams, returns[rows][is_over[rows]]) == WON
+def _merged(positions: Iterable[tuple[State, float]]) -> list[tuple[State, float]]:
+    merged: dict[bytes, tuple[State, float]] = {}
+    for position, odds in positions:
+        first, so_far = merged.get(key := position.key(), (position, 0.0))
+        merged[key] = first, so_far + odds
+    return list(merged.values())
+
+
+def _ask(model: Model, tables: Tables) -> Evaluation:
+    """Of tables where chance is not to act."""
+    is_over, variants = tables.over(tables.rows), tables.tables["variant"]
+    priors, values = np.zeros(tables.legal.shape), np.zeros(tables.returns.shape)
+    if len(rows := tables.rows[~is_over]):
+        logits, given = model.predict(tables, rows)
+        totals, found = np.array(list(map(shared_total, tables.games))), values[rows]
+        spread_values.call(tables.records, totals, tables.tables, tables.states, rows, given, found)
+        priors[rows] = scipy.special.softmax(np.where(tables.masks(rows), logits, -np.inf), axis=1)
+        values[rows] = found
+    chances = np.zeros((len(values), max(len(game.teams) for game in tables.games)))
+    for variant in np.unique(variants):
+        game, rows = tables.games[variant], np.flatnonzero(variants == variant)
+        finals = tables.returns[rows] + values[rows]
+        found = _as_odds(game, team_means(game.teams, finals))
+        found[is_over[rows]] = outcomes_of(game.teams, finals[is_over[rows]]) == WON
         chances[rows, : len(game.teams)] = found
-    return Evaluation(priors, values.astype(np.float32), chances.astype(np.float32))
+    return Evaluation(priors, values, chances)
 
 
-def _win_chances(game: Game, finals: Array) -> Array:
-    """Returns from -1 to 1 are read as odds. Any others say only who leads."""
-    scores = team_means(game.teams, finals)
-    if game.return_range == (-1, 1):
-        chances = np.clip((1 + scores) / 2, 0, 1)
-        return np.asarray(chances / np.maximum(1, chances.sum(axis=1, keepdims=True)))
-    if len(game.teams) == 1:
-        return np.asarray((1 + np.tanh(scores)) / 2)
-    scale = np.sqrt(1 + np.abs(scores).mean(axis=1, keepdims=True))
-    return np.asarray(scipy.special.softmax(scores / scale, axis=1))
+def _as_odds(game: Game, expected_returns: Array) -> Array:
+    """A sure draw is worth as much as an even game, so only a decisive game has odds to read."""
+    if not endings_of(game).is_decisive:
+        return np.full(expected_returns.shape, np.nan)
+    lowest, highest = game.return_range
+    chances = np.clip((expected_returns - lowest) / (highest - lowest), 0, 1)
+    return np.asarray(chances / np.maximum(1, chances.sum(axis=1, keepdims=True)))
 
 
 def search(
@@ -159,7 +183,7 @@ def search(
     if seconds < math.inf and gumbel:
         raise OptionError("gumbel shares out a fixed number of simulations, so it takes no seconds")
     settings = Settings(loaded, simulations, seconds, flag("gumbel", gumbel), is_thorough=True)
-    return Searcher(tables, settings).search(tables, tables.rows)
+    return Searcher(tables, settings).search(tables, tables.rows).result
 
 
 @dataclass(frozen=True)
@@ -199,14 +223,24 @@ class Analyst:
         settings = Settings(self.model, simulations, is_thorough=True)
         return self if self.search else replace(self, search=settings)
 
-    def look(self, states: Sequence[State]) -> Evaluation:
-        """A search's `priors` are its weights for the actions."""
-        if self.search:
-            return _evaluate(states, self._ask_search, _MOST_OUTCOMES_SEARCHED)
-        assert self.model
-        return evaluate(states, self.model)
-
-    def _ask_search(self, tables: Tables, rows: Array) -> tuple[Array, Array]:
-        assert self.search
-        found = Searcher(tables, self.search).search(tables, rows)
-        return found.action_weights, found.values
+    def look(self, states: Sequence[State]) -> Opinion:
+        """At positions of one game."""
+        game, returns = states[0].game, np.array([state.returns for state in states])
+        is_over = np.array([state.is_over for state in states])
+        if not self.search:
+            assert self.model
+            priors, values, chances = _evaluate(states, self.model)
+            expected = np.clip(team_means(game.teams, returns + values), *game.return_range)
+            return Opinion(priors, expected, chances, is_over)
+        priors, is_proven = np.zeros((len(states), game.num_actions)), is_over.copy()
+        expected = team_means(game.teams, returns)
+        chances = (outcomes_of(game.teams, returns) == WON).astype(float)
+        if len(rows := np.flatnonzero(~is_over)):
+            tables = Tables([game], len(states), seed=0)
+            tables.states[:] = [state.data for state in states]  # With chance still to act.
+            found = Searcher(tables, self.search).search(tables, rows)
+            priors[rows], is_proven[rows] = found.result.action_weights, found.is_proven
+            expected[rows] = found.expected_returns
+            odds = _as_odds(game, found.expected_returns)
+            chances[rows] = np.where(np.isnan(found.win_chances), odds, found.win_chances)
+        return Opinion(priors, expected, chances, is_proven)

@@ -1,5 +1,6 @@
-"""`analyse`: how a recorded game's chances moved, what that owed to luck, and the mistakes."""
+"""`analyse`: how a recorded game's prospects moved, what that owed to luck, and the mistakes."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,16 +15,21 @@ from boardgame_envs.engine.files import StrPath
 from boardgame_envs.engine.game import State
 from boardgame_envs.engine.replay import Replay
 from boardgame_envs.players.analysis import Analyst
+from boardgame_envs.players.endings import endings_of
 from boardgame_envs.players.loading import PlayerLike
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+CHANCE_OF_WINNING, EXPECTED_RETURN = "chance of winning", "expected return"
+
 _LEAST_COST = 0.01
+"""As a share of the gap between a good result and a bad one."""
 _DISLIKED = 0.25
 """A move with less than this share of the favourite's weight is one that the player disputes."""
 _LEAST_UNDISPUTED_COST = 0.25
 """A move that the player might have made itself is a mistake only if it is a gross one."""
+_ROUNDING = 1e-9
 _SIMULATIONS = 200
 _AT_ONCE = 64
 
@@ -34,7 +40,7 @@ class Mistake(NamedTuple):
     played: int
     better: int
     cost: float
-    """How much of the team's chance of winning it gave up, from 0 to 1."""
+    """How much the team gave up, in the review's measure."""
     seat: int
 
 
@@ -43,17 +49,32 @@ class Review(Shown):
     replay: Replay
     player: str
     """Whose opinion this is."""
+    measure: str
+    """What `mistakes`, `luck` and `play` count in: "chance of winning" or "expected return"."""
     win_chances: Array
-    """(positions, teams), with a row for each of `replay.states()`."""
+    """(positions, teams), with a row for each of `replay.states()`. NaN where they are unknown."""
+    expected_returns: Array
+    """(positions, teams), at the end of the game."""
     mistakes: list[Mistake]
     """The costliest first."""
     luck: Array
-    """For each team, the chance of winning that it gained at chance's steps, less what it lost."""
+    """For each team, what it gained at chance's steps, less what it lost."""
+
+    @property
+    def curve(self) -> Array:
+        """(positions, teams), in the review's measure."""
+        return self.win_chances if self.measure == CHANCE_OF_WINNING else self.expected_returns
 
     @property
     def play(self) -> Array:
         """The same for everyone's decisions. With `luck`, it adds up to the whole change."""
-        return np.asarray(self.win_chances[-1] - self.win_chances[0] - self.luck)
+        return np.asarray(self.curve[-1] - self.curve[0] - self.luck)
+
+    def format(self, amount: float, sign: str = "") -> str:
+        """An amount of the review's measure, for people. With `sign="+"`, it is always signed."""
+        if self.measure == CHANCE_OF_WINNING:
+            return f"{amount:{sign}z.0%}"
+        return format_return(amount, float(np.ptp(self.curve)), sign)
 
     @cached_property
     def rows(self) -> list[dict[str, Any]]:
@@ -81,7 +102,12 @@ class Review(Shown):
             "game": self.replay.game.name,
             "player": self.player,
             "teams": list(self.replay.game.rules.team_names),
-            "win_chances": self.win_chances.tolist(),
+            "measure": self.measure,
+            "win_chances": [
+                [None if math.isnan(chance) else chance for chance in row]
+                for row in self.win_chances.tolist()
+            ],
+            "expected_returns": self.expected_returns.tolist(),
             "mistakes": self.rows,
             "luck": self.luck.tolist(),
             "play": self.play.tolist(),
@@ -89,12 +115,13 @@ class Review(Shown):
 
     def accounts(self) -> list[str]:
         """For each team, a sentence on where its result came from."""
-        teams = zip(self.replay.game.rules.team_names, self.luck, self.play, strict=True)
-        return [
-            f"{name}: from {self.win_chances[0, team]:.0%} to {self.win_chances[-1, team]:.0%}, "
-            f"{round(100 * luck):+} points by luck and {round(100 * play):+} by play"
-            for team, (name, luck, play) in enumerate(teams)
-        ]
+        accounts = []
+        for team, name in enumerate(self.replay.game.rules.team_names):
+            first, last = map(self.format, self.curve[[0, -1], team])
+            luck, play = (self.format(part[team], "+") for part in (self.luck, self.play))
+            luck, play = luck.replace("%", " points"), play.removesuffix("%")
+            accounts.append(f"{name}: from {first} to {last}, {luck} by luck and {play} by play")
+        return accounts
 
     def __repr__(self) -> str:
         about = f"{len(self.win_chances):,} positions, {len(self.mistakes):,} mistakes"
@@ -112,6 +139,12 @@ class Review(Shown):
         save(self, path)
 
 
+def format_return(amount: float, spread: float, sign: str = "") -> str:
+    """With enough decimals to tell apart returns that lie `spread` apart."""
+    decimals = max(0, 2 - math.floor(math.log10(spread))) if spread > 1e-6 else 2
+    return f"{amount:{sign}z,.{decimals}f}"
+
+
 def analyse(
     replay: Replay,
     player: PlayerLike | Analyst | None = None,
@@ -125,26 +158,42 @@ def analyse(
     if not isinstance(replay, Replay):
         raise OptionError(f"analyse needs a Replay, such as Replay.load gives, not {brief(replay)}")
     analyst, states = Analyst.of(player, replay.game), list(replay.states())
-    chances, mistakes = [], []
+    opinions, suspects = [], []
     for first in range(0, len(states), _AT_ONCE):
         part = states[first : first + _AT_ONCE]
-        seen = analyst.look(part)
-        chances.append(seen.win_chances)
+        opinions.append(seen := analyst.look(part))
         for at, move in enumerate(replay.moves[first : first + _AT_ONCE]):
-            mistakes += _mistake(analyst, part[at], seen.priors[at], move, first + at)
+            suspects += _suspect(analyst, part[at], seen.priors[at], move, first + at)
         if progress:
             progress(len(part))
-    curve = np.concatenate(chances)
+    chances = np.concatenate([seen.win_chances for seen in opinions])
+    returns = np.concatenate([seen.expected_returns for seen in opinions])
+    endings, (lowest, highest) = endings_of(replay.game), replay.game.return_range
+    # Even a decisive game may near one of its rare draws, where odds cannot tell it from a loss.
+    nears_a_draw = len(replay.game.teams) > 1 and (chances.sum(axis=1) < 0.5).any()
+    if endings.is_decisive and not nears_a_draw:
+        measure, curve, unit, spread = CHANCE_OF_WINNING, chances, highest - lowest, 1.0
+    else:
+        measure, curve, unit = EXPECTED_RETURN, returns, 1.0
+        spread = endings.spread or float(np.ptp(returns, axis=0).max())
+    mistakes = [
+        mistake._replace(cost=mistake.cost / unit)
+        for mistake, least in sorted(suspects, key=lambda suspect: -suspect[0].cost)
+        if mistake.cost / unit >= least * spread
+    ]
     is_roll = np.array([state.current_player == CHANCE for state in states[:-1]], bool)
-    luck = np.diff(curve.astype(float), axis=0)[is_roll].sum(axis=0)
-    return Review(replay, analyst.name, curve, sorted(mistakes, key=lambda m: -m.cost), luck)
+    luck = np.diff(curve, axis=0)[is_roll].sum(axis=0)
+    return Review(replay, analyst.name, measure, chances, returns, mistakes, luck)
 
 
-def _mistake(
+def _suspect(
     analyst: Analyst, state: State, weights: Array, move: int, index: int
-) -> list[Mistake]:
-    """Holds a move against the player's favourite, and against that of a search."""
-    if len(state.legal_actions()) < 2 or weights[move] >= 0.5:
+) -> list[tuple[Mistake, float]]:
+    """Holds a move against the player's favourite, and against that of a search.
+
+    If it gave up some expected return: that, and the least share of the spread that is a mistake.
+    """
+    if len(state.legal_actions()) < 2 or weights[move] > 0.5:
         return []
     judges = [analyst] if analyst.search else [analyst, analyst.searching(_SIMULATIONS)]
     favourites = [weights.argmax(), *(judge.look([state]).priors.argmax() for judge in judges[1:])]
@@ -152,10 +201,12 @@ def _mistake(
     if len(moves) == 1:
         return []
     following, seat = list(map(state.after, moves)), state.current_player
-    opinions = [judge.look(following).win_chances for judge in judges]
+    opinions = [judge.look(following) for judge in judges]
+    views = np.array([seen.expected_returns[:, state.game.team_of(seat)] for seen in opinions])
     # What the search has proved is no matter of opinion.
-    chances = np.where(np.isin(opinions[-1], (0, 1)), opinions[-1], np.mean(opinions, axis=0))
-    gains = (chances - chances[0])[:, state.game.team_of(seat)]
+    returns = np.where(opinions[-1].is_proven, views[-1], views.mean(axis=0))
+    gains = returns - returns[0]
+    if gains.max() <= _ROUNDING * max(1, abs(returns[0])):
+        return []
     least = _LEAST_COST if weights[move] < _DISLIKED * weights.max() else _LEAST_UNDISPUTED_COST
-    found = Mistake(index, move, moves[gains.argmax()], float(gains.max()), seat)
-    return [found] if found.cost >= least else []
+    return [(Mistake(index, move, moves[gains.argmax()], float(gains.max()), seat), least)]

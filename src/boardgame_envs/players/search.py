@@ -2,7 +2,7 @@
 
 import math
 import weakref
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from time import monotonic
 from typing import Any, NamedTuple
@@ -17,11 +17,12 @@ from boardgame_envs.engine.memory import require_memory
 from boardgame_envs.engine.tables import Tables
 from boardgame_envs.players.base import BulkPlayer
 from boardgame_envs.players.compiled import search as steps
-from boardgame_envs.players.compiled.graph import EDGE, MAX_DEPTH, NODE, Graph
-from boardgame_envs.players.compiled.leaves import Guide
+from boardgame_envs.players.compiled.graph import EDGE, NODE, Graph
+from boardgame_envs.players.compiled.leaves import Guide, playout_guide
 from boardgame_envs.players.compiled.network import SHAPE, make_scratch
 from boardgame_envs.players.compiled.proofs import MAX_PROOF
 from boardgame_envs.players.compiled.search import Status
+from boardgame_envs.players.endings import shared_total
 from boardgame_envs.players.models import Model, TrainedPlayer
 
 MAX_SIMULATIONS = 1_000_000
@@ -33,8 +34,13 @@ _EXPLORATION = {
 }
 _PRIOR_TEMPERATURE = 1.75
 """For our own networks, whose policies are too sure of themselves to let a search try much else."""
-_MOST_BYTES = 2**29
-"""Of the graphs that are searched at once, or kept from one decision to the next."""
+_MOST_BYTES = 384_000_000
+"""Of all a player's graphs: those that it searches, and those that it keeps for later decisions.
+
+The rest of the 512 MB that is promised is for the gaps that growing leaves in the heap.
+"""
+_OBJECT_BYTES = 4096
+"""What Python takes for a graph, beside its arrays."""
 _NO_ANSWER = np.zeros((0, 0), np.float32)
 
 
@@ -66,24 +72,47 @@ class Settings:
 
     def guide(self, game: Game) -> Guide:
         if self.model is None:
-            return Guide.GREEDY_PLAYOUTS if game.rules.has_greedy() else Guide.RANDOM_PLAYOUTS
+            return playout_guide(game)
         return Guide.NETWORK if isinstance(self.model, TrainedPlayer) else Guide.MODEL
 
     def first_size(self, game: Game) -> tuple[int, int]:
         """Nodes and edges. A graph doubles when it needs more."""
-        nodes = 2 ** math.ceil(math.log2(2 * min(self.simulations, 2**12) + 8))
-        return nodes, nodes * min(game.num_moves, 8) + 4 * (game.num_moves + _width(game))
+        nodes = 2 * min(self.simulations, 2**12) + 8 + max(game.num_moves, _width(game))
+        nodes = 2 ** math.ceil(math.log2(nodes))
+        return nodes, nodes * min(game.num_moves, 4) + 4 * (game.num_moves + _width(game))
 
     def at_once(self, game: Game) -> int:
-        """How many graphs fit in memory together."""
-        each_simulation = 3 * (NODE.itemsize + 16 * _width(game) + 8) + 64 * EDGE.itemsize
-        fixed = (MAX_PROOF + 2) * (game.rules.layout.size + 2 * game.num_moves) + 2**16
+        """How many graphs are likely to fit in memory together."""
+        nodes, edges = self.first_size(game)
         simulations = self.simulations if self.seconds == math.inf else min(self.simulations, 5000)
-        return max(1, _MOST_BYTES // (fixed + simulations * each_simulation))
+        nodes, edges = max(nodes, 3 * simulations), max(edges, simulations * game.num_moves)
+        each = nodes * _node_bytes(_width(game)) + edges * EDGE.itemsize + _OBJECT_BYTES
+        return max(1, _MOST_BYTES // each)
 
 
 def _width(game: Game) -> int:
-    return len(game.agents) + len(game.teams)
+    return len(game.agents) + 2 * len(game.teams)
+
+
+def _node_bytes(width: int) -> int:
+    """With its value, its estimate, a step of the path, and two slots."""
+    return int(NODE.itemsize + 16 * width + 16 + 8)
+
+
+def _bytes_of(graph: Graph) -> int:
+    arrays = graph.nodes, graph.edges, graph.values, graph.estimates, graph.path, graph.slots
+    return sum(array.nbytes for array in arrays) + _OBJECT_BYTES
+
+
+class Findings(NamedTuple):
+    """A row for each position. Where chance is to act, no action has a weight."""
+
+    result: SearchResult
+    expected_returns: Array
+    """(rows, teams), at the end of the game."""
+    win_chances: Array
+    """(rows, teams), and NaN where they would rest on a model's word."""
+    is_proven: Array
 
 
 class Searcher:
@@ -95,45 +124,66 @@ class Searcher:
         self._starts = np.zeros_like(tables.states)
         self._dice = np.zeros((len(tables.rows), 4), np.int64)
         self._graphs: dict[int, Graph] = {}
-        self._at_once = min(map(settings.at_once, tables.games))
+        self._kept_bytes = 0
+        is_batched = settings.guide(tables.games[0]) == Guide.MODEL
+        self._at_once = min(map(settings.at_once, tables.games)) if is_batched else 1
         self._blanks = [_blank_graph(game, settings) for game in tables.games]
 
-    def search(self, tables: Tables, rows: Array) -> SearchResult:
-        settings, game, count = self.settings, tables.games[0], len(rows)
-        actions, values = np.empty(count, np.int64), np.zeros((count, tables.returns.shape[1]))
-        found = np.zeros((count, 3, game.num_actions))
+    def search(self, tables: Tables, rows: Array, others: Iterable["Searcher"] = ()) -> Findings:
+        """`others` are those that it shares its memory with."""
+        count, teams = len(rows), max(len(game.teams) for game in tables.games)
+        actions, is_proven = np.zeros(count, np.int64), np.zeros(count, bool)
+        found = np.zeros((count, 3, tables.games[0].num_actions))
         found[:, 2] = -np.inf
-        self._starts[rows], self._dice[rows] = (
-            tables.states[rows],
-            tables.tables["player_dice"][rows],
-        )
-        variants = tables.tables["variant"][rows].tolist()
-        at_once = self._at_once if settings.guide(game) == Guide.MODEL else 1
-        for first in range(0, count, at_once):
-            part = slice(first, first + at_once)
-            graphs = dict(
-                zip(
-                    rows[part].tolist(),
-                    map(self._graph, rows[part].tolist(), variants[part]),
-                    strict=True,
-                )
-            )
-            addresses = np.array([graph.address for graph in graphs.values()])
-            steps.begin.call(addresses, settings.simulations)
-            self._run(rows[part], list(graphs.values()), addresses)
-            steps.finish.call(addresses, actions[part], found[part], values[part])
-            self.evaluations += sum(graph.evaluations for graph in graphs.values())
-            # Only now, so that a search that an error cut short is never carried on.
-            if len(self._graphs) + len(graphs) <= self._at_once and not settings.is_thorough:
-                self._graphs |= graphs
+        finals, by_team = tables.returns[rows], np.zeros((2, count, teams))
+        self._starts[rows] = tables.states[rows]
+        keepers, first = [*(other for other in others if other is not self), self], 0
+        while first < count:
+            graphs = self._search_some(tables, rows[first : first + self._at_once], keepers)
+            part = slice(first, first + len(graphs))
+            addresses = np.array([graph.address for graph in graphs])
+            steps.finish.call(addresses, actions[part], found[part])
+            for index, graph in enumerate(graphs, first):
+                value, seats = graph.values[graph.root].copy(), graph.extremes.shape[1]
+                finals[index, :seats] = value[:seats]
+                by_team[:, index, : (len(value) - seats) // 2] = value[seats:].reshape(2, -1)
+                is_proven[index] = graph.nodes["is_exact"][graph.root]
+                self.evaluations += graph.evaluations
+                # Only now, so that a search that an error cut short is never carried on.
+                if not self.settings.is_thorough:
+                    self._graphs[int(rows[index])] = graph
+                    self._kept_bytes += _bytes_of(graph)
+            first = part.stop
+            del graph, graphs  # Or they would outlive being dropped for the next ones.
         tables.tables["player_dice"][rows] = self._dice[rows]
         visits, action_values, logits = np.moveaxis(found, 1, 0)
-        priors = scipy.special.softmax(logits, axis=1)
-        floats = (a.astype(np.float32) for a in (action_values, priors, values))
-        return SearchResult(actions, visits.astype(np.int64), *floats)
+        weights, is_choice = np.zeros_like(logits), np.isfinite(logits).any(axis=1)
+        weights[is_choice] = scipy.special.softmax(logits[is_choice], axis=1)
+        values = finals - tables.returns[rows]
+        floats = (array.astype(np.float32) for array in (action_values, weights, values))
+        result = SearchResult(actions, visits.astype(np.int64), *floats)
+        return Findings(result, by_team[0], by_team[1], is_proven)
+
+    def _search_some(
+        self, tables: Tables, rows: Array, keepers: Sequence["Searcher"]
+    ) -> list[Graph]:
+        """The searched graphs of as many of the first rows as fit in memory together."""
+        self._dice[rows] = tables.tables["player_dice"][rows]
+        graphs: list[Graph] = []
+        used = 0
+        for row, variant in zip(
+            rows.tolist(), tables.tables["variant"][rows].tolist(), strict=True
+        ):
+            graphs.append(self._graph(row, variant))
+            used += _bytes_of(graphs[-1])
+            if not _make_room(used, keepers) and len(graphs) > 1:
+                graphs.pop()
+                break
+        self._run(rows, graphs, keepers)
+        return graphs
 
     def _graph(self, row: int, variant: int) -> Graph:
-        leaves, graph = self._leaves, self._graphs.pop(row, None)
+        leaves, graph = self._leaves, self._take(row) if row in self._graphs else None
         table = leaves.tables[row : row + 1]
         if table["variant"][0] != variant:
             table["variant"], leaves.caches[row], graph = variant, 0, None
@@ -147,14 +197,23 @@ class Searcher:
                 table=table,
                 legal=leaves.legal[row],
                 cache=leaves.caches[row],
-                path=np.empty((MAX_DEPTH, 2), np.int64),
+                extremes=np.empty((2, len(game.agents))),
             )
-            _resize(graph, *self.settings.first_size(game))
+            nodes, edges = self.settings.first_size(game)
+            _resize_nodes(graph, nodes)
+            _resize_edges(graph, edges)
         return graph
 
-    def _run(self, rows: Array, graphs: Sequence[Graph], addresses: Array) -> None:
+    def _take(self, row: int) -> Graph:
+        self._kept_bytes -= _bytes_of(self._graphs[row])
+        return self._graphs.pop(row)
+
+    def _run(self, rows: Array, graphs: list[Graph], keepers: Sequence["Searcher"]) -> None:
+        """If they outgrow memory, the last of `graphs` are dropped, to be searched afterwards."""
         model, deadline = self.settings.model, monotonic() + self.settings.seconds
-        statuses = np.zeros(len(graphs), np.int64)
+        addresses = np.array([graph.address for graph in graphs])
+        steps.begin.call(addresses, self.settings.simulations)
+        statuses, used = np.zeros(len(graphs), np.int64), sum(map(_bytes_of, graphs))
         answer = _NO_ANSWER, _NO_ANSWER
         while True:
             steps.advance_searches.call(addresses, statuses, *answer)
@@ -162,18 +221,56 @@ class Searcher:
             if present == {Status.DONE}:
                 return
             if monotonic() > deadline:
-                for graph in graphs:
-                    graph.budget = max(1, graph.evaluations)
-            for index in (
-                np.flatnonzero(statuses == Status.FULL).tolist() if Status.FULL in present else ()
-            ):
-                graph, statuses[index] = graphs[index], Status.RUNNING
-                needs_nodes = graph.num_nodes + 4 > len(graph.nodes)
-                _resize(
-                    graph, len(graph.nodes) << needs_nodes, len(graph.edges) << (not needs_nodes)
-                )
-            if model and present <= {Status.WAITING, Status.DONE}:
-                answer = model.predict(self._leaves, rows[statuses == Status.WAITING.value])
+                # However late, a model is heard once on each position.
+                going = np.flatnonzero(statuses != Status.DONE.value)
+                if not model or all(graphs[index].descents for index in going):
+                    return
+            if Status.NEEDS_NODES in present or Status.NEEDS_EDGES in present:
+                used = _grow_all(graphs, statuses, used, keepers)
+                if len(graphs) < len(statuses):
+                    self._at_once = len(graphs)
+                    addresses, statuses = addresses[: len(graphs)], statuses[: len(graphs)]
+            elif model and present <= {Status.WAITING, Status.DONE}:
+                waiting = np.flatnonzero(statuses == Status.WAITING.value)
+                answer = model.predict(self._leaves, rows[waiting])
+
+
+def _make_room(wanted: int, keepers: Sequence[Searcher]) -> bool:
+    """Drop kept graphs until this many more bytes fit. False, with none dropped, if they cannot."""
+    if wanted > _MOST_BYTES:
+        return False
+    for keeper in keepers:
+        while keeper._graphs and wanted + sum(each._kept_bytes for each in keepers) > _MOST_BYTES:
+            # The newest, since rows come round in turn and the oldest is next.
+            keeper._take(next(reversed(keeper._graphs)))
+    return True
+
+
+def _grow_all(graphs: list[Graph], statuses: Array, used: int, keepers: Sequence[Searcher]) -> int:
+    """Double what each graph lacks. Gives the bytes that they then use."""
+    is_full = np.isin(statuses, (Status.NEEDS_NODES, Status.NEEDS_EDGES))
+    for index in np.flatnonzero(is_full).tolist():
+        if index >= len(graphs):
+            break
+        graph, needs_nodes = graphs[index], statuses[index] == Status.NEEDS_NODES
+        statuses[index], more = Status.RUNNING, graph.edges.nbytes
+        if needs_nodes:
+            more = len(graph.nodes) * _node_bytes(len(graph.outcome))
+        # For a moment, the new arrays stand beside the old.
+        while used + 2 * more > _MOST_BYTES and len(graphs) > max(1, index):
+            used -= _bytes_of(graphs.pop())
+        if index == len(graphs):
+            break
+        if not _make_room(used + 2 * more, keepers):
+            graph.has_most_nodes |= bool(needs_nodes)
+            graph.has_most_edges |= not needs_nodes
+            continue
+        if needs_nodes:
+            _resize_nodes(graph, 2 * len(graph.nodes))
+        else:
+            _resize_edges(graph, 2 * len(graph.edges))
+        used += more
+    return used
 
 
 def _blank_graph(game: Game, settings: Settings) -> Graph:
@@ -192,7 +289,8 @@ def _blank_graph(game: Game, settings: Settings) -> Graph:
         uses_gumbel=settings.gumbel,
         is_thorough=settings.is_thorough,
         # A model's first values may all be near 0, and say nothing of a reward's size.
-        scale=min(1.0, (highest - lowest) / 2 or 1.0) if settings.model else 1e-9,
+        scale=min(1.0, (highest - lowest) / 2 or 1.0) if settings.model else 0.0,
+        total=shared_total(game) if settings.model else math.nan,
         shapes=shapes,
         weights=weights,
         vector=np.empty(game.vector_size, np.float32),
@@ -206,23 +304,32 @@ def _blank_graph(game: Game, settings: Settings) -> Graph:
     )
 
 
-def _resize(graph: Graph, nodes: int, edges: int) -> None:
-    width, is_used = len(graph.outcome), graph.num_nodes > 0
-    require_memory(
-        "the search's graph", nodes * (NODE.itemsize + 16 * width + 8) + edges * EDGE.itemsize
+def _resize_nodes(graph: Graph, nodes: int) -> None:
+    width = len(graph.outcome)
+    require_memory("the search's graph", nodes * _node_bytes(width))
+    _replace(
+        graph,
+        nodes=np.empty(nodes, NODE),
+        values=np.empty((nodes, width)),
+        estimates=np.empty((nodes, width)),
+        path=np.empty((nodes, 2), np.int64),
     )
-    larger = {
-        "nodes": np.empty(nodes, NODE),
-        "edges": np.empty(edges, EDGE),
-        "values": np.empty((nodes, width)),
-        "estimates": np.empty((nodes, width)),
-    }
-    for name, array in larger.items() if is_used else ():
-        old = getattr(graph, name)
-        array[: len(old)].view(np.uint8)[:] = old.view(np.uint8)
-    graph.update(**larger, slots=np.zeros(2 * nodes, np.int32))
-    if is_used:
+    graph.update(slots=np.zeros(2 * nodes, np.int32))
+    if graph.num_nodes:
         steps.make_room.call(graph.address)
+
+
+def _resize_edges(graph: Graph, edges: int) -> None:
+    require_memory("the search's graph", edges * EDGE.itemsize)
+    _replace(graph, edges=np.empty(edges, EDGE))
+
+
+def _replace(graph: Graph, **larger: Array) -> None:
+    if graph.num_nodes:
+        for name, array in larger.items():
+            old = getattr(graph, name)
+            array[: len(old)].view(np.uint8)[:] = old.view(np.uint8)
+    graph.update(**larger)
 
 
 class SearchPlayer(BulkPlayer):
@@ -255,7 +362,10 @@ class SearchPlayer(BulkPlayer):
         if (has_choice := tables.tables["legal_count"][rows] > 1).any():
             if tables not in self._searchers:
                 self._searchers[tables] = Searcher(tables, self.settings)
-            actions[has_choice] = self._searchers[tables].search(tables, rows[has_choice]).actions
+            found = self._searchers[tables].search(
+                tables, rows[has_choice], self._searchers.values()
+            )
+            actions[has_choice] = found.result.actions
         return actions
 
     def __getstate__(self) -> dict[str, Any]:

@@ -1,5 +1,7 @@
 """Entry points that pick an action in each of many games."""
 
+import math
+
 from boardgame_envs.engine.compiled import hooks, moves
 from boardgame_envs.engine.compiled.dice import weighted
 from boardgame_envs.engine.compiled.entries import entry
@@ -83,18 +85,24 @@ def sample_logits(
 
 
 @kernel
-def spread_value(game: Record, state: Position, given: Array, out: Array) -> None:
+def spread_value(game: Record, state: Position, total: float, given: Array, out: Array) -> None:
     """Each seat's reward to come, from what a model gave for the seat to act, or for each from it.
 
     One number stands for the mover's team. The other teams that are still playing share the rest:
-    of a sum of 0, or of the one win in a game whose returns run from -1 to 1.
+    of `total`, unless that is NaN; of the one win where returns run from -1 to 1; or else of 0.
     """
-    mine, rivals = game.team_of[state.to_act], 0.0
+    mine, rivals, paid = game.team_of[state.to_act], 0.0, 0.0
     for seat in range(game.num_seats):
         team = game.team_of[seat]
         rivals += (team != mine and not state.finished[seat]) / game.team_sizes[team]
-    rivals, has_one_winner = max(1.0, rivals), game.lowest == -1 and game.highest == 1
-    theirs = (1 - given[0]) / rivals - 1 if has_one_winner else -given[0] / rivals
+        paid += state.returns[seat] / game.team_sizes[team]
+    rivals = max(1.0, rivals)
+    if not math.isnan(total):
+        theirs = (total - paid - given[0]) / rivals
+    elif game.lowest == -1 and game.highest == 1:
+        theirs = (1 - given[0]) / rivals - 1
+    else:
+        theirs = -given[0] / rivals
     for seat in range(game.num_seats):
         if state.finished[seat]:
             out[seat] = 0
@@ -106,8 +114,14 @@ def spread_value(game: Record, state: Position, given: Array, out: Array) -> Non
 
 @entry
 def spread_values(
-    games: Games, tables: TableRows, states: ByteRows, rows: Ints, given: FloatRows, out: DoubleRows
+    games: Games,
+    totals: Doubles,
+    tables: TableRows,
+    states: ByteRows,
+    rows: Ints,
+    given: FloatRows,
+    out: DoubleRows,
 ) -> None:
     for index in range(len(rows)):
-        game, state = games[tables[rows[index]].variant], hooks.as_position(states[rows[index]])
-        spread_value(game, state, given[index], out[index])
+        variant, state = tables[rows[index]].variant, hooks.as_position(states[rows[index]])
+        spread_value(games[variant], state, totals[variant], given[index], out[index])

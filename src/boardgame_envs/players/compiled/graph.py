@@ -1,7 +1,8 @@
 """What a search knows: a node for each position, however it was reached, and an edge for each move.
 
 Visits belong to edges, and a node's value is worked out afresh from its children, so sharing nodes
-is sound. A value is the return expected at the end: a column for each seat, then one for each team.
+is sound. A value is what is expected at the end: the return of each seat, the return of each team,
+and each team's chance of winning, which is NaN where it would rest on a model's word.
 """
 
 from typing import Annotated, TypeAlias
@@ -37,8 +38,8 @@ from boardgame_envs.players.compiled.network import Shapes
 NODE = record(
     ("key", "i8"),
     # `column` is that of the team to act, or CHANCE. `distance` is the moves to a proven end.
-    *fields_of("i4", "first_edge num_edges column visits distance"),
-    *fields_of("?", "is_exact is_estimated is_on_path is_kept"),
+    *fields_of("i4", "first_edge num_edges column visits samples distance"),
+    *fields_of("?", "is_exact is_on_path is_kept"),
 )
 EDGE = record(
     # `source` is the node whose value counts: the child, unless the move only repeats a position.
@@ -46,8 +47,8 @@ EDGE = record(
     *fields_of("f8", "prior noise"),
 )
 NONE = -1
-MAX_DEPTH = 200
 CLOSE = 1e-9
+_TIED = 1e-12
 _KEY_WORD = KEY_START // 8
 _MIXERS = tuple(map(np.uint64, (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB)))
 
@@ -71,12 +72,15 @@ class Graph(Bundle):
     edges: Edges
     values: DoubleRows
     estimates: DoubleRows
-    """What the model or a playout said of a node, or else the returns so far."""
+    """The mean of a node's samples, from the model or playouts, or else the returns so far."""
     slots: Slots
     """A hash table of the nodes, each plus 1."""
     num_nodes: int
     num_edges: int
     root: int
+    has_most_nodes: bool
+    has_most_edges: bool
+    """Whether memory allows no more. The search then samples what lies beyond the graph."""
 
     # The descent under way. The first four are a row of the tables that a model is shown.
     data: Bytes
@@ -84,10 +88,16 @@ class Graph(Bundle):
     legal: Actions
     cache: Cache
     path: Pairs
-    """A node and an edge for each move from the root."""
+    """A node and an edge for each move from the root. No node comes twice, so there is room."""
     depth: int
+    reached: int
+    """The node at the end of the path, or NONE between descents."""
+    new_rolls: int
+    """How many of chance's nodes this descent has expanded."""
     leaf: int
-    """The node that waits for a model's answer, if any."""
+    """The node that waits for a sample, if any. `data` may have gone on beyond it."""
+    needs_priors: bool
+    """Whether the leaf has just been given its edges."""
 
     # Settings, and what has been spent.
     guide: int
@@ -101,7 +111,11 @@ class Graph(Bundle):
     descents: int
     work: int
     scale: float
-    """The size of a reward in this game, as far as has been seen."""
+    """Half the widest gap between two values that a search has found for one seat."""
+    extremes: DoubleRows
+    """The lowest and the highest value that this search has found, for each seat."""
+    total: float
+    """What the teams' returns always add up to, or NaN."""
 
     # For our own networks, and scratch.
     shapes: Shapes
@@ -136,7 +150,7 @@ def key_of(graph: Graph, data: Array) -> int:
 @kernel
 def add_teams(game: Record, row: Array) -> None:
     """Fill each team's column with the mean of its seats'."""
-    arrays.zero(row[game.num_seats :])
+    arrays.zero(row[game.num_seats : game.num_seats + game.num_teams])
     for seat in range(game.num_seats):
         team = game.team_of[seat]
         row[game.num_seats + team] += row[seat] / game.team_sizes[team]
@@ -144,8 +158,19 @@ def add_teams(game: Record, row: Array) -> None:
 
 @kernel
 def note_returns(graph: Graph, data: Array, row: Array) -> None:
+    """The value if the game ends here. The winner is that of `outcomes_of`."""
+    game = graph.games[0]
     arrays.copy(as_position(data).returns, row)
-    add_teams(graph.games[0], row)
+    add_teams(game, row)
+    scores, wins = row[game.num_seats :], row[game.num_seats + game.num_teams :]
+    best, leaders = scores[0], 0
+    for team in range(game.num_teams):
+        best = max(best, scores[team])
+    for team in range(game.num_teams):
+        is_best = best - scores[team] <= _TIED * abs(best)
+        wins[team], leaders = is_best, leaders + is_best
+    if leaders > 1 or (game.num_teams == 1 and best <= 0):
+        arrays.zero(wins[: game.num_teams])
 
 
 @kernel
@@ -193,16 +218,16 @@ def add_edge(graph: Graph, index: int, move: int, prior: float) -> None:
 
 @kernel
 def _is_preferred(graph: Graph, index: int, child: int, other: int) -> bool:
-    """Of two proven children: the better, then the quicker gain or the slower loss."""
-    column = graph.nodes[index].column
-    value, gap = (
-        graph.values[child, column],
-        graph.values[child, column] - graph.values[other, column],
-    )
+    """Of two proven children: the better, then the quicker, or the slower if rivals may yet err."""
+    game, column, values = graph.games[0], graph.nodes[index].column, graph.values[child]
+    gap = values[column] - graph.values[other, column]
     if abs(gap) > CLOSE:
         return bool(gap > 0)
+    lead = 0.0
+    for team in range(game.num_teams):
+        lead += values[column] - values[game.num_seats + team]
     sooner = graph.nodes[other].distance - graph.nodes[child].distance
-    return bool(sooner > 0 if value > 0 else sooner < 0)
+    return bool(sooner > 0 if lead > CLOSE or game.num_teams == 1 else sooner < 0)
 
 
 @kernel
@@ -225,9 +250,9 @@ def recompute(graph: Graph, index: int) -> None:
     """
     nodes, values, edges = graph.nodes, graph.values, edges_of(graph, index)
     node, row = nodes[index], graph.outcome
-    total, proven, longest = float(node.is_estimated), 0, 0
+    total, proven, longest = 0.0 if node.column == CHANCE else float(node.samples), 0, 0
     for column in range(len(row)):
-        row[column] = total * graph.estimates[index, column]
+        row[column] = total * graph.estimates[index, column] if total else 0.0
     for edge in edges:
         if edge.source == NONE:
             continue
@@ -236,18 +261,32 @@ def recompute(graph: Graph, index: int) -> None:
         if child.is_exact:
             proven, longest = proven + 1, max(longest, child.distance)
             weight = edge.prior if node.column == CHANCE else 0.0
-        total += weight
-        for column in range(len(row)):
-            row[column] += weight * seen[column]
+        if weight:
+            total += weight
+            for column in range(len(row)):
+                row[column] += weight * seen[column]
     for column in range(len(row) if total else 0):
         values[index, column] = row[column] / total
     node.is_exact, node.distance = proven == len(edges), longest + 1
     if proven and node.column != CHANCE:
         best = edges[best_proven(graph, index)].source
         node.is_exact |= values[best, node.column] >= graph.games[0].highest - CLOSE
-        if node.is_exact or values[best, node.column] > values[index, node.column]:
+        if node.is_exact or values[best, node.column] > values[index, node.column] + CLOSE:
             arrays.copy(values[best], values[index])
             node.distance = nodes[best].distance + 1
+
+
+@kernel
+def add_sample(graph: Graph, index: int, sample: Array) -> None:
+    node, mean = graph.nodes[index], graph.estimates[index]
+    node.samples += 1
+    if node.samples == 1:
+        arrays.copy(sample, mean)
+    for column in range(len(mean)):
+        mean[column] += (sample[column] - mean[column]) / node.samples
+    arrays.copy(mean, graph.values[index])
+    if node.visits:
+        recompute(graph, index)
 
 
 @kernel
@@ -281,16 +320,21 @@ def keep_reachable(graph: Graph, root: int) -> None:
                 arrays.copy(graph.values[index], graph.values[graph.num_nodes])
                 arrays.copy(graph.estimates[index], graph.estimates[graph.num_nodes])
             graph.num_nodes += 1
-    # Edges are not in their nodes' order, so they go by way of the room after the last one.
-    spare = graph.num_edges
-    graph.num_edges = 0
+    # Edges are not in their nodes' order, so each node's first is marked with it, as a negative.
     for index in range(count):
-        theirs = edges_of(graph, index)
-        nodes[index].first_edge = graph.num_edges
-        for edge in theirs:
+        if nodes[index].num_edges:
+            first = edges[nodes[index].first_edge]
+            nodes[index].first_edge, first.visits = first.visits, -1 - index
+    before, graph.num_edges = graph.num_edges, 0
+    for position in range(before):
+        if edges[position].visits >= 0:
+            continue
+        node = nodes[-1 - edges[position].visits]
+        edges[position].visits, node.first_edge = node.first_edge, graph.num_edges
+        for edge in edges[position : position + node.num_edges]:
             if edge.child != NONE:
                 edge.child, edge.source = renamed[edge.child], renamed[edge.source]
-            edges[spare + graph.num_edges] = edge
+            if node.first_edge != position:
+                edges[graph.num_edges] = edge
             graph.num_edges += 1
-    arrays.copy(edges[spare : spare + graph.num_edges], edges)
     rehash(graph)

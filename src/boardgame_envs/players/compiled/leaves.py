@@ -1,22 +1,24 @@
 """Priors and a value for a new position: from a playout, our network, or a user's model."""
 
+import math
 from enum import IntEnum
 
 from boardgame_envs.engine.compiled import arrays, moves
 from boardgame_envs.engine.compiled.dice import below, weighted
+from boardgame_envs.engine.compiled.entries import entry
 from boardgame_envs.engine.compiled.hooks import as_position
 from boardgame_envs.engine.compiled.kernel import kernel
-from boardgame_envs.engine.compiled.layout import CHANCE, GAME_OVER, Array
+from boardgame_envs.engine.compiled.layout import CHANCE, GAME_OVER, Array, ByteRows
+from boardgame_envs.engine.game import Game
 from boardgame_envs.players.compiled.choices import (
     BLUNDER_ODDS,
     GREEDY_PRIOR,
     greedy_action,
     spread_value,
 )
-from boardgame_envs.players.compiled.graph import Graph, add_teams, edges_of, note_returns
+from boardgame_envs.players.compiled.graph import Graph, add_sample, add_teams, edges_of, graph_at
 from boardgame_envs.players.compiled.network import WEIGHTS_PER_MOVE, evaluate, softmax
 
-_MAX_PLAYOUT = 20_000
 _EVEN_SHARE = 0.02
 """Of the priors, so that with enough simulations every action is tried."""
 _MARGIN = 1e-3
@@ -30,56 +32,75 @@ class Guide(IntEnum):
     MODEL = 3
 
 
+def playout_guide(game: Game) -> Guide:
+    return Guide.GREEDY_PLAYOUTS if game.rules.has_greedy() else Guide.RANDOM_PLAYOUTS
+
+
 @kernel
-def play_out(graph: Graph, index: int) -> None:
+def play_on(graph: Graph, last_work: int) -> bool:
+    """To the end in a playout, or to the next real choice for a model. False if work runs out."""
     game, state, dice, legal = graph.games[0], as_position(graph.data), graph.dice, graph.legal
-    is_greedy, steps = graph.guide == Guide.GREEDY_PLAYOUTS, 0
-    while state.to_act != GAME_OVER and steps < _MAX_PLAYOUT:
+    is_greedy, has_model = graph.guide == Guide.GREEDY_PLAYOUTS, graph.guide >= Guide.NETWORK
+    if has_model and graph.needs_priors:
+        return True
+    while state.to_act != GAME_OVER:
+        if graph.work >= last_work:
+            return False
         if state.to_act == CHANCE:
             move = weighted(dice, graph.chances, moves.weigh_outcomes(game, state, graph.chances))
         else:
             count = moves.list_actions(game, state, legal)
+            if has_model and count > 1:
+                graph.table[0].legal_count, graph.table[0].to_act = count, state.to_act
+                return True
             move = legal[below(dice, count)]
-            if is_greedy and count > 1 and (steps == 0 or below(dice, BLUNDER_ODDS)):
+            if is_greedy and count > 1 and (graph.needs_priors or below(dice, BLUNDER_ODDS)):
                 move = greedy_action(game, state, graph.cache, legal, count)
-                for edge in edges_of(graph, index)[: count * (steps == 0)]:
-                    edge.prior += GREEDY_PRIOR * ((edge.move == move) - edge.prior)
+                if graph.needs_priors:
+                    for edge in edges_of(graph, graph.leaf):
+                        edge.prior += GREEDY_PRIOR * ((edge.move == move) - edge.prior)
         moves.apply(game, state, move)
-        steps += 1
-    graph.work += steps
-    note_returns(graph, graph.data, graph.estimates[index])
+        graph.work, graph.needs_priors = graph.work + 1, False
+    return True
+
+
+@entry
+def play_games(address: int, ends: ByteRows, last_work: int) -> None:
+    """Playouts from `start`, for as long as work lasts. Each row gets where one has stopped."""
+    graph = graph_at(address)
+    for row in range(len(ends)):
+        arrays.copy(graph.start, graph.data)
+        play_on(graph, last_work)
+        arrays.copy(graph.data, ends[row])
 
 
 @kernel
-def ask_network(graph: Graph, index: int) -> None:
+def ask_network(graph: Graph) -> None:
     state, value = as_position(graph.data), graph.logits[-1:]
     moves.observe_vector(graph.games[0], state, state.to_act, graph.vector, graph.cache)
     value[0] = evaluate(graph.shapes[0], graph.weights, graph.vector, graph.scratch, graph.logits)
     graph.work += len(graph.weights) // WEIGHTS_PER_MOVE
-    take_answer(graph, index, graph.logits, value)
+    take_answer(graph, graph.logits, value)
 
 
 @kernel
-def take_answer(graph: Graph, index: int, logits: Array, values: Array) -> None:
-    game, state, edges = graph.games[0], as_position(graph.data), edges_of(graph, index)
-    softmax(logits, graph.legal, len(edges), graph.temperature, graph.chances)
-    for position in range(len(edges)):
-        edge = edges[position]
-        edge.prior = _EVEN_SHARE * edge.prior + (1 - _EVEN_SHARE) * graph.chances[position]
-    row = graph.estimates[index]
-    spread_value(game, state, values, row)
+def take_answer(graph: Graph, logits: Array, values: Array) -> None:
+    game, state, row = graph.games[0], as_position(graph.data), graph.outcome
+    if graph.needs_priors:
+        edges = edges_of(graph, graph.leaf)
+        softmax(logits, graph.legal, len(edges), graph.temperature, graph.chances)
+        for position in range(len(edges)):
+            edge = edges[position]
+            edge.prior = _EVEN_SHARE * edge.prior + (1 - _EVEN_SHARE) * graph.chances[position]
+    spread_value(game, state, graph.total, values, row)
     for seat in range(game.num_seats):
         if not state.finished[seat]:
             final = row[seat] + state.returns[seat]
-            row[seat] = max(
-                graph.games[0].lowest + _MARGIN, min(final, graph.games[0].highest - _MARGIN)
-            )
+            row[seat] = max(game.lowest + _MARGIN, min(final, game.highest - _MARGIN))
         else:
             row[seat] = state.returns[seat]
     add_teams(game, row)
-
-
-@kernel
-def settle_estimate(graph: Graph, index: int) -> None:
-    graph.nodes[index].is_estimated = True
-    arrays.copy(graph.estimates[index], graph.values[index])
+    for column in range(game.num_seats + game.num_teams, len(row)):
+        row[column] = math.nan
+    add_sample(graph, graph.leaf, row)
+    graph.evaluations += 1

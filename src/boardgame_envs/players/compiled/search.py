@@ -11,18 +11,18 @@ from boardgame_envs.engine.compiled.hooks import as_position
 from boardgame_envs.engine.compiled.kernel import kernel
 from boardgame_envs.engine.compiled.layout import (
     CHANCE,
+    GAME_OVER,
     Array,
-    DoubleRows,
     FloatRows,
     Ints,
 )
 from boardgame_envs.players.compiled import leaves, proofs
 from boardgame_envs.players.compiled.graph import (
     CLOSE,
-    MAX_DEPTH,
     NONE,
     Graph,
     add_edge,
+    add_sample,
     best_proven,
     edges_of,
     graph_at,
@@ -43,8 +43,17 @@ _WORK_PER_CALL = 10_000
 _MOST_PROOF_WORK = 500_000
 _MOST_TO_GLANCE_AT = 32
 _UNTRIED_PENALTY = 0.1
+_ROUNDING = 1e-12
 _REPETITION = 0x5DEECE66D
 """Turns a position's key into that of going round in circles from it."""
+_SAMPLED = 0x2545F4914F6CDD1D
+"""Turns a position's key into that of the node that holds samples of it, for a cycle of dice."""
+_MOST_CYCLE_SAMPLES = 256
+_MOST_NEW_ROLLS = 32
+"""A descent adds this many of chance's nodes, and samples the rest of a longer run."""
+_CHANCE_ROOT_FACTOR = 4
+"""Where chance is to act at the root, its outcomes share a larger budget."""
+_NEAR_THE_LIMIT = 200 + proofs.MAX_PROOF
 
 Reports: TypeAlias = Annotated[Array, "f8", 3]
 
@@ -53,8 +62,15 @@ class Status(IntEnum):
     RUNNING = 0
     WAITING = 1
     """For a model's answer."""
-    FULL = 2
-    DONE = 3
+    NEEDS_NODES = 2
+    NEEDS_EDGES = 3
+    DONE = 4
+
+
+@kernel
+def _scale(graph: Graph) -> float:
+    """While all values are alike, any will do."""
+    return graph.scale if graph.scale else 1.0
 
 
 @kernel
@@ -78,8 +94,9 @@ def _select_action(graph: Graph, index: int) -> int:
         graph.values,
         edges_of(graph, index),
     )
-    curiosity = graph.exploration * graph.scale * math.sqrt(node.visits + 1)
-    untried = values[index, node.column] - _UNTRIED_PENALTY * graph.scale
+    scale = _scale(graph)
+    curiosity = graph.exploration * scale * math.sqrt(node.visits + 1)
+    untried = values[index, node.column] - _UNTRIED_PENALTY * scale
     best, best_score = NONE, -math.inf
     for position in range(len(edges)):
         edge = edges[position]
@@ -87,7 +104,8 @@ def _select_action(graph: Graph, index: int) -> int:
             continue
         score = untried if edge.source == NONE else values[edge.source, node.column]
         score += curiosity * edge.prior / (1 + edge.visits)
-        if score > best_score:
+        # Rounding differs with the rewards' offset, so it must not break a tie.
+        if score > best_score + CLOSE * scale:
             best, best_score = position, score
     return best
 
@@ -108,7 +126,7 @@ def _improved_logit(graph: Graph, position: int, most_visits: int) -> float:
     """The prior's logit plus the value, on a fixed scale: min-max scaling would amplify noise."""
     edge, column = edges_of(graph, graph.root)[position], graph.nodes[graph.root].column
     value = graph.values[graph.root if edge.source == NONE else edge.source, column]
-    return float(math.log(edge.prior) + 0.25 * (50 + most_visits) * value / graph.scale)
+    return float(math.log(edge.prior) + 0.25 * (50 + most_visits) * value / _scale(graph))
 
 
 @kernel
@@ -147,6 +165,7 @@ def _expand(graph: Graph, index: int) -> bool:
     """Give a node its edges. Only a real choice that is not won at once needs evaluating."""
     game, state, chances = graph.games[0], as_position(graph.data), graph.chances
     if state.to_act == CHANCE:
+        graph.new_rolls += 1
         for outcome in range(moves.weigh_outcomes(game, state, chances)):
             if chances[outcome] > 0:
                 add_edge(graph, index, outcome, chances[outcome])
@@ -178,75 +197,124 @@ def _wins_at_once(graph: Graph, index: int) -> bool:
 
 
 @kernel
-def _is_bound_to_repeat(graph: Graph, index: int) -> bool:
-    """Whether the path has come back to this node with no dice on the way."""
+def _close_cycle(graph: Graph, index: int) -> int:
+    """The node whose value counts, for a move that comes back to one on the path."""
+    node, has_dice, has_choice = graph.nodes[index], False, False
     for step in range(graph.depth - 1, -1, -1):
-        if graph.nodes[graph.path[step, 0]].column == CHANCE:
-            return False
+        passed = graph.nodes[graph.path[step, 0]]
+        has_dice |= passed.column == CHANCE
+        has_choice |= passed.column != CHANCE and passed.num_edges > 1
         if graph.path[step, 0] == index:
             break
-    return True
+    if not has_dice:  # Nothing more would ever be earned.
+        return node_for(graph, graph.data, node.key ^ _REPETITION)
+    if has_choice and (node.visits or node.samples):
+        return index
+    # Dice alone may wander for long, and values would take longer still to come round from the end.
+    sampled = node_for(graph, graph.data, node.key ^ _SAMPLED)
+    if graph.nodes[sampled].samples >= _MOST_CYCLE_SAMPLES and node.visits:
+        return index
+    graph.leaf = sampled
+    return sampled
 
 
 @kernel
-def _descend(graph: Graph) -> int:
-    """Gives the new node to evaluate, or NONE if the path has ended without one."""
-    game, data, nodes, index = graph.games[0], graph.data, graph.nodes, graph.root
-    arrays.copy(graph.start, data)
-    graph.depth = 0
-    while graph.depth < MAX_DEPTH and _has_room(graph):
+def _start_descent(graph: Graph) -> None:
+    arrays.copy(graph.start, graph.data)
+    graph.reached, graph.depth, graph.new_rolls, graph.needs_priors = graph.root, 0, 0, False
+
+
+@kernel
+def _descend(graph: Graph) -> Status:
+    """On from `reached` to the path's end, which becomes the `leaf` if it needs a sample."""
+    game, data, nodes = graph.games[0], graph.data, graph.nodes
+    while True:
+        index, moves_left = graph.reached, game.max_moves - as_position(data)._moves
         node = nodes[index]
-        if not (node.num_edges or node.is_exact) and _expand(graph, index):
-            return index
+        if moves_left <= node.distance + 1 and not graph.counts_moves:
+            # So near the limit, positions that were taken for one are not worth the same.
+            graph.counts_moves = True
+            _take_root(graph, NONE)
+            _start_descent(graph)
+            continue
         if node.is_exact and graph.depth:
             break
+        # Some nodes are saved for the root, so that each of its actions can always be tried.
+        wanted = 4 + len(graph.chances) if graph.depth else 4
+        lacks_nodes = graph.num_nodes + wanted > len(nodes)
+        if lacks_nodes and not graph.has_most_nodes:
+            return Status.NEEDS_NODES
+        if not node.num_edges:
+            lacks_edges = graph.num_edges + len(graph.chances) > len(graph.edges)
+            if lacks_edges and not graph.has_most_edges:
+                return Status.NEEDS_EDGES
+            is_long_run = node.column == CHANCE and graph.new_rolls >= _MOST_NEW_ROLLS
+            if lacks_nodes or lacks_edges or is_long_run:
+                graph.leaf = index
+                break
+            if _expand(graph, index):
+                graph.leaf, graph.needs_priors = index, True
+                break
+            if node.is_exact:
+                break
         position = _select(graph, index)
         if position == NONE:  # Its last child was proven by way of another parent.
             recompute(graph, index)
             break
         edge = graph.edges[node.first_edge + position]
+        if lacks_nodes and edge.child == NONE:
+            graph.leaf = index
+            break
         graph.path[graph.depth, 0], graph.path[graph.depth, 1] = index, position
         graph.depth, node.is_on_path = graph.depth + 1, True
         moves.apply(game, as_position(data), edge.move)
         if edge.child == NONE:
-            edge.child = node_for(graph, data, key_of(graph, data))
-        index = edge.source = edge.child
-        if nodes[index].is_on_path:
-            # Through dice, its present value will do. Without, nothing more would ever be earned.
-            if _is_bound_to_repeat(graph, index):
-                edge.source = node_for(graph, data, nodes[index].key ^ _REPETITION)
+            edge.child = edge.source = node_for(graph, data, key_of(graph, data))
+        if nodes[edge.child].is_on_path:
+            if not lacks_nodes:
+                edge.source = _close_cycle(graph, edge.child)
             break
-    return NONE
+        graph.reached = edge.source = edge.child
+    return Status.RUNNING
 
 
 @kernel
-def _has_room(graph: Graph) -> bool:
-    """For the step from one node. Keeping the graph for the next decision needs half the edges."""
-    has_edges = 2 * (graph.num_edges + len(graph.chances)) <= len(graph.edges)
-    return has_edges and graph.num_nodes + 4 <= len(graph.nodes)
-
-
-@kernel
-def _back_up(graph: Graph, is_counted: bool) -> None:
+def _back_up(graph: Graph) -> None:
     graph.work += 2 * graph.depth + 1
-    graph.descents += is_counted
+    graph.descents += 1
+    if not graph.depth:
+        _note_scale(graph, graph.root)
     for step in range(graph.depth - 1, -1, -1):
         index = graph.path[step, 0]
         node, edge = graph.nodes[index], edges_of(graph, index)[graph.path[step, 1]]
+        if step == graph.depth - 1:
+            _note_scale(graph, edge.source)
         node.is_on_path = False
-        if is_counted:
-            if step == graph.depth - 1:
-                _note_scale(graph, edge.source)
-            node.visits += 1
-            edge.visits += 1
-            recompute(graph, index)
+        node.visits += 1
+        edge.visits += 1
+        recompute(graph, index)
+    graph.reached, graph.leaf, graph.depth = NONE, NONE, 0
+
+
+@kernel
+def _abandon_descent(graph: Graph) -> None:
+    """Time may run out in the middle of one."""
+    for step in range(graph.depth):
+        index = graph.path[step, 0]
+        graph.nodes[index].is_on_path, edge = False, edges_of(graph, index)[graph.path[step, 1]]
+        if not edge.visits:
+            edge.child = edge.source = NONE
 
 
 @kernel
 def _note_scale(graph: Graph, index: int) -> None:
-    so_far = as_position(graph.start).returns
-    for seat in range(len(so_far)):
-        graph.scale = max(graph.scale, abs(graph.values[index, seat] - so_far[seat]))
+    lowest, highest = graph.extremes[0], graph.extremes[1]
+    for seat in range(len(lowest)):
+        value = graph.values[index, seat]
+        lowest[seat] = min(lowest[seat], value)
+        highest[seat] = max(highest[seat], value)
+        if highest[seat] - lowest[seat] > _ROUNDING * abs(value):
+            graph.scale = max(graph.scale, (highest[seat] - lowest[seat]) / 2)
 
 
 @kernel
@@ -266,26 +334,42 @@ def _is_done(graph: Graph) -> bool:
 def _run(graph: Graph) -> Status:
     last_work = graph.work + _WORK_PER_CALL
     while graph.work < last_work:
-        index = graph.leaf
-        if index == NONE:
+        if graph.reached == NONE:
             if _is_done(graph):
                 return Status.DONE
-            index = _descend(graph)
-            if index == NONE and not _has_room(graph):
-                _back_up(graph, False)
-                return Status.FULL
-            if index != NONE and graph.guide == Guide.MODEL:
-                graph.leaf = index
+            _start_descent(graph)
+        if graph.leaf == NONE:
+            status = _descend(graph)
+            if status != Status.RUNNING:
+                return status
+        if graph.leaf != NONE:
+            if not leaves.play_on(graph, last_work):
+                break
+            if as_position(graph.data).to_act == GAME_OVER:
+                note_returns(graph, graph.data, graph.outcome)
+                add_sample(graph, graph.leaf, graph.outcome)
+                graph.evaluations += 1
+            elif graph.guide == Guide.NETWORK:
+                leaves.ask_network(graph)
+            else:
                 return Status.WAITING
-            if index != NONE and graph.guide == Guide.NETWORK:
-                leaves.ask_network(graph, index)
-            elif index != NONE:
-                leaves.play_out(graph, index)
-        if index != NONE:
-            leaves.settle_estimate(graph, index)
-            graph.leaf, graph.evaluations = NONE, graph.evaluations + 1
-        _back_up(graph, True)
+        _back_up(graph)
     return Status.RUNNING
+
+
+@kernel
+def _take_root(graph: Graph, known: int) -> None:
+    """Start a search from `start`, whose node is `known`, or NONE."""
+    keep_reachable(graph, known)
+    graph.root = node_for(graph, graph.start, key_of(graph, graph.start))
+    graph.reached, graph.leaf, graph.depth = NONE, NONE, 0
+    graph.evaluations = graph.descents = 0
+    for seat in range(graph.games[0].num_seats):
+        graph.extremes[0, seat], graph.extremes[1, seat] = math.inf, -math.inf
+    # It may have been proven without its edges.
+    graph.nodes[graph.root].is_exact = False
+    if graph.nodes[graph.root].num_edges:
+        recompute(graph, graph.root)
 
 
 @entry
@@ -293,16 +377,11 @@ def begin(addresses: Ints, budget: int) -> None:
     """Make each graph's `start` its root, keeping what is known of it."""
     for address in addresses:
         graph = graph_at(address)
-        moves_left = graph.games[0].max_moves - as_position(graph.start)._moves
-        graph.counts_moves = moves_left <= MAX_DEPTH + proofs.MAX_PROOF
-        key = key_of(graph, graph.start)
-        keep_reachable(graph, graph.slots[slot_of(graph, key)] - 1)
-        graph.root, graph.leaf, graph.budget = node_for(graph, graph.start, key), NONE, budget
-        graph.evaluations = graph.descents = graph.work = 0
-        # It may have been proven without its edges.
-        graph.nodes[graph.root].is_exact = False
-        if graph.nodes[graph.root].num_edges:
-            recompute(graph, graph.root)
+        state = as_position(graph.start)
+        graph.counts_moves = graph.games[0].max_moves - state._moves <= _NEAR_THE_LIMIT
+        graph.budget = budget * _CHANCE_ROOT_FACTOR if state.to_act == CHANCE else budget
+        graph.work, graph.has_most_nodes, graph.has_most_edges = 0, False, False
+        _take_root(graph, graph.slots[slot_of(graph, key_of(graph, graph.start))] - 1)
 
 
 @entry
@@ -318,7 +397,8 @@ def advance_searches(addresses: Ints, statuses: Ints, logits: FloatRows, values:
     for index in range(len(addresses)):
         graph = graph_at(addresses[index])
         if statuses[index] == Status.WAITING and len(logits):
-            leaves.take_answer(graph, graph.leaf, logits[answered], values[answered])
+            leaves.take_answer(graph, logits[answered], values[answered])
+            _back_up(graph)
             statuses[index], answered = Status.RUNNING, answered + 1
         if statuses[index] == Status.RUNNING:
             statuses[index] = _run(graph)
@@ -370,17 +450,15 @@ def _beats_the_favourite(graph: Graph, proven: int) -> bool:
                 if is_tried
                 else graph.estimates[graph.root, column]
             )
-    return bool(graph.values[proven, column] > value)
+    return bool(graph.values[proven, column] > value + CLOSE * _scale(graph))
 
 
 @kernel
-def _report(graph: Graph, out: Array, values: Array) -> int:
+def _report(graph: Graph, out: Array) -> int:
     """The action to play. For each action, `out` gets its visits, its value and its weight."""
     root, edges = graph.nodes[graph.root], edges_of(graph, graph.root)
     so_far = graph.outcome
     note_returns(graph, graph.start, so_far)
-    for seat in range(graph.games[0].num_seats):
-        values[seat] = graph.values[graph.root, seat] - so_far[seat]
     most, best, proven = _most_visits(edges), 0, best_proven(graph, graph.root)
     is_settled = root.is_exact or (
         proven != NONE and _beats_the_favourite(graph, edges[proven].source)
@@ -404,7 +482,7 @@ def _report(graph: Graph, out: Array, values: Array) -> int:
             value - so_far[root.column],
             weight,
         )
-        best = position if weight > out[2, edges[best].move] else best
+        best = position if weight > out[2, edges[best].move] + CLOSE else best
     if graph.uses_gumbel and not is_settled:
         winner = _select_by_gumbel(graph, most)
         best = winner if out[2, edges[winner].move] > -math.inf else best
@@ -412,7 +490,10 @@ def _report(graph: Graph, out: Array, values: Array) -> int:
 
 
 @entry
-def finish(addresses: Ints, actions: Ints, found: Reports, values: DoubleRows) -> None:
+def finish(addresses: Ints, actions: Ints, found: Reports) -> None:
     for index in range(len(addresses)):
-        _prove(graph_at(addresses[index]))
-        actions[index] = _report(graph_at(addresses[index]), found[index], values[index])
+        graph = graph_at(addresses[index])
+        _abandon_descent(graph)
+        if graph.nodes[graph.root].column != CHANCE:
+            _prove(graph)
+            actions[index] = _report(graph, found[index])

@@ -1,0 +1,80 @@
+"""How a game tends to end, from a few playouts: what an expected return can be taken to mean."""
+
+import math
+import weakref
+from typing import NamedTuple
+
+import numpy as np
+
+from boardgame_envs.engine.compiled.hooks import CompiledRules
+from boardgame_envs.engine.compiled.layout import GAME_OVER, Array
+from boardgame_envs.engine.game import Game
+from boardgame_envs.engine.outcomes import team_means
+from boardgame_envs.engine.tables import Tables
+from boardgame_envs.players.compiled.graph import Graph
+from boardgame_envs.players.compiled.leaves import play_games, playout_guide
+
+_GAMES = 64
+_MOST_MOVES = 500_000
+"""In all the playouts together."""
+_MOST_DRAWS = 0.25
+"""In a game that says they are rare. Some options, such as a low limit of rounds, belie that."""
+
+
+class Endings(NamedTuple):
+    is_decisive: bool
+    """Whether one team wins and the rest lose, so that an expected return gives the odds."""
+    total: float
+    """What the teams' returns added up to in every playout, or NaN."""
+    spread: float
+    """The widest gap between two of a team's returns."""
+
+
+_known: "weakref.WeakKeyDictionary[CompiledRules, Endings]" = weakref.WeakKeyDictionary()
+
+
+def endings_of(game: Game) -> Endings:
+    if game.compiled not in _known:
+        _known[game.compiled] = _summarise(game, _play(game))
+    return _known[game.compiled]
+
+
+def shared_total(game: Game) -> float:
+    """For `spread_value`, which needs none where returns run from -1 to 1."""
+    return math.nan if game.return_range == (-1, 1) else endings_of(game).total
+
+
+def _play(game: Game) -> Array:
+    """Each team's return, in each playout that reached the end."""
+    tables = Tables([game], _GAMES, seed=0)
+    graph = Graph.of(
+        games=game.records,
+        guide=playout_guide(game),
+        start=tables.starts[0],
+        data=tables.starts[0].copy(),
+        dice=tables.tables["player_dice"][0].copy(),
+        legal=tables.legal[0],
+        cache=tables.caches[0],
+        chances=np.empty(game.num_moves),
+    )
+    play_games.call(graph.address, tables.states, _MOST_MOVES)
+    is_over = np.array([tables.position(row).to_act == GAME_OVER for row in range(_GAMES)])
+    return team_means(game.teams, tables.returns[is_over])
+
+
+def _summarise(game: Game, scores: Array) -> Endings:
+    lowest, highest = game.return_range
+    is_decisive = game.compiled.is_decisive and 0 < highest - lowest < math.inf
+    if not len(scores):
+        return Endings(is_decisive, math.nan, 0.0)
+    is_decided = ((scores == lowest) | (scores == highest)).all(axis=1)
+    if len(game.teams) > 1:
+        is_decided &= (scores == highest).sum(axis=1) == 1
+    most_draws = _MOST_DRAWS if game.rules.is_decisive else 0
+    totals = scores.sum(axis=1)
+    is_constant = np.ptp(totals) <= 1e-9 * np.abs(scores).max()
+    return Endings(
+        is_decisive and bool(is_decided.mean() >= 1 - most_draws),
+        float(totals[0]) if is_constant and totals[0] else math.nan,
+        float(np.ptp(scores, axis=0).max()),
+    )
