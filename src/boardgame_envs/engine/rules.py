@@ -63,6 +63,8 @@ class Rules(Declarer, Generic[P]):
     """After this many actions and outcomes, the game is truncated."""
     return_range: tuple[float, float] = (-math.inf, math.inf)
     """The least and the most that a seat's return can be. A search needs it to prove a win."""
+    is_decisive: bool = False
+    """Whether, but for rare draws, one team gets `return_range`'s most and the rest its least."""
     title: ClassVar[str] = ""
     interchangeable_seats: ClassVar[bool] = True
     """Whether all teams play the same role, so that ratings are pooled over them."""

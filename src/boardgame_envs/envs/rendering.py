@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import math
 import threading
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -61,6 +62,9 @@ def render(
             raise OptionError("weights and win_chances are drawn on a picture, not in text")
         return str(state)
     numbers = _row("weights", weights, state.game.num_actions, "action", state.legal_actions())
+    with contextlib.suppress(TypeError, ValueError):  # `bg.evaluate` knows no odds in some games.
+        if np.shape(win_chances) == (len(state.game.teams),) and all(map(math.isnan, win_chances)):
+            win_chances = None
     chances = _row("win_chances", win_chances, len(state.game.teams), "team")
     if not all(0 <= chance <= 1 for chance in chances):
         raise OptionError(f"win_chances must be from 0 to 1, not {brief(chances)}")

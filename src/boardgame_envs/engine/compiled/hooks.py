@@ -142,6 +142,8 @@ class CompiledRules:
         }
         if payers == {Rules.win} and not HEADER.view(rules.start).returns.any():
             self.return_range = (-1, 1)
+        enders = {each for each in sources.functions if "GAME_OVER" in names_in(each.__code__)}
+        self.is_decisive: bool = rules.is_decisive or payers == enders == {Rules.win}
         self.records = np.zeros(1, GAME)
         record = self.records[0]
         record.rules = self._options.ctypes.data

@@ -24,6 +24,7 @@ from boardgame_envs.games.farming.position import PLANT_DIE, Action, Table
 class Farming(Setup):
     outcomes = range(PLANT_DIE + 1)
     return_range = (-1, 1)
+    is_decisive = True
     training_settings: ClassVar[Mapping[str, Any]] = {
         "batch_size": 2048,
         "entropy": 0.003,

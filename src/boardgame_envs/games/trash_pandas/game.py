@@ -41,6 +41,7 @@ class TrashPandas(Setup):
     interchangeable_seats = False
     actions = text.ACTION_NAMES
     return_range = (-1, 1)
+    is_decisive = True
     boards = shipped_boards()
     plane_highs = plane_highs(observations.PLANES)
     vector_names = tuple(feature_names(observations.VECTOR))
