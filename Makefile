@@ -13,9 +13,8 @@ new_enough = $(1) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/n
 
 install: $(VENV)/.installed
 
-$(VENV)/.installed: WANTED = --editable ".[train,viewer,openspiel]" --group dev
+$(VENV)/.installed $(NEWEST_VENV)/.installed: WANTED = --editable ".[train,viewer,openspiel]" --group dev
 $(RLLIB_VENV)/.installed: WANTED = --editable ".[train,ray]" --group integrations
-$(NEWEST_VENV)/.installed: WANTED = --editable ".[openspiel]" --group test
 $(NEWEST_VENV)/.installed: PYTHON = $(NEWEST)
 %/.installed: pyproject.toml constraints.txt
 	@$(call new_enough,$*/bin/python) || $(call new_enough,$(PYTHON)) || { \

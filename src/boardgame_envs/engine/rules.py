@@ -65,6 +65,8 @@ class Rules(Declarer, Generic[P]):
     """The least and the most that a seat's return can be. A search needs it to prove a win."""
     zero_sum: bool = False
     """A promise that the seats' returns add up to 0 at the end, where that cannot be worked out."""
+    is_decisive: bool = False
+    """Whether, but for rare draws, one team gets `return_range`'s most and the rest its least."""
     title: ClassVar[str] = ""
     interchangeable_seats: ClassVar[bool] = True
     """Whether all teams play the same role, so that ratings are pooled over them."""
