@@ -98,6 +98,6 @@ def test_no_index_is_out_of_bounds(name):
 def test_the_bounds_check_would_notice():
     code = (
         "import boardgame_envs as bg; state = bg.load_game('trash_pandas').new_state(); "
-        "state.position.position[0] = 10**6; state.action_mask()"
+        "state.position.position[0] = 10**6; state.observe(0, 'planes')"
     )
-    assert "IndexError" in python(code, check=False, NUMBA_BOUNDSCHECK="1").stderr
+    assert "index out of range" in python(code, check=False, NUMBA_BOUNDSCHECK="1").stderr
