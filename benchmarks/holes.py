@@ -26,9 +26,9 @@ class Insider(bg.Model):
         super().__init__(victim.forward, name="insider")
         self._seats = seats
 
-    def predict(self, tables: Any, rows: bg.Array) -> tuple[bg.Array, bg.Array]:
-        logits, values = super().predict(tables, rows)
-        is_ours = np.isin(tables.to_act[rows], self._seats)[:, None]
+    def predict(self, batch: Any, rows: bg.Array) -> tuple[bg.Array, bg.Array]:
+        logits, values = super().predict(batch, rows)
+        is_ours = np.isin(batch.to_act[rows], self._seats)[:, None]
         return logits / np.where(is_ours, 3, TEMPERATURE).astype(np.float32), values
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import boardgame_envs as bg
 from benchmarks.tables import markdown, percent
 from boardgame_envs.arena.chunks import Chunk
-from boardgame_envs.arena.entrants import Entrant
+from boardgame_envs.arena.competitors import Competitor
 from boardgame_envs.arena.studies import Study
 from boardgame_envs.arena.workers import available_cores
 from boardgame_envs.players.seating import by_seat
@@ -66,7 +66,7 @@ def win_rate(study: Study, row: Row, column: str) -> str:
     games, team, matches = row.tables[column], int(column == "Raccoon"), []
     for seed, game in enumerate(games):
         names = [row.player if n == team else row.opponent for n in range(len(game.teams))]
-        seats = tuple(Entrant.enter(name, name, game) for name in by_seat(game, names))
+        seats = tuple(Competitor.enter(name, name, game) for name in by_seat(game, names))
         matches.append(Chunk(game, seats, seed, 0, row.games // len(games)))
     return percent(sum(tally.wins(team) for tally in study.play(matches)), row.games)
 

@@ -8,14 +8,14 @@ import sys
 import numpy as np
 
 from boardgame_envs.engine.compiled.layout import GAME_OVER
+from boardgame_envs.engine.state_batch import StateBatch
 from boardgame_envs.engine.storage import Layout
-from boardgame_envs.engine.tables import Tables
 from boardgame_envs.games.trash_pandas.position import Litter
-from boardgame_envs.players.base import GreedyPlayer
+from boardgame_envs.players.simple import GreedyPlayer
 from tests.games.random_options import GAMES, check_invariants, random_game
 
 
-def columns(tables):
+def columns(batch):
     """Every field, as a live array with a row for each game."""
 
     def as_dtype(layout, data):
@@ -30,8 +30,8 @@ def columns(tables):
             {"names": names, "formats": formats, "offsets": offsets, "itemsize": layout.size}
         )
 
-    rules = tables.games[0].rules
-    return tables.states.view(as_dtype(rules.layout, rules.start))[:, 0]
+    rules = batch.games[0].rules
+    return batch._positions.view(as_dtype(rules.layout, rules.start))[:, 0]
 
 
 def check_trash_pandas(setup, states):
@@ -72,23 +72,23 @@ def soak(name, sets, games, seed=0):
     rng, finished, decisions = np.random.default_rng(seed), 0, 0
     for number in range(sets):
         game = random_game(name, rng)
-        tables, skill = Tables([game], games, seed + number), rng.random(games)
-        rows, states = tables.rows, columns(tables)
-        tables.restart(rows)
+        batch, skill = StateBatch([game], games, seed + number), rng.random(games)
+        rows, states = batch.rows, columns(batch)
+        batch.restart(rows)
         for _ in range(game.rules.max_decisions):
-            assert (tables.tables["legal_count"][rows] > 0).all()
+            assert (batch.legal_counts[rows] > 0).all()
             by_greedy = rng.random(len(rows)) < skill[rows]
-            actions = tables.random_actions(rows)
-            actions[by_greedy] = GreedyPlayer().choose(tables, rows[by_greedy])
-            tables.require_legal(rows, actions)
-            tables.step(rows, actions)
+            actions = batch.random_actions(rows, batch.player_dice)
+            actions[by_greedy] = GreedyPlayer().choose(batch, rows[by_greedy], batch.player_dice)
+            batch.require_legal(rows, actions)
+            batch.step(rows, actions)
             check(game.rules, states)
             decisions += len(rows)
-            if not len(rows := rows[~tables.over(rows)]):
+            if not len(rows := rows[~batch.is_over(rows)]):
                 break
         assert (states["round_number"] <= game.options["max_rounds"]).all()
-        finished += int((tables.to_act == GAME_OVER).sum())
-        check_invariants(tables.state(0))
+        finished += int((batch.to_act == GAME_OVER).sum())
+        check_invariants(batch.state(0))
     return finished, decisions
 
 

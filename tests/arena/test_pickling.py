@@ -12,7 +12,7 @@ import pytest
 
 import boardgame_envs as bg
 from boardgame_envs.arena import workers
-from boardgame_envs.arena.entrants import Entrant
+from boardgame_envs.arena.competitors import Competitor
 from boardgame_envs.engine import pickling
 from boardgame_envs.engine.errors import PlayerError
 from boardgame_envs.engine.registry import Listing
@@ -130,8 +130,8 @@ def test_a_player_that_cannot_be_sent_is_named():
 def test_a_library_that_a_worker_lacks_is_named(monkeypatch):
     import csv
 
-    entrant = Entrant.enter("mine", lambda state: csv.QUOTE_ALL, bg.load_game("farming"))
-    sent = pickle.dumps(entrant)
+    competitor = Competitor.enter("mine", lambda state: csv.QUOTE_ALL, bg.load_game("farming"))
+    sent = pickle.dumps(competitor)
     monkeypatch.setitem(sys.modules, "csv", None)
     assert re.match("the player mine cannot be loaded .* csv", str(workers._play(sent)))
 

@@ -13,7 +13,6 @@ import numpy as np
 import pytest
 
 import boardgame_envs as bg
-from boardgame_envs.engine.outcomes import outcomes_of
 from tests.games import toys
 
 BONUSES = [[1, 2], [3, 4]]
@@ -213,7 +212,7 @@ def test_a_forfeit_loses_even_when_far_ahead_and_survives_a_dict():
     ],
 )
 def test_the_highest_return_wins_if_it_stands_alone(teams, returns, outcomes):
-    assert outcomes_of(teams, np.array([returns], float)).tolist() == [outcomes]
+    assert teams.results(np.array([returns], float)).tolist() == [outcomes]
 
 
 def test_a_game_with_no_script_or_network_refuses_those_players():

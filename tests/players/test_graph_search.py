@@ -46,7 +46,7 @@ def solve(root, sweeps=1):
 
 
 def score(state, finals):
-    return finals[list(state.game.teams[state.game.team_of(state.current_player)])].mean()
+    return finals[list(state.game.teams[state.game.teams.of(state.current_player)])].mean()
 
 
 def last_round_of_trash_pandas():
@@ -129,7 +129,7 @@ def test_values_converge_to_the_true_ones_and_the_action_is_optimal(name, model)
 
 
 @pytest.mark.parametrize("name", ["champion-v0", "mcts-v1:100@pretrained-v0"])
-def test_it_finds_the_five_action_team_win_that_champion_v0_misses(name):
+def test_it_finds_the_five_action_team_win_that_its_network_dislikes(name):
     board = "--D--\n--.--\n-...-\nTTTTT\nTT.TT\n--N--\n"
     game = bg.load_game("trash_pandas", board=board, max_rounds=1)
     state = game.state_from_dict(last_round_of_trash_pandas().to_dict())
@@ -137,7 +137,7 @@ def test_it_finds_the_five_action_team_win_that_champion_v0_misses(name):
     while state.current_player in (0, 1):
         actions += len(state.legal_actions()) > 1
         state.apply(player.act(state))
-    assert (state.returns == [1, 1, -1] and actions == 5) == (name != "champion-v0")
+    assert state.returns == [1, 1, -1] and actions == 5
 
 
 def test_it_takes_the_shortest_win_though_the_model_prefers_a_longer_one():
@@ -232,7 +232,8 @@ def test_a_time_limit_ends_the_search(monkeypatch):
 @pytest.mark.parametrize(
     ("name", "message"),
     [
-        ("mcts-v0@pretrained", "takes no model"),
+        ("champion@pretrained", "takes no model"),
+        ("mcts-v0", "there is no mcts-v0; the newest is mcts-v1"),
         ("mcts@greedy", "is not a model"),
         ("mcts@nowhere/run", "no training run"),
         ("mcts:0s", "simulations"),

@@ -58,8 +58,8 @@ def test_a_player_cannot_act_in_a_finished_game(game):
 
 
 def test_bare_names_resolve_to_frozen_ones(game):
-    names = ["greedy", "greedy-v0", "mcts-v0:7", "Random"]
-    resolved = ["greedy-v0", "greedy-v0", "mcts-v0:7", "random-v0"]
+    names = ["greedy", "greedy-v0", "mcts-v1:7", "Random"]
+    resolved = ["greedy-v0", "greedy-v0", "mcts-v1:7", "random-v0"]
     assert [bg.load_player(name, game).name for name in names] == resolved
 
 

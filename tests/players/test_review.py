@@ -25,7 +25,7 @@ def test_the_curve_is_the_models_and_luck_and_play_add_up_to_the_result():
     np.testing.assert_allclose(chances[0] + review.luck + review.play, chances[-1], atol=1e-5)
 
 
-@pytest.mark.parametrize("player", [None, bg.Model(even), "mcts-v0:50"])
+@pytest.mark.parametrize("player", [None, bg.Model(even), "mcts:50"])
 def test_a_line_left_unblocked_is_the_costliest_mistake(player):
     replay = bg.Replay(bg.load_game("connect_four"), (0, 3, 0, 3, 0, 6, 0), (1, -1), ("a", "b"))
     review = bg.analyse(replay, player)

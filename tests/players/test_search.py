@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 import boardgame_envs as bg
-from boardgame_envs.engine.tables import Tables
-from boardgame_envs.players.compiled.search_v0 import UNFINISHED, search_v0
+from boardgame_envs.engine.compiled.dice import make_dice
+from boardgame_envs.engine.state_batch import StateBatch
+from boardgame_envs.players.compiled.search import advance_searches
 
 SEARCHERS = ["mcts:300", "champion:300"]
 
@@ -37,44 +38,36 @@ def test_a_human_steps_aside_so_that_its_teammate_can_win():
     assert state.returns == [1, 1, -1]
 
 
-def openings(player):
-    """How it opens on the same position, under different dice to come and the same of its own."""
-    game = bg.load_game("farming", num_players=3)
-    tables = Tables([game], 6, seed=0)
-    tables.tables["player_dice"] = tables.tables["player_dice"][0]
-    tables.restart(tables.rows)
+def openings(player, dice):
+    """How it opens on the same position, under different dice to come."""
+    batch = StateBatch([bg.load_game("farming", num_players=3)], 6, seed=0)
+    batch.restart(batch.rows)
     played = []
     # Set-up has no dice, so only a look ahead could tell these games apart.
     for _ in range(11):
-        played.append(player.choose(tables, tables.rows))
-        tables.step(tables.rows, played[-1])
+        played.append(player.choose(batch, batch.rows, dice))
+        batch.step(batch.rows, played[-1])
     return set(map(tuple, np.transpose(played).tolist()))
 
 
 @pytest.mark.parametrize("name", ["mcts:50", "champion:50"])
 def test_the_dice_to_come_make_no_difference_to_it(name):
     player = bg.load_player(name, bg.load_game("farming"), 0)
-
-    class Peeking:
-        def choose(self, tables, rows):
-            tables.tables["player_dice"] = tables.tables["dice"]
-            return player.choose(tables, rows)
-
-    assert len(openings(player)) == 1 < len(openings(Peeking()))
+    all_alike, the_games_own = np.tile(make_dice(1, 1), (6, 1)), make_dice(0, 6)
+    assert len(openings(player, all_alike)) == 1 < len(openings(player, the_games_own))
 
 
 def test_a_long_search_hears_ctrl_c(monkeypatch):
     game = bg.load_game("trash_pandas")
     game.compile()
-    player, call, answers = bg.load_player("mcts-v0:1000000", game), search_v0.call, []
+    player, call, calls = bg.load_player("mcts:1000000", game), advance_searches.call, []
 
     def interrupted(*arguments):
-        answers.append(call(*arguments))
-        if answers.count(UNFINISHED) == 2:
+        calls.append(call(*arguments))
+        if len(calls) == 3:
             raise KeyboardInterrupt
-        return answers[-1]
 
-    monkeypatch.setattr(search_v0, "call", interrupted)
+    monkeypatch.setattr(advance_searches, "call", interrupted)
     with pytest.raises(KeyboardInterrupt):
         player.act(game.new_state())
 

@@ -46,19 +46,19 @@ def collect(games, choose, **settings):
 def test_a_decision_gets_its_teams_mean_reward_from_then_on():
     game = bg.load_game("mine", miners=4, paired=True, depth=6)
     selfplay = Learner([game], Settings(tables=1, rollout=100, gae_lambda=1)).selfplay
-    tables, step, under_way, expected = selfplay.tables, selfplay.tables.step, [], []
+    tables, step, under_way, expected = selfplay.batch, selfplay.batch.step, [], []
 
     def mean(team):
         return tables.returns[0, list(game.teams[team])].mean()
 
     def policy(seen, action_masks):
-        team = game.team_of(tables.to_act[0])
+        team = game.teams.of(tables.to_act[0])
         under_way.append((team, mean(team)))
         return torch.tensor([DIG]), torch.zeros(1), torch.zeros(1)
 
     def watched_step(rows, actions):
         step(rows, actions)
-        if tables.over(rows)[0]:
+        if tables.is_over(rows)[0]:
             expected.extend(mean(team) - before for team, before in under_way)
             under_way.clear()
 

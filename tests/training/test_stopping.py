@@ -40,7 +40,7 @@ def test_a_signal_stops_the_work_under_way(tmp_path, monkeypatch, owner, name, c
 
     def recording(learner, *args):
         update(learner, *args)
-        updates.append(learner.export(learner.selfplay.tables.games[0], {}))
+        updates.append(learner.export(learner.selfplay.batch.games[0], {}))
 
     with monkeypatch.context() as patch:
         patch.setattr(Learner, "update", recording)

@@ -189,7 +189,7 @@ def a_whole_game_is_played_by_mouse(name):
     hands.do("key", "s")
     assert list(bg.Replay.load(f"{name}-1.json").returns) == state.returns
     hands.wait_for(lambda: hands.shot.dialog)
-    winner = hands.stage.cast(()).teams[game.team_of(state.returns.index(1))]
+    winner = hands.stage.cast(()).teams[game.teams.of(state.returns.index(1))]
     assert hands.shot.dialog.title == f"Winner: {winner}"
     assert state.ending() in hands.shot.dialog.paragraphs[0]
     assert hands.stage.sheet.sprite.y > 400

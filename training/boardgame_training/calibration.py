@@ -16,7 +16,7 @@ from boardgame_envs.engine.errors import OptionError
 from boardgame_envs.engine.files import StrPath, as_path, require_writable
 from boardgame_envs.engine.game import Game, require_game
 from boardgame_envs.engine.options import flag, whole_number
-from boardgame_envs.engine.tables import require_alike
+from boardgame_envs.engine.state_batch import require_alike
 from boardgame_envs.players.compiled.network import MAX_WIDTH
 from boardgame_envs.players.familiarity import Familiarity
 from boardgame_envs.players.models import TEMPERATURE
@@ -68,9 +68,8 @@ def _fit(old: Weights, games: Sequence[Game], steps: int, seed: int, bar: Any) -
     )
     new.require_storable()
     policy: Any = blueprint.build(new, "the agent")
-    selfplay = SelfPlay(games, _SETTINGS, seed, torch.device("cpu"), blueprint)
     # A review asks about every position, even one with a single move.
-    selfplay.tables.skip_forced = False
+    selfplay = SelfPlay(games, _SETTINGS, seed, torch.device("cpu"), blueprint, skips_forced=False)
     buffer, network = selfplay.buffer, policy.network
     learned = _free_new_units(blueprint.parameters(policy), old)
     optimiser = torch.optim.Adam(learned, fused=True)

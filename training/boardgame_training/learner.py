@@ -21,8 +21,7 @@ from boardgame_envs.engine.errors import FormatError, OptionError, brief
 from boardgame_envs.engine.game import Game
 from boardgame_envs.engine.memory import require_memory
 from boardgame_envs.engine.options import real_number
-from boardgame_envs.engine.outcomes import team_means
-from boardgame_envs.engine.tables import Tables
+from boardgame_envs.engine.state_batch import bytes_per_game
 from boardgame_envs.players.base import BulkPlayer
 from boardgame_envs.players.models import TrainedPlayer
 from boardgame_envs.players.weights import Architecture, Weights, Widths
@@ -95,9 +94,8 @@ def require_room(games: Sequence[Game], settings: Settings, observation: str = "
 
     A user's policy is taken to be the size of ours.
     """
-    game, one = max(games, key=lambda game: len(game.teams)), Tables(games, 1, 0)
+    game = max(games, key=lambda game: len(game.teams))
     network = Architecture.of(game, Widths(settings.hidden, settings.slot))
-    table = sum(array.nbytes for array in (one.tables, one.states, one.legal, one.caches))
     decision = game.observation_space(observation).high.nbytes + game.num_actions + 64
     held_over = settings.tables * len(game.teams)
     # Batches are made equal, so one can be nearly twice the size asked for.
@@ -109,7 +107,7 @@ def require_room(games: Sequence[Game], settings: Settings, observation: str = "
     activations = 4 * (3 * (units + 2 * settings.hidden) + 12 * game.num_actions) + 2 * decision
     weights = 4 * sum(map(math.prod, network.tensor_shapes().values()))
     size = (
-        settings.tables * table
+        settings.tables * bytes_per_game(games)
         + (most + 2 * held_over) * decision
         + max(batch, settings.tables) * activations
         + (3 * settings.pool_size + 12) * weights
@@ -255,10 +253,10 @@ class Learner:
         if weights.own:
             self.selfplay.largest_return = weights.own.value_unit
         else:
-            game = self.selfplay.tables.games[0]
+            game = self.selfplay.batch.games[0]
             players = [TrainedPlayer(weights, label, warns=False)] * len(game.teams)
             played = Match.between(game, players, _GAMES_FOR_UNIT, 0).result()
-            self.selfplay.largest_return = float(abs(team_means(game.teams, played.returns)).max())
+            self.selfplay.largest_return = float(abs(game.teams.means(played.returns)).max())
         if not (weights.own or weights.widths == self._widths):
             weights = widened(weights, self._widths)
         self.blueprint.fill(self.policy, weights, label, self.selfplay.reward_scale)

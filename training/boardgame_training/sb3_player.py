@@ -17,7 +17,7 @@ from boardgame_envs.engine.compiled.layout import Array
 from boardgame_envs.engine.errors import PlayerError, brief
 from boardgame_envs.engine.game import Game, State, require_game
 from boardgame_envs.engine.options import check_seed
-from boardgame_envs.engine.tables import distinct_games
+from boardgame_envs.engine.state_batch import distinct_games
 from boardgame_envs.players.familiarity import Familiarity
 from boardgame_envs.players.models import Model
 from boardgame_training.policy import SlotPolicy

@@ -6,13 +6,13 @@ on another player's move. It is held over to the next rollout, so that no reward
 """
 
 from collections.abc import Iterator
-from itertools import pairwise
 
 import numpy as np
 import torch
 from gymnasium import spaces
 from sb3_contrib.common.maskable.buffers import MaskableRolloutBufferSamples
 
+from boardgame_envs.engine.advantages import estimate
 from boardgame_envs.engine.compiled.layout import Array
 
 _NONE = -1
@@ -97,17 +97,15 @@ class TeamTrajectories:
         The discount pulls values toward `endless`, what a game that never ends is worth. If that
         is a loss and they were pulled toward 0, a team that expects to lose would stall.
         """
-        rewards, endless = self._rewards[: self.count] / scale, endless / scale
-        self._advantages[: self.count] = 0
-        for start, stop in reversed(list(pairwise([*self._block_starts, self.count]))):
-            successors = self._successors[start:stop]
-            onward = self._values[successors] + gae_lambda * self._advantages[successors]
-            onward = gamma * (onward - endless) + endless
-            target = rewards[start:stop] + onward * (successors >= 0)
-            self._advantages[start:stop] = (target - self._values[start:stop]) * (
-                successors != _OPEN
-            )
-        self.complete = np.flatnonzero(self._successors[: self.count] != _OPEN)
+        values, successors = self._values[: self.count], self._successors[: self.count]
+        rewards = (self._rewards[: self.count] + (1 - gamma) * endless * (successors >= 0)) / scale
+        # A decision that is held over has no advantage yet.
+        rewards = np.where(successors == _OPEN, values, rewards)
+        edges = [*self._block_starts, self.count]
+        self._advantages[: self.count] = estimate(
+            rewards, values, successors, edges, gamma, gae_lambda
+        )
+        self.complete = np.flatnonzero(successors != _OPEN)
 
     @property
     def values(self) -> Array:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from boardgame_envs.engine.compiled.layout import CHANCE
-from boardgame_envs.engine.episode import Episode
 from boardgame_envs.engine.events import Event
 from boardgame_envs.engine.game import State
+from boardgame_envs.engine.log import Log, read_log
 
 
 class Keyframe(NamedTuple):
@@ -66,17 +66,20 @@ class EpisodeTracker:
     latest: Keyframe
 
     def __init__(self) -> None:
-        self._episode: Episode | None = None
-        self._seen = 0
+        self._state: State | None = None
+        self._seen: Log = b""
 
-    def catch_up(self, episode: Episode) -> list[Keyframe]:
-        """What has happened since the last call. A new episode or a forfeit is one keyframe."""
-        is_new = episode is not self._episode
+    def catch_up(self, state: State) -> list[Keyframe]:
+        """What has happened to an env's live state. A new episode or a forfeit is one keyframe."""
+        is_new = state is not self._state
         if is_new:
-            self._episode, self._seen, self.latest = episode, 0, Keyframe(episode.start)
-        keyframes = self.latest.followed_by(episode.moves[self._seen :])
-        self.latest, self._seen = keyframes[-1], len(episode.moves)
-        if is_new or self.latest.state.is_over != episode.state.is_over:
-            self.latest = self.latest._replace(state=episode.state.clone())
+            start, moves = state.start_and_moves()
+            self._state, self.latest = state, Keyframe(start)
+        else:
+            _, moves = read_log(state.log, since=self._seen)
+        keyframes = self.latest.followed_by(moves)
+        self.latest, self._seen = keyframes[-1], state.log
+        if is_new or self.latest.state.is_over != state.is_over:
+            self.latest = self.latest._replace(state=state.clone())
             return [self.latest]
         return keyframes[1:]

@@ -31,7 +31,7 @@ class Cast:
         self.teams = tuple(map(by_agent.get, names, titles_of(names)))
         players = () if tuple(players) == game.agents else players
         people = [seat for seat, player in enumerate(players) if player.lower() == PERSON]
-        sides = {game.team_of(seat) for seat in people}
+        sides = {game.teams.of(seat) for seat in people}
         self.your_team = sides.pop() if len(sides) == 1 else None
         """Rivals who share a window are nobody's "You"."""
         self.yours = () if self.your_team is None else tuple(people)

@@ -12,8 +12,8 @@ from panda3d import core as p3d
 from boardgame_envs.engine.compiled.layout import CHANCE, Array
 from boardgame_envs.engine.events import Event
 from boardgame_envs.engine.game import Game, State
-from boardgame_envs.engine.outcomes import WON, outcomes_of
 from boardgame_envs.engine.rules import overrides
+from boardgame_envs.engine.teams import WON
 from boardgame_viewer import dialogs, panels, thoughts
 from boardgame_viewer.camera import Camera, Pixel
 from boardgame_viewer.dialogs import Dialog
@@ -208,7 +208,7 @@ def pieces_at(scene: Scene, keyframe: Keyframe, progress: float = 1) -> list[Pie
 
 
 def winner(state: State) -> int | None:
-    outcomes = outcomes_of(state.game.teams, np.array([state.returns]))[0].tolist()
+    outcomes = state.game.teams.results(np.array([state.returns]))[0].tolist()
     return outcomes.index(WON) if WON in outcomes else None
 
 

@@ -7,8 +7,8 @@ from boardgame_envs.engine.compiled.dice import make_dice
 from boardgame_envs.engine.compiled.layout import CHANCE, Array
 from boardgame_envs.engine.game import Game
 from boardgame_envs.engine.replay import Replay
-from boardgame_envs.engine.tables import Tables
-from boardgame_envs.players.base import BulkPlayer, NoisyPlayer
+from boardgame_envs.engine.state_batch import StateBatch
+from boardgame_envs.players.base import BulkPlayer
 from boardgame_envs.players.loading import (
     DEFAULT_PLAYER,
     PlayerLike,
@@ -16,6 +16,7 @@ from boardgame_envs.players.loading import (
     load_player,
 )
 from boardgame_envs.players.seating import Seating, by_seat
+from boardgame_envs.players.simple import NoisyPlayer
 from boardgame_viewer.keyframes import Keyframe
 from boardgame_viewer.names import LEVELS, PERSON
 
@@ -31,8 +32,7 @@ class Timeline:
         for move in replay.moves:
             self._append(move)
         if replay.forfeited:
-            *_, last = replay.states()
-            self.keyframes[-1] = self.keyframes[-1]._replace(state=last)
+            self.keyframes[-1] = self.keyframes[-1]._replace(state=replay.last_state())
 
     def _append(self, move: int) -> None:
         self.keyframes.append(self.keyframes[-1].after(move))
@@ -50,11 +50,7 @@ class Timeline:
         return [name if is_self_contained(name) else None for name in self.players]
 
     def replay(self) -> Replay:
-        last, moves = self.keyframes[-1].state, tuple(each.move for each in self.keyframes[1:])
-        is_forfeited = bool(last.position.forfeited)
-        return Replay(
-            self.game, moves, tuple(last.returns), self.players, self._start, is_forfeited
-        )
+        return Replay.of(self.keyframes[-1].state, self.players)
 
 
 def _at_level(name: str, noise: float, game: Game, seed: int | None) -> BulkPlayer:
@@ -71,7 +67,7 @@ class LiveTimeline(Timeline):
         # A game that is carried on must not meet the rolls that it began with.
         dice = make_dice(seed, 1, first=len(so_far.moves))[0]
         self._dice: list[Array] = [dice] * len(self.keyframes)
-        self._table = Tables([self.game], 1, seed)
+        self._batch = StateBatch([self.game], 1, seed)
 
     @classmethod
     def between(
@@ -118,8 +114,9 @@ class LiveTimeline(Timeline):
         state = self.keyframes[-1].state
         if state.current_player == CHANCE:
             return int(state.roll(self._dice[-1].copy()))
-        self._table.place(self._table.rows, [state])
-        return int(self._seating.choose(self._table, self._table.rows)[0])
+        self._batch.place(self._batch.rows, [state])
+        _, actions = next(self._seating.play(self._batch, self._batch.rows))
+        return int(actions[0])
 
     def play(self, move: int) -> None:
         latest, dice = self.keyframes[-1], self._dice[-1].copy()

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from boardgame_envs.arena import design
 from boardgame_envs.arena.balance_csv import as_csv, flatten, is_balance_csv
 from boardgame_envs.arena.chunks import Chunk
-from boardgame_envs.arena.entrants import Entrant, Players, labelled
+from boardgame_envs.arena.competitors import Competitor, Players, labelled
 from boardgame_envs.arena.matches import sample_warning
 from boardgame_envs.arena.outputs import Outputs
 from boardgame_envs.arena.studies import Study, Terms
@@ -123,19 +123,21 @@ class Balance:
         self.handicapped: list[list[Chunk]] = []
         """For each row, a match for each side in which that side has the weaker player."""
         seats_vary = listing.rules_type().seats_option() in varied
-        entrants: list[Entrant] = []
+        competitors: list[Competitor] = []
         for row in self.grid:
             try:
                 game = Game(listing, **self.fixed | row)
                 with unwarned():  # One warning, below, speaks for all the rows.
-                    entrants = entrants or [Entrant.enter(*each, game) for each in given]
-                    weak = None if weaker is None else Entrant.enter(*labelled([weaker])[0], game)
-                for entrant in entrants:
-                    if not entrant.is_guest:  # Making one may take long.
-                        entrant.load(game, 0)
+                    competitors = competitors or [Competitor.enter(*each, game) for each in given]
+                    weak = (
+                        None if weaker is None else Competitor.enter(*labelled([weaker])[0], game)
+                    )
+                for competitor in competitors:
+                    if not competitor.spec.is_users_code:  # Making one may take long.
+                        competitor.load(game, 0)
                 # The last player fills the seats left over, if it is alone or their number varies.
                 spare = len(game.agents) - len(given) if seats_vary or len(given) == 1 else 0
-                seats = by_seat(game, entrants + entrants[-1:] * spare)
+                seats = by_seat(game, competitors + competitors[-1:] * spare)
             except BoardgameError as error:
                 raise type(error)(f"with {describe(row)}: {error}" if row else error) from None
             # Every row has the same dice, so that it is the options that differ.
@@ -144,7 +146,7 @@ class Balance:
             self.handicapped.append(list(_handicapped(match, weak)))
         self.weaker = weak.label if weak else None
         games, rows = [match.game for match in self.matches], [self.fixed | r for r in self.grid]
-        everyone = {each.label: each for each in (*entrants, weak) if each}
+        everyone = {each.label: each for each in (*competitors, weak) if each}
         self.warnings = [text for each in everyone.values() for text in each.warnings(games, rows)]
 
 
@@ -162,7 +164,7 @@ def _read_grid(vary: Any) -> dict[str, list[Any]]:
     return varied
 
 
-def _handicapped(match: Chunk, weaker: Entrant | None) -> Iterable[Chunk]:
+def _handicapped(match: Chunk, weaker: Competitor | None) -> Iterable[Chunk]:
     game = match.game
     count = min(match.count, max(_FEWEST_HANDICAPPED, match.count // _HANDICAPPED_SHARE))
     for team in game.teams[: 1 if game.rules.interchangeable_seats else None]:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from boardgame_envs import __version__
-from boardgame_envs.arena.entrants import Entrant
+from boardgame_envs.arena.competitors import Competitor
 from boardgame_envs.arena.matches import Match, summarise
 from boardgame_envs.arena.tallies import Tally
 from boardgame_envs.engine.errors import BoardgameError
@@ -25,7 +25,7 @@ class Chunk:
     """Games `first` onwards of a match. Its result depends on these fields and nothing else."""
 
     game: Game
-    seats: tuple[Entrant, ...]
+    seats: tuple[Competitor, ...]
     seed: int
     first: int
     count: int
@@ -52,8 +52,8 @@ class Chunk:
             raise BoardgameError(f"a worker has boardgame-envs {__version__}, not {self.version}")
         seeds = np.random.SeedSequence([self.seed, self.first]).generate_state(len(self.seats))
         seats = [
-            entrant.load(self.game, int(seed) >> 1)
-            for entrant, seed in zip(self.seats, seeds, strict=True)
+            competitor.load(self.game, int(seed) >> 1)
+            for competitor, seed in zip(self.seats, seeds, strict=True)
         ]
         labels, numbers = [s.label for s in self.seats], range(self.first, self.first + self.count)
         match = Match(

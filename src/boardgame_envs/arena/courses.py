@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from boardgame_envs.engine.episode import Episode
-from boardgame_envs.engine.game import Game
-from boardgame_envs.engine.outcomes import LOST, WON, outcomes_of
+from boardgame_envs.engine.game import Game, State
+from boardgame_envs.engine.teams import LOST, WON
 
 Counts = Counter[tuple[Any, ...]]
 THOUSANDTHS = 1000
@@ -37,19 +36,19 @@ class Courses:
     scored: Counts = field(default_factory=Counter)
     """How many are in each of those sums."""
 
-    def follow(self, episode: Episode) -> None:
-        game, state = episode.state.game, episode.start.clone()
+    def follow(self, end: State) -> None:
+        game, (state, moves) = end.game, end.start_and_moves()
         rules, position = game.rules, state.position
-        outcomes = outcomes_of(game.teams, np.array([episode.state.returns]))[0].tolist()
+        outcomes = game.teams.results(np.array([end.returns]))[0].tolist()
         keys = [
             (0 if rules.interchangeable_seats else team, outcome)
             for team, outcome in enumerate(outcomes)
         ]
         self.sides.update(keys)
         by_round, now = [], rules.round_of(position)
-        for move in episode.moves:
+        for move in moves:
             if state.current_player >= 0:
-                self.uses[*keys[game.team_of(state.current_player)], rules.action_kinds[move]] += 1
+                self.uses[*keys[game.teams.of(state.current_player)], rules.action_kinds[move]] += 1
                 if place := rules.place_of(position, move):
                     self.heat[rules.activity_of(position, move), int(place[0]), int(place[1])] += 1
             state.apply(move)

@@ -11,7 +11,7 @@ from boardgame_envs.arena.matches import is_mostly_forfeited, sample_warning
 from boardgame_envs.arena.statistics import wilson_interval
 from boardgame_envs.arena.tallies import Tally
 from boardgame_envs.engine.game import Game
-from boardgame_envs.engine.outcomes import LOST, WON
+from boardgame_envs.engine.teams import LOST, WON
 
 _FAIR_WITHIN = 0.05
 """Of an even share of the games that have a winner."""

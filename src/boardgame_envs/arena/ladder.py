@@ -16,8 +16,8 @@ from matplotlib.figure import Figure
 from boardgame_envs.arena import cross_table
 from boardgame_envs.arena.charts import as_png
 from boardgame_envs.arena.chunks import Chunk
+from boardgame_envs.arena.competitors import Competitor, Players, labelled
 from boardgame_envs.arena.cross_table import ANY_SIDE, MAX_PLAYERS
-from boardgame_envs.arena.entrants import Entrant, Players, labelled
 from boardgame_envs.arena.matches import is_mostly_forfeited, sample_warning, with_ends
 from boardgame_envs.arena.outputs import Outputs
 from boardgame_envs.arena.ratings import Meeting, fit_ratings
@@ -119,7 +119,7 @@ class Ladder:
             if labels.count(label) > 1:
                 raise PlayerError(f"{label} is in the ladder twice")
         self.game, self.seed = game, terms.seed
-        self.entrants = [Entrant.enter(*each, game) for each in given]
+        self.competitors = [Competitor.enter(*each, game) for each in given]
         self._pooled = game.rules.interchangeable_seats
         self.sides = (ANY_SIDE,) if self._pooled else game.rules.team_names
         self.matches: list[Chunk] = []
@@ -129,7 +129,7 @@ class Ladder:
             blocks = np.linspace(number * games, (number + 1) * games, len(seatings) + 1, dtype=int)
             for line_up, first, stop in zip(seatings, blocks, blocks[1:], strict=False):
                 if first < stop:
-                    seats = tuple(by_seat(game, [self.entrants[index] for index in line_up]))
+                    seats = tuple(by_seat(game, [self.competitors[index] for index in line_up]))
                     self.matches.append(terms.match(game, seats, int(first), int(stop - first)))
                     self._line_ups.append(line_up)
             if len(self.matches) > MAX_LINE_UPS:
@@ -137,7 +137,7 @@ class Ladder:
 
     def _pairings(self) -> Iterator[list[tuple[int, ...]]]:
         """For each group that meets, every way that it sits: a player's number for each team."""
-        numbers, teams = range(len(self.entrants)), len(self.game.teams)
+        numbers, teams = range(len(self.competitors)), len(self.game.teams)
         if not self._pooled:
             yield from ([line_up] for line_up in itertools.product(numbers, repeat=teams))
             return
@@ -152,8 +152,8 @@ class Ladder:
             yield list(dict.fromkeys(seatings))
 
     def results(self, tallies: Sequence[Tally]) -> dict[str, Any]:
-        rated = [(side, entrant) for side in self.sides for entrant in self.entrants]
-        stride = 0 if self._pooled else len(self.entrants)
+        rated = [(side, competitor) for side in self.sides for competitor in self.competitors]
+        stride = 0 if self._pooled else len(self.competitors)
         meetings = [
             Meeting(tuple(team * stride + n for team, n in enumerate(line_up)), tally.results)
             for line_up, tally in zip(self._line_ups, tallies, strict=True)
@@ -165,14 +165,14 @@ class Ladder:
                 forfeits[meeting.rated[team]] += count
         ratings: list[dict[str, Any]] = [
             {
-                "player": entrant.label,
-                "resolved": entrant.resolved,
+                "player": competitor.label,
+                "resolved": competitor.resolved,
                 "side": side,
                 "elo": round(float(elo), 1),
                 "interval": [round(float(end), 1) for end in interval],
                 "forfeits": forfeits[number],
             }
-            for number, ((side, entrant), elo, interval) in enumerate(
+            for number, ((side, competitor), elo, interval) in enumerate(
                 zip(rated, elos, intervals, strict=True)
             )
         ]
@@ -193,7 +193,7 @@ class Ladder:
 
         Where sides differ, the row plays the first side and the column the last.
         """
-        wins, draws, games = np.zeros((3, len(self.entrants), len(self.entrants)))
+        wins, draws, games = np.zeros((3, len(self.competitors), len(self.competitors)))
         for line_up, summary in zip(self._line_ups, summaries, strict=True):
             won = np.bincount(line_up, [team["wins"] for team in summary["teams"]])
             ends = [(line_up[0], line_up[-1])]
@@ -204,7 +204,7 @@ class Ladder:
         return {
             "row_side": self.sides[0],
             "column_side": self.sides[-1],
-            "players": [entrant.label for entrant in self.entrants],
+            "players": [competitor.label for competitor in self.competitors],
             "win_rates": _rates(wins, games),
             "draw_rates": _rates(draws, games),
         }

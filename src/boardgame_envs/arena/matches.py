@@ -1,14 +1,15 @@
 """Plays many games between the same players."""
 
-import os
+import itertools
 import warnings
+import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from boardgame_envs.arena.rollouts import Rollout
+from boardgame_envs.arena.competitors import label_of
 from boardgame_envs.arena.statistics import wilson_interval
 from boardgame_envs.arena.tallies import Tally
 from boardgame_envs.engine.compiled.layout import Array
@@ -18,6 +19,7 @@ from boardgame_envs.engine.game import Game, State, require_game
 from boardgame_envs.engine.memory import require_memory
 from boardgame_envs.engine.options import check_seed, one_of, whole_number
 from boardgame_envs.engine.replay import Replay
+from boardgame_envs.engine.state_batch import StateBatch
 from boardgame_envs.players.base import require_states
 from boardgame_envs.players.loading import PlayerLike
 from boardgame_envs.players.seating import Seating, by_seat
@@ -150,10 +152,7 @@ class Match:
         starts = () if starts is None else _read_starts(require_game(game), starts)
         seating = Seating.load(require_game(game), players, seed)
         seats = list(filter(None, seating.seats()))
-        labels = [
-            os.fspath(given) if isinstance(given, str | os.PathLike) else player.name
-            for given, player in zip(by_seat(game, players), seats, strict=True)
-        ]
+        labels = list(map(label_of, by_seat(game, players)))
         side_by_side = min(player.side_by_side(game) for player in seats)
         return cls(
             game,
@@ -172,35 +171,43 @@ class Match:
 
     def play(
         self,
-        on_end: Callable[[Rollout, Array], object] | None = None,
+        on_end: Callable[[StateBatch, Array, int], object] | None = None,
         *,
         recorded: int = 0,
         details: bool = False,
     ) -> Tally:
-        """`on_end` is given a rollout's rows as their games end. Only the tally is kept.
+        """As games end, `on_end` is given their batch, their rows and the number of its first game.
 
-        Of each rollout, the first `recorded` games can be played again.
+        The first `recorded` games of each batch keep their logs. Only the tally outlasts them.
         """
+        if self.allows_forfeits:
+            for player in self.seating.players.values():
+                player.allow_forfeits()
         tally = Tally()
-        for start in range(0, len(self.numbers), self.side_by_side):
-            numbers = self.numbers[start : start + self.side_by_side]
-            rollout = Rollout(
-                self.game,
-                self.seating,
-                numbers,
-                self.seed,
-                recorded,
-                self.starts,
-                self.allows_forfeits,
-            )
-            while len(rollout.running):
-                ended = rollout.step()
-                if on_end and len(ended):
-                    on_end(rollout, ended)
-            tally.count_results(rollout)
+        for index in range(0, len(self.numbers), self.side_by_side):
+            numbers = self.numbers[index : index + self.side_by_side]
+            batch, fingerprints = self._begin(numbers, recorded)
+            # Chance alone may have ended a game already.
+            steps = (rows for rows, _ in self.seating.play(batch, batch.rows))
+            for rows in itertools.chain([batch.rows], steps):
+                if on_end and len(ended := rows[batch.is_over(rows)]):
+                    on_end(batch, ended, numbers.start)
+            tally.count_results(batch, fingerprints ^ batch.fingerprints, self.allows_forfeits)
             if details:
-                tally.count_details(rollout)
+                tally.count_details(batch, numbers[:recorded])
         return tally
+
+    def _begin(self, numbers: range, recorded: int) -> tuple[StateBatch, Array]:
+        """With a hash of each game's first position. Its dice depend on the seed and its number."""
+        batch = StateBatch([self.game], len(numbers), self.seed, first=numbers.start)
+        batch.keep_log(recorded)
+        self.seating.start_logs(batch)
+        if not self.starts:
+            batch.restart(batch.rows)
+            return batch, np.zeros(len(numbers), np.int64)
+        starts = [self.starts[number % len(self.starts)] for number in numbers]
+        batch.place(batch.rows, starts)
+        return batch, np.array([zlib.crc32(state.key()) for state in starts])
 
     def result(
         self, replays: bool = False, progress: Callable[[int], object] | None = None
@@ -210,11 +217,11 @@ class Match:
         require_memory(f"the returns of {games:,} games", 8 * games * seats)
         returns, kept = np.empty((games, seats)), dict[int, Replay]()
 
-        def keep(rollout: Rollout, rows: Array) -> None:
-            returns[rollout.numbers.start + rows] = rollout.tables.returns[rows]
+        def keep(batch: StateBatch, rows: Array, first: int) -> None:
+            returns[first + rows] = batch.returns[rows]
             if replays:
                 for row in rows.tolist():
-                    kept[rollout.numbers[row]] = rollout.episode(row).replay(self.labels)
+                    kept[first + row] = Replay.of(batch.state(row), self.labels)
             if progress:
                 progress(len(rows))
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from boardgame_envs.arena import workers
 from boardgame_envs.arena.chunks import Chunk
-from boardgame_envs.arena.entrants import Entrant
+from boardgame_envs.arena.competitors import Competitor
 from boardgame_envs.arena.kept_chunks import KeptChunks
 from boardgame_envs.arena.matches import MAX_GAMES, allows_forfeits
 from boardgame_envs.arena.tallies import Tally
@@ -38,7 +38,7 @@ class Terms(NamedTuple):
         )
         return cls(games, seed, real_number("noise", noise, 0, 1), allows_forfeits(on_illegal))
 
-    def match(self, game: Game, seats: Sequence[Entrant], first: int, count: int) -> Chunk:
+    def match(self, game: Game, seats: Sequence[Competitor], first: int, count: int) -> Chunk:
         noisy = tuple(replace(seat, noise=self.noise) for seat in seats)
         return Chunk(game, noisy, self.seed, first, count, self.allows_forfeits)
 

@@ -1,7 +1,7 @@
 """What is counted of a match's games. Its size does not grow with their number."""
 
 import json
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
@@ -10,10 +10,11 @@ import numpy as np
 
 from boardgame_envs.arena.courses import Counts, Courses
 from boardgame_envs.arena.distinct import DistinctGames
-from boardgame_envs.arena.rollouts import Rollout
+from boardgame_envs.engine.compiled.layout import Array
 from boardgame_envs.engine.game import Game
-from boardgame_envs.engine.outcomes import DREW, LOST, WON, outcomes_of
 from boardgame_envs.engine.replay import MAX_MOVES, Replay
+from boardgame_envs.engine.state_batch import StateBatch
+from boardgame_envs.engine.teams import DREW, LOST, WON
 from boardgame_envs.engine.untrusted import Field
 
 EXAMPLES = ("typical", "short", "long")
@@ -27,8 +28,7 @@ class Example(NamedTuple):
 
     def replay(self, game: Game, players: Sequence[str]) -> Replay:
         played = Replay(game, self.moves, (), tuple(players), forfeited=self.is_forfeited)
-        [last] = deque(played.states(), maxlen=1)
-        return replace(played, returns=tuple(last.returns))
+        return replace(played, returns=tuple(played.last_state().returns))
 
 
 @dataclass
@@ -62,39 +62,35 @@ class Tally:
         """Games with no winner, apart from those that a lone team lost."""
         return sum(count for outcome, count in self.results.items() if max(outcome) == DREW)
 
-    def count_results(self, rollout: Rollout) -> None:
-        outcomes = outcomes_of(rollout.game.teams, rollout.tables.returns)
-        self.results.update(map(tuple, outcomes.tolist()))
-        self._distinct.add(rollout.tables.tables["fingerprint"])
-        positions = map(
-            rollout.tables.position,
-            rollout.tables.rows.tolist() if rollout.tables.allows_forfeits else (),
-        )
-        self.forfeits.update(
-            (rollout.game.team_of(each.offender),) for each in positions if each.forfeited
-        )
+    def count_results(self, batch: StateBatch, fingerprints: Array, may_forfeit: bool) -> None:
+        game = batch.games[0]
+        self.results.update(map(tuple, game.teams.results(batch.returns).tolist()))
+        self._distinct.add(fingerprints)
+        if may_forfeit:
+            positions = map(batch.position, batch.rows.tolist())
+            self.forfeits.update((game.teams.of(p.offender),) for p in positions if p.forfeited)
 
-    def count_details(self, rollout: Rollout) -> None:
-        """How the games went. The courses and the examples are of the recorded ones."""
-        game, rules, tables = rollout.game, rollout.game.rules, rollout.tables
-        for row, outcome in enumerate(outcomes_of(game.teams, tables.returns).tolist()):
-            position = tables.position(row)
+    def count_details(self, batch: StateBatch, logged: range) -> None:
+        """How the games went. The courses and the examples are of the first, with these numbers."""
+        game, rules = batch.games[0], batch.games[0].rules
+        for row, outcome in enumerate(game.teams.results(batch.returns).tolist()):
+            position = batch.position(row)
             self.rounds[int(rules.round_of(position)),] += 1
             self.endings["a side forfeited" if position.forfeited else rules.ending(position),] += 1
             if WON in outcome:
-                team = game.team_of(rules.starter_of(position))
+                team = game.teams.of(rules.starter_of(position))
                 self.starters[team, outcome[team] == WON] += 1
-        lengths = [int(rules.round_of(tables.position(row))) for row in range(rollout.recorded)]
-        if not lengths:
+        ends = [batch.state(row) for row in range(len(logged))]
+        if not ends:
             return
-        for row in range(rollout.recorded):
-            self.courses.follow(rollout.episode(row))
+        for end in ends:
+            self.courses.follow(end)
+        lengths = [int(rules.round_of(end.position)) for end in ends]
         ordered = np.argsort(lengths, kind="stable").tolist()
         for kind, at, sign in zip(EXAMPLES, (len(ordered) // 2, 0, -1), (0, 1, -1), strict=True):
             row = ordered[at]
-            rank, episode = (sign * lengths[row], rollout.numbers[row]), rollout.episode(row)
-            is_forfeited = bool(episode.state.position.forfeited)
-            self._offer(kind, Example(rank, tuple(map(int, episode.moves)), is_forfeited))
+            rank, replay = (sign * lengths[row], logged[row]), Replay.of(ends[row])
+            self._offer(kind, Example(rank, replay.moves, replay.forfeited))
 
     def _offer(self, kind: str, example: Example) -> None:
         self.examples[kind] = min(example, self.examples.get(kind, example))

@@ -26,8 +26,8 @@ from boardgame_envs.engine.errors import BoardgameError, OptionError, RulesError
 from boardgame_envs.engine.game import OBSERVATIONS, Game, State
 from boardgame_envs.engine.options import check_seed, whole_number
 from boardgame_envs.engine.rules import Rules, overrides
+from boardgame_envs.engine.state_batch import StateBatch
 from boardgame_envs.engine.storage import Layout, is_enum, limits_of
-from boardgame_envs.engine.tables import Tables
 from boardgame_envs.players.base import BulkPlayer
 from boardgame_envs.players.loading import load_player
 
@@ -141,15 +141,15 @@ def _refuse_random_starts(game: Game) -> None:
 
 def _ever_finishes(game: Game) -> bool:
     """More games, and longer ones, than there is time to inspect."""
-    tables = Tables([game], 256, 0)
-    tables.restart(rows := tables.rows)
+    batch = StateBatch([game], 256, 0)
+    batch.restart(rows := batch.rows)
     for _ in range(_LONGEST_GAME):
-        over = tables.over(rows)
-        if any(tables.position(row)._moves < game.rules.max_moves for row in rows[over]):
+        over = batch.is_over(rows)
+        if any(batch.position(row)._moves < game.rules.max_moves for row in rows[over]):
             return True
         if not len(rows := rows[~over]):
             break
-        tables.step(rows, tables.random_actions(rows))
+        batch.step(rows, batch.random_actions(rows, batch.player_dice))
     return False
 
 

@@ -9,8 +9,8 @@ from boardgame_envs.engine.display import counting_bar
 from boardgame_envs.engine.files import as_path
 
 if TYPE_CHECKING:
-    from boardgame_envs.arena.rollouts import Rollout
     from boardgame_envs.engine.compiled.layout import Array
+    from boardgame_envs.engine.state_batch import StateBatch
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> common.Report:
     from boardgame_envs.arena.matches import Match, sample_warning, summarise
     from boardgame_envs.arena.recording import ReplayFolder
+    from boardgame_envs.engine.replay import Replay
 
     match = Match.between(
         common.read_game(args), args.players, args.games, args.seed, args.on_illegal
@@ -32,10 +33,10 @@ def run(args: argparse.Namespace) -> common.Report:
     folder = ReplayFolder(args.record, args.games) if args.record else None
     with counting_bar(args.games, "games") as bar:
 
-        def on_end(rollout: "Rollout", rows: "Array") -> None:
+        def on_end(batch: "StateBatch", rows: "Array", first: int) -> None:
             if folder:
                 for row in rows.tolist():
-                    folder.save(rollout.numbers[row], rollout.episode(row).replay(match.labels))
+                    folder.save(first + row, Replay.of(batch.state(row), match.labels))
             bar.update(len(rows))
 
         tally = match.play(on_end, recorded=args.games if folder else 0)

@@ -121,7 +121,7 @@ def _players_of(saved: "Replay | None", args: argparse.Namespace) -> Sequence[st
     for name in () if args.players else saved.players:
         if not _may_be_stored(name):
             raise OptionError(
-                f"this game was played against {brief(name)}, which a file may not load: "
+                f"this game was played against {brief(name)}, which a file cannot load: "
                 "name the players again, with --players"
             )
     return saved.players

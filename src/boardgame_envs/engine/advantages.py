@@ -1,6 +1,7 @@
 """Generalised advantage estimation along each team's own decisions."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,30 @@ from boardgame_envs.engine.batch import Batch, Step
 from boardgame_envs.engine.compiled.layout import Array
 from boardgame_envs.engine.errors import OptionError, brief
 from boardgame_envs.engine.options import real_number
+from boardgame_envs.support.arrays import read_array, require_finite
+
+NONE = -1
+"""In place of a decision's number."""
+
+
+def estimate(
+    rewards: Array,
+    values: Array,
+    successors: Array,
+    edges: Sequence[int],
+    gamma: float,
+    gae_lambda: float,
+) -> Array:
+    """The advantage of each decision, whose successor is its team's next one in that game, or NONE.
+
+    `edges` cut the decisions into blocks, each of which has its successors in later ones.
+    """
+    advantages = np.zeros_like(values)
+    for start, stop in reversed(list(pairwise(edges))):
+        following = successors[start:stop]
+        onward = np.where(following >= 0, values[following] + gae_lambda * advantages[following], 0)
+        advantages[start:stop] = rewards[start:stop] + gamma * onward - values[start:stop]
+    return advantages
 
 
 def advantages(
@@ -34,33 +59,32 @@ def advantages(
     if not isinstance(batch, Batch):
         raise OptionError(f"advantages needs the Batch that made the steps, not {brief(batch)}")
     gamma, decay = real_number("gamma", gamma, 0, 1), real_number("gae_lambda", gae_lambda, 0, 1)
-    tables = batch.live_tables()
-    movers, rewards, terminated, truncated = _stack(steps, tables.returns.shape)
+    states = batch.live_states()
+    movers, rewards, terminated, truncated = _stack(steps, states.returns.shape)
     values = _read("values", values, movers[1:].shape)
-    last_values = _read("last_values", last_values, tables.returns.shape)
-    if (movers[-1] != tables.to_act).any():
+    last_values = _read("last_values", last_values, states.returns.shape)
+    if (movers[-1] != states.to_act).any():
         raise OptionError("the last of the steps must be the batch's latest")
     finals = (
         None if final_values is None else _read("final_values", final_values, rewards[1:].shape)
     )
-    shares = _team_shares(batch)
-
-    def by_team(by_seat: Array) -> Array:
-        return np.asarray(np.einsum("gs,gst->gt", by_seat, shares))
-
-    # For each team, looking forwards: what it is paid until its next decision, and what follows.
-    paid = np.zeros((batch.num_games, shares.shape[2]))
-    ahead = by_team(np.where(tables.finished, 0, last_values))
-    games, found = tables.rows, np.empty(values.shape)
+    # For each team, looking forwards: what it is paid until its next decision, and which that is.
+    games, count = states.rows, batch.num_games
+    paid = gamma * states.team_means(np.where(states.finished, 0, last_values), games)
+    following = np.full(paid.shape, NONE)
+    earned, successors = np.empty(values.shape), np.empty(values.shape, np.int64)
     for time in reversed(range(len(values))):
         ended, cut = terminated[time + 1] | truncated[time + 1], truncated[time + 1]
-        paid[ended] = ahead[ended] = 0
+        paid[ended], following[ended] = 0, NONE
         if finals is not None:
-            ahead[cut] = by_team(finals[time])[cut]
-        paid += by_team(rewards[time + 1])
-        mover = games, shares[games, movers[time]].argmax(axis=1)
-        found[time] = paid[mover] + gamma * ahead[mover] - values[time]
-        paid[mover], ahead[mover] = 0, values[time] + decay * found[time]
+            paid[cut] = gamma * states.team_means(finals[time][cut], games[cut])
+        paid += states.team_means(rewards[time + 1], games)
+        mover = games, states.teams_of(games, movers[time])
+        earned[time], successors[time] = paid[mover], following[mover]
+        paid[mover], following[mover] = 0, time * count + games
+    edges = range(0, values.size + 1, count)
+    found = estimate(earned.ravel(), values.ravel(), successors.ravel(), edges, gamma, decay)
+    found = found.reshape(values.shape)
     return found.astype(np.float32), (found + values).astype(np.float32)
 
 
@@ -83,22 +107,4 @@ def _stack(steps: Any, shape: tuple[int, ...]) -> list[Array]:
 
 
 def _read(name: str, given: Any, shape: tuple[int, ...]) -> Array:
-    try:
-        array = np.asarray(given).astype(np.float64)
-    except (TypeError, ValueError, RuntimeError) as error:
-        raise OptionError(f"{name} must be an array of numbers: {error}") from None
-    if array.shape != shape:
-        raise OptionError(f"{name} must have shape {shape}, not {array.shape}")
-    if not np.isfinite(array).all():
-        raise OptionError(f"{name} holds NaN or infinity")
-    return array
-
-
-def _team_shares(batch: Batch) -> Array:
-    """(games, seats, teams): each seat's part in its team's mean."""
-    seats, teams = (max(len(getattr(g, part)) for g in batch.games) for part in ("agents", "teams"))
-    shares = np.zeros((len(batch.games), seats, teams))
-    for index, game in enumerate(batch.games):
-        for team, members in enumerate(game.teams):
-            shares[index, list(members), team] = 1 / len(members)
-    return shares[np.arange(batch.num_games) % len(batch.games)]
+    return require_finite(name, read_array(name, given, [shape], np.float64))

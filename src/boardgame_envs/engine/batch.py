@@ -17,8 +17,8 @@ from boardgame_envs.engine.errors import OptionError, brief
 from boardgame_envs.engine.game import OBSERVATIONS, Game, State, require_game
 from boardgame_envs.engine.memory import require_memory
 from boardgame_envs.engine.options import check_seed, flag, one_of, whole_number
-from boardgame_envs.engine.tables import (
-    Tables,
+from boardgame_envs.engine.state_batch import (
+    StateBatch,
     as_actions,
     as_indices,
     bytes_per_game,
@@ -71,16 +71,22 @@ class Batch:
         self._observation = one_of("observation", observation, OBSERVATIONS)
         threads = min(whole_number("threads", threads, 1, MAX_THREADS), self.num_games)
         edges = (self.num_games * thread // threads for thread in range(threads + 1))
-        self._slices = [slice(start, stop) for start, stop in pairwise(edges)]
+        outcomes = max(each.rules.num_outcomes for each in games)
+        # Each thread's scratch has room to spare, so that no two write to one cache line.
+        self._shares = [
+            (start, stop, np.empty(outcomes + 16), np.empty(MAX_SEATS + 16))
+            for start, stop in pairwise(edges)
+        ]
         self._copy = flag("copy", copy)
         # With copies, the caller still holds one step while the next is written.
         size = max(g.rules.layout.size for g in games) + bytes_per_game(games)
         size += (1 + self._copy) * bytes_per_game(games, observation)
         require_memory(f"a batch of {self.num_games:,} games", self.num_games * size)
-        self._tables = Tables(games, self.num_games, check_seed(seed))
-        self._tables.blank_observations(observation, 0)  # Refuses games whose shapes differ.
-        self._tables.tables["variant"] = self._tables.rows % len(games)
-        self._finals = np.empty_like(self._tables.states)
+        self._states = StateBatch(games, self.num_games, check_seed(seed))
+        self._states.blank_observations(observation, 0)  # Refuses games whose shapes differ.
+        self._states.set_variants(self._states.rows, self._states.rows % len(games))
+        self._finals = self._states.copy_of_positions()
+        """The last position of each game that has just ended."""
         self._has_ended = np.zeros(self.num_games, np.bool_)
         self._reused: Step | None = None
         self._unready: str | None = "call reset() before anything else"
@@ -88,19 +94,19 @@ class Batch:
     def reset(self, seed: int | None = None) -> Step:
         """Start every game anew. The dice carry on, unless a seed is given."""
         if seed is not None:
-            self._tables.reseed(check_seed(seed))
+            self._states.reseed(check_seed(seed))
         return self._step(np.full(self.num_games, bulk.RESTART))
 
     def step(self, actions: Any) -> Step:
         """Apply one action in each game. An illegal one raises, and no game changes."""
-        tables = self.live_tables()
+        batch = self.live_states()
         actions = as_actions(actions, self.num_games)
-        tables.require_legal(tables.rows, actions)
+        batch.require_legal(batch.rows, actions)
         return self._step(actions)
 
     def set_states(self, indices: Any, states: Sequence[State]) -> Step:
         """Put copies of positions in these games, and roll any chance due. Nobody is paid."""
-        tables = self.live_tables()
+        batch = self.live_states()
         if np.ndim(indices) != 1 or not isinstance(states, Sequence) or len(indices) != len(states):
             raise OptionError("set_states takes a list of indices, and a list of as many states")
         rows = [whole_number("an index", index, 0, self.num_games - 1) for index in indices]
@@ -114,30 +120,30 @@ class Batch:
             if state.is_over:
                 raise OptionError(f"the state for game {row} is over, so it cannot be played on")
         self._unready = INTERRUPTED
-        tables.place(as_indices(rows), states)
-        return self._step(np.full(self.num_games, bulk.REFRESH))
+        batch.place(as_indices(rows), states)
+        return self._step(np.full(self.num_games, bulk.WAIT))
 
     def random_actions(self) -> Array:
         """A uniformly random legal action for each game. The games' dice are not touched."""
-        tables = self.live_tables()
-        return tables.random_actions(tables.rows)
+        batch = self.live_states()
+        return batch.random_actions(batch.rows, batch.player_dice)
 
     def state(self, index: int) -> State:
         """A copy of one game's position."""
-        return self.live_tables().state(whole_number("index", index, 0, self.num_games - 1))
+        return self.live_states().state(whole_number("index", index, 0, self.num_games - 1))
 
     def observe(self, seat: int) -> Array:
         """Every game as `seat` sees it."""
-        tables = self.live_tables()
-        return tables.observe(self._observation, tables.rows, self._seats(seat, self.num_games))
+        batch = self.live_states()
+        return batch.observe(self._observation, batch.rows, self._seats(seat, self.num_games))
 
     def final_observations(self, seat: int) -> Array:
         """Like `observe`, but a game that ended in the last step is shown as it ended."""
         observations = self.observe(seat)
         rows = np.flatnonzero(self._has_ended)
         seats = self._seats(seat, len(rows))
-        observations[rows] = self._tables.observe(
-            self._observation, rows, seats, states=self._finals
+        observations[rows] = self._states.observe(
+            self._observation, rows, seats, positions=self._finals
         )
         return observations
 
@@ -153,36 +159,10 @@ class Batch:
             count, whole_number("seat", seat, 0, min(len(g.agents) for g in self.games) - 1)
         )
 
-    def live_tables(self) -> Tables:
+    def live_states(self) -> StateBatch:
         if self._unready:
             raise RuntimeError(self._unready)
-        return self._tables
-
-    @functools.cached_property
-    def _shares(self) -> list[tuple[slice, bulk.Share]]:
-        tables = self._tables
-        return [
-            (
-                rows,
-                bulk.Share.of(
-                    games=tables.records,
-                    starts=tables.starts,
-                    **{
-                        name: getattr(tables, name)[rows]
-                        for name in ("tables", "states", "legal", "caches")
-                    },
-                    finals=self._finals[rows],
-                    has_ended=self._has_ended[rows],
-                    # With room to spare, so that no two threads write to one cache line.
-                    weights=np.empty(tables.num_outcomes + 16),
-                    paid=np.empty(MAX_SEATS + 16),
-                ),
-            )
-            for rows in self._slices
-        ]
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {key: value for key, value in vars(self).items() if key != "_shares"}
+        return self._states
 
     def _step(self, actions: Array) -> Step:
         """The threads meet once, at the end."""
@@ -190,31 +170,33 @@ class Batch:
         step = self._reused or self._blank_step()
         if not self._copy:
             self._reused = step
-        is_vector, calls = self._observation == "vector", []
-        for rows, share in self._shares:
-            seen, *rest = (array[rows] for array in step)
-            both = (seen, _NO_PLANES) if is_vector else (_NO_VECTORS, seen)
-            calls.append((share.address, actions[rows], *both, *rest))
-        mine, *others = calls
+        seen, *rest = step
+        both = (seen, _NO_PLANES) if self._observation == "vector" else (_NO_VECTORS, seen)
+        mine, *others = (
+            (self._states.address, start, stop, actions, weights, paid, self._finals, *both, *rest)
+            for start, stop, weights, paid in self._shares
+        )
+        run = bulk.step_and_observe.call
         pool = _thread_pool(os.getpid(), len(others)) if others else None
-        running = [pool.submit(bulk.step_batch.call, *call) for call in others] if pool else []
+        running = [pool.submit(run, *call) for call in others] if pool else []
         try:
-            bulk.step_batch.call(*mine)
+            run(*mine)
         finally:
             if running:
                 wait(running)
         for each in running:
             each.result()
+        np.logical_or(step.terminated, step.truncated, out=self._has_ended)
         self._unready = None
         return step
 
     def _blank_step(self) -> Step:
         count = self.num_games
         return Step(
-            observations=self._tables.blank_observations(self._observation, count),
+            observations=self._states.blank_observations(self._observation, count),
             masks=np.empty((count, self.game.num_actions), np.int8),
             current_player=np.empty(count, np.int64),
-            rewards=np.empty(self._tables.rewards.shape, np.float32),
+            rewards=np.empty(self._states.returns.shape, np.float32),
             terminated=np.empty(count, np.bool_),
             truncated=np.empty(count, np.bool_),
         )

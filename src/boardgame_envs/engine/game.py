@@ -1,7 +1,6 @@
 """A game under one set of options, and its positions."""
 
 import functools
-import itertools
 import operator
 import struct
 import warnings
@@ -27,11 +26,13 @@ from boardgame_envs.engine.errors import (
     unknown,
 )
 from boardgame_envs.engine.events import Event
+from boardgame_envs.engine.log import Log, flattened, read_log
 from boardgame_envs.engine.options import one_of, read_options, whole_number
 from boardgame_envs.engine.registry import Listing
 from boardgame_envs.engine.replies import read_action
 from boardgame_envs.engine.rules import declared_options
 from boardgame_envs.engine.storage import HEADER, KEY_START
+from boardgame_envs.engine.teams import Teams
 from boardgame_envs.engine.untrusted import Field
 
 OBSERVATIONS = ("planes", "vector")
@@ -46,13 +47,13 @@ class Game:
         self.name, self.version, self.id = listing.name, listing.version, listing.id
         self.rules = rules = listing.rules_type()(**options)
         self.agents = rules.agents
-        self.teams = tuple(map(tuple, rules.teams))
+        self.teams = Teams(rules.teams)
         self.num_actions = rules.num_actions
         self.num_moves = max(rules.num_actions, rules.num_outcomes)
         self.plane_shape = (*rules.plane_grid, len(rules.plane_highs))
         self.vector_size = len(rules.vector_names)
         self._returns = struct.Struct(f"{rules.num_seats}d")
-        self._first_bytes = rules.start.tobytes()
+        self.first_log = rules.start.tobytes()
         # Scratch space for entry points that keep the GIL.
         self._legal = np.empty(rules.num_actions, np.int16)
         self._weights = np.empty(rules.num_outcomes)
@@ -72,7 +73,7 @@ class Game:
             data = np.zeros_like(rules.start)
             rules.layout.fill(data, rules)
             rules.set_up(rules.layout.view(data))
-            if data.tobytes() != self._first_bytes:
+            if data.tobytes() != self.first_log:
                 raise RulesError(
                     f"{self.id}: set_up gives another position at each call, but is called only "
                     "once for all games. Deal by chance steps: leave to_act as bg.CHANCE"
@@ -149,7 +150,7 @@ class Game:
         return tuple(self.rules.vector_names if is_vector else self.rules.plane_highs)
 
     def new_state(self) -> "State":
-        return State(self, self.rules.start.copy(), self._first_bytes)
+        return State(self, self.rules.start.copy(), self.first_log)
 
     def state_from_dict(self, position: Mapping[str, Any]) -> "State":
         """The state that `State.to_dict` describes. An impossible one raises a ValueError."""
@@ -163,15 +164,12 @@ class Game:
         data = self.rules.start.copy()
         position.allow_only(self._position_keys)
         self.rules.read_position(position, self.rules.layout.view(data))
-        state = State(self, data, data.tobytes())
+        state = State(self, data)
         forfeited = position.get("forfeited")
         if not forfeited.is_null and forfeited.boolean() and not state.position.forfeited:
             forfeited.require(state.current_player >= 0, "needs a seat that was to act")
             state.forfeit()
         return state
-
-    def team_of(self, seat: int) -> int:
-        return next(team for team, seats in enumerate(self.teams) if seat in seats)
 
     def stamp(self) -> dict[str, Any]:
         """How a stored file names this game."""
@@ -257,13 +255,12 @@ def as_move(value: Any, limit: int) -> int:
 class State(Shown):
     """A position. It holds no dice: when chance is to act, the caller applies an outcome."""
 
-    __slots__ = ("_cache", "_position", "current_player", "data", "game", "story")
+    __slots__ = ("_cache", "_position", "current_player", "data", "game", "log")
 
-    def __init__(self, game: Game, data: Array, story: Any = None) -> None:
+    def __init__(self, game: Game, data: Array, log: Log | None = None) -> None:
         self.game = game
         self.data = data
-        self.story = story
-        """An earlier position's bytes, or a story and the moves that followed it, or None."""
+        self.log: Log = log or data.tobytes()
         self.current_player: int = _TO_ACT.unpack_from(data, KEY_START)[0]  # type: ignore[arg-type]
         """A seat, `CHANCE` or `GAME_OVER`."""
         self._cache: Array | None = None
@@ -335,20 +332,20 @@ class State(Shown):
             raise
         if to_act == single.REFUSED:
             raise IllegalActionError(self.refusal(move))
-        self.current_player, self.story = to_act, (self.story, (move,))
+        self.current_player, self.log = to_act, (self.log, (move,))
 
-    def play(self, action: Any, dice: Array, played: list[int]) -> None:
-        """Apply an action and roll for the chance that follows. Each move is added to `played`."""
+    def play(self, action: Any, dice: Array) -> None:
+        """Apply an action, and roll for the chance that follows."""
         game = self.game
         if type(action) is not int or not 0 <= action < game.num_actions:
             action = as_move(action, game.num_actions)
-        known = len(played)
+        played: list[int] = []
         to_act = single.play_move.unchecked(
             game.records, self.data, action, dice, game._legal, game._weights, played
         )
         if to_act == single.REFUSED:
             raise IllegalActionError(self.refusal(action))
-        self.current_player, self.story = to_act, (self.story, played[known:])
+        self.current_player, self.log = to_act, (self.log, played)
 
     def observe(self, seat: int, kind: str = "planes") -> Array:
         """The position as `seat` sees it: `"planes"` or `"vector"`."""
@@ -370,8 +367,12 @@ class State(Shown):
     def clone(self) -> "State":
         twin = State.__new__(State)
         twin.game, twin.data, twin.current_player = self.game, self.data.copy(), self.current_player
-        twin._cache, twin._position, twin.story = None, None, self.story
+        twin._cache, twin._position, twin.log = None, None, self.log
         return twin
+
+    def take_over(self, other: "State") -> None:
+        """Become like another position of the same game, for those who hold this one."""
+        self.data[:], self.current_player, self.log = other.data, other.current_player, other.log
 
     def after(self, move: int) -> "State":
         """A copy, with an action or an outcome applied."""
@@ -379,14 +380,17 @@ class State(Shown):
         following.apply(move)
         return following
 
+    def start_and_moves(self) -> tuple["State", list[int]]:
+        """The first position in the log, and every action and outcome since."""
+        start, moves = read_log(self.log)
+        assert isinstance(start, bytes)
+        return State(self.game, np.frombuffer(start, np.uint8).copy(), start), moves
+
     def history(self) -> list[tuple["State", int]]:
-        """Each move that led here, with the position before it. It is empty if they are unknown."""
-        story, parts, history = self.story, [], []
-        while isinstance(story, tuple):
-            story, moves = story
-            parts.append(moves)
-        state = State(self.game, np.frombuffer(story or self.data.tobytes(), np.uint8).copy())
-        for move in itertools.chain.from_iterable(reversed(parts)) if story else ():
+        """Each move in the log, with the position before it; or none, if this one was edited."""
+        state, moves = self.start_and_moves()
+        history = []
+        for move in moves:
             history.append((state, move))
             try:
                 state = state.after(move)
@@ -416,7 +420,7 @@ class State(Shown):
         """A copy with no moves behind it, as the first position of an episode."""
         twin = self.clone()
         twin.data[:KEY_START] = self.game.rules.start[:KEY_START]
-        twin.story = twin.data.tobytes()
+        twin.log = twin.data.tobytes()
         return twin
 
     def key(self) -> bytes:
@@ -435,12 +439,9 @@ class State(Shown):
         return outcome
 
     def forfeit(self) -> None:
-        """End the game as a loss for the team that is to act: 1 below all who were still in it."""
-        position, team = self.position, self.game.teams[self.game.team_of(self.current_player)]
-        playing = [seat for seat in team if not position.finished[seat]]
-        position.returns[playing] = position.returns[~position.finished].min(initial=0) - 1
-        position.forfeited, position.offender = True, self.current_player
-        position.to_act = self.current_player = GAME_OVER
+        """End the game as a loss for the team that is to act."""
+        single.forfeit.unchecked(self.game.records, self.data)
+        self.current_player = GAME_OVER
 
     def refusal(self, move: int) -> str:
         """Why `move` cannot be applied."""
@@ -480,7 +481,10 @@ class State(Shown):
         return f"<State of {self.game.name}, {when}: {printable(' '.join(now.split())[:100])}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickle_state, (self.game, self.data.tobytes())
+        return _unpickle_state, (self.game, self.data.tobytes(), flattened(self.log))
+
+    def __deepcopy__(self, _: object) -> "State":
+        return self.clone()
 
 
 @functools.lru_cache(maxsize=64)
@@ -491,7 +495,7 @@ def _odds(packed_weights: bytes) -> tuple[tuple[int, float], ...]:
     return tuple((outcome, weight / total) for outcome, weight in enumerate(weights) if weight)
 
 
-def _unpickle_state(game: Game, data: bytes) -> State:
+def _unpickle_state(game: Game, data: bytes, log: Log) -> State:
     if len(data) != len(game.rules.start):
         raise RulesError(f"this state was pickled when {game.id} had other fields")
-    return State(game, np.frombuffer(data, np.uint8).copy())
+    return State(game, np.frombuffer(data, np.uint8).copy(), log)

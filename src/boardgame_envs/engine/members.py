@@ -72,13 +72,6 @@ def complete(rules: Any, seats_option: str | None) -> None:
     _require(rules, len(rules.team_names) == len(teams), "team_names needs one for each team")
 
 
-def team_of_each_seat(rules: Any) -> Array:
-    team_of = np.zeros(rules.num_seats, np.int64)
-    for number, team in enumerate(rules.teams):
-        team_of[list(team)] = number
-    return team_of
-
-
 def outcome_names(rules: Any) -> Sequence[str]:
     """None, if they are known by their numbers."""
     given = rules.outcomes

@@ -3,7 +3,7 @@
 import json
 import math
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -34,6 +34,24 @@ class Replay(Shown):
     """The first position, if it is not the usual one."""
     forfeited: bool = False
     """Whether the seat to act after the last move played an illegal action."""
+
+    @classmethod
+    def of(cls, state: State, players: Sequence[str] | None = None) -> "Replay":
+        """The game that led to `state`, by its log."""
+        game, (first, moves) = state.game, state.start_and_moves()
+        start = first.to_dict()
+        return cls(
+            game=game,
+            moves=tuple(moves),
+            returns=tuple(state.returns),
+            players=tuple(players or game.agents),
+            start=None if start == game.new_state().to_dict() else start,
+            forfeited=bool(state.position.forfeited),
+        )
+
+    def last_state(self) -> State:
+        *_, last = self._walk()
+        return last
 
     def states(self) -> Iterator[State]:
         """The first position, then the one after each move. Each is the caller's to keep."""
@@ -111,7 +129,7 @@ class Replay(Shown):
             forfeited=document["forfeited"].boolean(),
         )
         try:
-            *_, last = replay._walk()
+            last = replay.last_state()
         except IllegalActionError as error:
             document["moves"].refuse(f"cannot be played: {error}")
         if replay.forfeited != last.position.forfeited:

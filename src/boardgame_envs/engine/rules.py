@@ -17,9 +17,9 @@ from boardgame_envs.engine.errors import RulesError, brief
 from boardgame_envs.engine.events import Event, changed_fields
 from boardgame_envs.engine.fields import MISSING, Declaration, Declarer, declarations
 from boardgame_envs.engine.options import as_typed, read_options
-from boardgame_envs.engine.outcomes import WON, outcomes_of
 from boardgame_envs.engine.position import Position
 from boardgame_envs.engine.storage import SEATS, lay_out
+from boardgame_envs.engine.teams import WON, Teams
 from boardgame_envs.engine.untrusted import Field
 
 P = TypeVar("P", bound=Position)
@@ -108,7 +108,7 @@ class Rules(Declarer, Generic[P]):
         members.complete(self, self.seats_option())
         if bool(self.num_outcomes) != overrides(type(self), "apply_outcome"):
             raise RulesError(f"{self.title}: a game with chance needs outcomes and apply_outcome")
-        self._team_of = members.team_of_each_seat(self)
+        self._team_of = Teams(self.teams).by_seat
         self._even_odds = members.even_odds(self)
         self.layout = lay_out(position_type(type(self)), self._room)
         self._plan_observations()
@@ -221,7 +221,7 @@ class Rules(Declarer, Generic[P]):
         """Why the rules ended the game."""
         if state.truncated:
             return "the moves ran out"
-        results = outcomes_of(self.teams, state.returns[None])[0].tolist()
+        results = Teams(self.teams).results(state.returns[None])[0].tolist()
         return f"{self.team_names[results.index(WON)]} won" if WON in results else "nobody won"
 
     def write_position(self, state: P) -> dict[str, Any]:

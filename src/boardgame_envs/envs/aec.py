@@ -69,7 +69,7 @@ class BoardGameEnv(SingleGameEnv, AECEnv[str, Any, Any]):
 
     def replay(self) -> Replay:
         """The episode so far."""
-        return self._episode.replay()
+        return Replay.of(self.game_state)
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
@@ -91,7 +91,7 @@ class BoardGameEnv(SingleGameEnv, AECEnv[str, Any, Any]):
         self.infos = {agent: {} for agent in self.agents}
         self._skip_agent_selection: Any = None
         is_given = options and options.get("state") is not None
-        self._paid = self._episode.start.returns if is_given else [0.0] * len(self.agents)
+        self._paid = state.start_and_moves()[0].returns if is_given else [0.0] * len(self.agents)
         self._has_rewards = False
         # PettingZoo wants no reward before the first step, so one from the set-up waits for it.
         if state.is_over:

@@ -12,12 +12,14 @@ from boardgame_envs.engine.compiled.layout import Array
 from boardgame_envs.engine.game import Game, State
 from boardgame_envs.engine.options import check_seed
 from boardgame_envs.engine.replay import Replay
+from boardgame_envs.engine.state_batch import StateBatch
 from boardgame_envs.envs.arguments import as_game
 from boardgame_envs.envs.rendering import RENDER_FPS, RENDER_MODES, EnvRenderer
 from boardgame_envs.envs.sides import Sides
 from boardgame_envs.envs.single_game import SingleGameEnv
-from boardgame_envs.players.base import BulkPlayer, GuestPlayer
-from boardgame_envs.players.loading import DEFAULT_PLAYER, ImportedPlayer, PlayerLike
+from boardgame_envs.players.base import BulkPlayer
+from boardgame_envs.players.custom import CustomPlayer, ImportedPlayer
+from boardgame_envs.players.loading import DEFAULT_PLAYER, PlayerLike
 
 
 class OneSideEnv(SingleGameEnv, gymnasium.Env[Array, Any]):
@@ -48,6 +50,8 @@ class OneSideEnv(SingleGameEnv, gymnasium.Env[Array, Any]):
         super().__init__(game, observation, on_illegal, renderer)
         self._sides = Sides(game, side, opponent, teammate)
         self._players: list[BulkPlayer | None] = []
+        self._batch: StateBatch | None = None
+        """Where the other seats move."""
         self._seats = [0]
         self._seat = 0
         """The one of the learner's seats that is to act, or that acted last."""
@@ -59,7 +63,7 @@ class OneSideEnv(SingleGameEnv, gymnasium.Env[Array, Any]):
 
     def replay(self) -> Replay:
         """The episode so far."""
-        return self._episode.replay([p.name if p else "learner" for p in self._players])
+        return Replay.of(self.game_state, [p.name if p else "learner" for p in self._players])
 
     def set_opponent(self, opponent: PlayerLike) -> None:
         """Change the opponent, from the next episode on."""
@@ -85,7 +89,7 @@ class OneSideEnv(SingleGameEnv, gymnasium.Env[Array, Any]):
         for player in filter(None, self._players):
             episode_seed = int(self.np_random.integers(2**63))
             # A user's player may be slow to make again, so only a seeded reset does that.
-            if not isinstance(player, GuestPlayer | ImportedPlayer):
+            if not isinstance(player, CustomPlayer | ImportedPlayer):
                 player.reseed(episode_seed)
         self._play_others()
         self._unready = None
@@ -120,13 +124,20 @@ class OneSideEnv(SingleGameEnv, gymnasium.Env[Array, Any]):
         return finished[self._seat] and all(finished[seat] for seat in self._seats)
 
     def _play_others(self) -> None:
-        episode = self._episode
-        while not self._is_done():
-            player = self._players[episode.state.current_player]
-            if player is None:
-                self._seat = episode.state.current_player
-                break
-            episode.play(player.act(episode.state))
+        episode, state = self._episode, self.game_state
+        if not self._is_done() and self._players[state.current_player]:
+            if not self._batch or self._batch.games[0] is not state.game:
+                self._batch = StateBatch([state.game], 1, 0)
+            self._batch.load_episode(episode)
+            try:
+                for _ in self._sides.seating.play(
+                    self._batch, self._batch.rows, uses_own_dice=True
+                ):
+                    pass
+            finally:
+                self._batch.store_episode(episode)
+        if not self._is_done():
+            self._seat = state.current_player
         if self.render_mode == "human":
             self.render()
 

@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import math
 import threading
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -11,12 +10,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from boardgame_envs.engine.compiled.layout import Array
-from boardgame_envs.engine.episode import Episode
 from boardgame_envs.engine.errors import MissingExtraError, OptionError, brief
 from boardgame_envs.engine.files import StrPath, as_path
 from boardgame_envs.engine.game import State
 from boardgame_envs.engine.options import one_of, real_number
 from boardgame_envs.engine.replay import Replay
+from boardgame_envs.support.arrays import read_array, require_finite
 from boardgame_viewer.keyframes import EpisodeTracker, Keyframe, Thoughts
 from boardgame_viewer.view import PICTURE_SIZE, SPEEDS, check_ending, check_view
 
@@ -61,11 +60,16 @@ def render(
         if weights is not None or win_chances is not None:
             raise OptionError("weights and win_chances are drawn on a picture, not in text")
         return str(state)
-    numbers = _row("weights", weights, state.game.num_actions, "action", state.legal_actions())
-    with contextlib.suppress(TypeError, ValueError):  # `bg.evaluate` knows no odds in some games.
-        if np.shape(win_chances) == (len(state.game.teams),) and all(map(math.isnan, win_chances)):
-            win_chances = None
-    chances = _row("win_chances", win_chances, len(state.game.teams), "team")
+    numbers: tuple[float, ...] = ()
+    chances: tuple[float, ...] = ()
+    if weights is not None:
+        row = read_array("weights", weights, [(state.game.num_actions,)], np.float64)
+        require_finite("weights", row[state.legal_actions()])
+        numbers = tuple(row.tolist())
+    if win_chances is not None:
+        row = read_array("win_chances", win_chances, [(len(state.game.teams),)], np.float64)
+        # `bg.evaluate` knows no odds in some games.
+        chances = () if np.isnan(row).all() else tuple(row.tolist())
     if not all(0 <= chance <= 1 for chance in chances):
         raise OptionError(f"win_chances must be from 0 to 1, not {brief(chances)}")
     view, rules = check_view(size, camera), state.game.rules
@@ -74,20 +78,6 @@ def render(
     renderer = _kept_renderer(view[0], tuple(view[1].items()), user)
     return renderer.draw(
         Keyframe(state), Thoughts(numbers, chances) if numbers or chances else None
-    )
-
-
-def _row(
-    name: str, given: Any, count: int, each: str, used: Any = slice(None)
-) -> tuple[float, ...]:
-    if given is None:
-        return ()
-    with contextlib.suppress(TypeError, ValueError):
-        row = np.array(given.tolist() if hasattr(given, "tolist") else given, float)
-        if row.shape == (count,) and np.isfinite(row[used]).all():
-            return tuple(row.tolist())
-    raise OptionError(
-        f"{name} must be {count} finite numbers, one for each {each}, not {brief(given)}"
     )
 
 
@@ -141,17 +131,17 @@ class EnvRenderer:
         self._offscreen: Renderer | None = None
         self._window: RemoteWindow | None = None
 
-    def render(self, episode: Episode, fps: float) -> Array | str | None:
+    def render(self, state: State, fps: float) -> Array | str | None:
         if self.mode == "ansi":
-            return str(episode.state)
+            return str(state)
         if self.mode == "rgb_array":
-            self._tracker.catch_up(episode)
-            return self.draw(self._tracker.latest._replace(state=episode.state))
+            self._tracker.catch_up(state)
+            return self.draw(self._tracker.latest._replace(state=state))
         if self._window is None:
             with viewer_extra():
                 from boardgame_viewer.remote import RemoteWindow
             self._window = RemoteWindow(self._view)
-        self._window.show(self._tracker.catch_up(episode), fps)
+        self._window.show(self._tracker.catch_up(state), fps)
         return None
 
     def draw(self, keyframe: Keyframe, thoughts: Thoughts | None = None) -> Array:

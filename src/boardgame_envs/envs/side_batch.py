@@ -7,13 +7,13 @@ import numpy as np
 from gymnasium.vector import AutoresetMode
 
 from boardgame_envs.engine.batch import INTERRUPTED, MAX_GAMES
-from boardgame_envs.engine.compiled.dice import PLAYER_STREAM, make_dice
+from boardgame_envs.engine.compiled.bulk import CALLER, CALLER_HAS_LEFT, FORFEIT
 from boardgame_envs.engine.compiled.layout import Array
 from boardgame_envs.engine.errors import OptionError
 from boardgame_envs.engine.game import OBSERVATIONS, Game, State, as_move
 from boardgame_envs.engine.memory import require_memory
 from boardgame_envs.engine.options import check_seed, one_of, whole_number
-from boardgame_envs.engine.tables import Tables, as_actions, bytes_per_game
+from boardgame_envs.engine.state_batch import StateBatch, as_actions, bytes_per_game
 from boardgame_envs.envs.arguments import (
     ON_ILLEGAL,
     as_game,
@@ -24,7 +24,6 @@ from boardgame_envs.envs.arguments import (
 )
 from boardgame_envs.envs.sides import Sides
 from boardgame_envs.players.loading import DEFAULT_PLAYER, PlayerLike
-from boardgame_envs.players.seating import CALLER
 
 Seeds = int | Sequence[int | None] | None
 
@@ -83,7 +82,7 @@ class SideBatch:
         each = bytes_per_game([game]) + 2 * bytes_per_game([game], observation)
         require_memory(f"{count:,} envs", count * (each + _BOOKKEEPING_BYTES))
         self.sides = Sides(game, side, opponent, teammate, count)
-        self.tables = Tables([game], count, None)
+        self.states = StateBatch([game], count, None)
         self._mine = np.zeros((count, len(game.agents)), np.bool_)
         """Which seats are the learner's."""
         self._side_sizes = np.ones(count)
@@ -96,6 +95,8 @@ class SideBatch:
         self._lengths = np.zeros(count, np.int64)
         self._done = np.zeros(count, np.bool_)
         """The learner's game is over, perhaps before its first step."""
+        self._has_left = np.zeros(count, np.bool_)
+        """All the learner's seats have finished."""
         self._ended = np.zeros(count, np.bool_)
         """A step has reported the episode's end."""
         self._unready: str | None = "call reset() before anything else"
@@ -138,15 +139,14 @@ class SideBatch:
         if seed is None:
             return
         if isinstance(seed, int) and len(rows) == self.count:
-            self.tables.reseed(seed)
+            self.states.reseed(seed)
             self._rng, self._own_rngs = np.random.default_rng(seed), {}
             self.sides.reseed(seed)
             return
         seeds = range(seed, seed + self.count) if isinstance(seed, int) else seed
         given = {row: own for row in rows.tolist() if (own := seeds[row]) is not None}
         for row, own in given.items():
-            self.tables.tables["dice"][row] = make_dice(own, 1)[0]
-            self.tables.tables["player_dice"][row] = make_dice(own, 1, PLAYER_STREAM)[0]
+            self.states.reseed_game(row, own)
             self._own_rngs[row] = np.random.default_rng(own)
         if given:
             self.sides.reseed(next(iter(given.values())))
@@ -163,15 +163,16 @@ class SideBatch:
         self._mine[rows] = mine = self.sides.seating.numbers[rows] == CALLER
         self._seats[rows], self._side_sizes[rows] = mine.argmax(axis=1), mine.sum(axis=1)
         self._lengths[rows], self._paid[rows], self._ended[rows] = 0, 0.0, False
-        self.tables.restart(np.delete(rows, list(starts)) if starts else rows)
+        self.sides.seating.start_logs(self.states)
+        self.states.restart(np.delete(rows, list(starts)) if starts else rows)
         for index, start in (starts or {}).items():
-            self.tables.place(rows[index : index + 1], [start.restarted()])
+            self.states.place(rows[index : index + 1], [start.restarted()])
         self._play_others(rows)
 
     def step(self, actions: Any) -> StepResult:
         """One decision in each game that is not over. The others' actions are ignored."""
         self.require_ready()
-        tables, live = self.tables, ~self._ended
+        states, live = self.states, ~self._ended
         if self._autoreset is AutoresetMode.DISABLED and not live.all():
             raise RuntimeError(f"env {live.argmin()}'s episode is over; call reset()")
         rows = np.flatnonzero(live & ~self._done)
@@ -181,17 +182,13 @@ class SideBatch:
 
         # If another seat's player raises, or Ctrl-C comes, that seat is still to act.
         self._unready = INTERRUPTED
-        for row in rows[illegal]:
-            state = tables.state(row)
-            state.forfeit()
-            tables.place(np.array([row]), [state])
-        tables.step(rows[~illegal], chosen[~illegal])
+        states.step(rows, np.where(illegal, FORFEIT, chosen))
         self._play_others(rows)
         self._lengths += live
-        returns = np.einsum("ij,ij->i", tables.returns, self._mine) / self._side_sizes
+        returns = np.einsum("ij,ij->i", states.returns, self._mine) / self._side_sizes
         rewards, self._paid = np.where(live, returns - self._paid, 0.0), returns
         over = live & self._done
-        terminated = over & ((tables.truncated == 0) | self._has_left(tables.rows))
+        terminated = over & (~states.truncated | self._has_left)
         truncated = (over & ~terminated) | (live & (self._lengths >= self._step_limit))
         self._ended = terminated | truncated
         endings = None
@@ -207,39 +204,28 @@ class SideBatch:
 
     def _find_forfeits(self, rows: Array, actions: Array) -> Array:
         """Which actions lose their games. One that is refused raises, with nothing changed."""
-        if self.tables.first_illegal(rows, actions) < 0:
+        if self.states.first_illegal(rows, actions) < 0:
             return np.zeros(len(rows), np.bool_)
         if self._on_illegal == "raise":
-            self.tables.require_legal(rows, actions)
+            self.states.require_legal(rows, actions)
         for extreme in (actions.min(), actions.max()):
             as_move(extreme, self.game.num_actions)
-        illegal: Array = self.tables.masks(rows)[np.arange(len(rows)), actions] == 0
-        warn_of_forfeit(self.tables.state(rows[illegal][0]).refusal(actions[illegal][0]))
+        illegal: Array = self.states.masks(rows)[np.arange(len(rows)), actions] == 0
+        warn_of_forfeit(self.states.state(rows[illegal][0]).refusal(actions[illegal][0]))
         return illegal
 
-    def _has_left(self, rows: Array) -> Array:
-        """Whether all the learner's seats have finished. One that has not settles it quickly."""
-        finished = self.tables.finished
-        has_left: Array = finished[rows, self._seats[rows]]
-        if np.count_nonzero(has_left):
-            doubtful = rows[has_left]
-            has_left[has_left.copy()] = (finished[doubtful] | ~self._mine[doubtful]).all(axis=1)
-        return has_left
-
     def _play_others(self, rows: Array) -> None:
-        tables, seating = self.tables, self.sides.seating
-        while len(rows):
-            self._done[rows] = done = tables.over(rows) | self._has_left(rows)
-            rows = rows[~done]
-            actions = seating.choose(tables, rows)
-            mine = actions == CALLER
-            self._seats[rows[mine]] = tables.to_act[rows[mine]]
-            rows = rows[~mine]
-            tables.step(rows, actions[~mine])
+        seating = self.sides.seating
+        for _ in seating.play(self.states, rows):
+            pass
+        movers = self.states.movers(seating.numbers, rows)
+        self._done[rows], self._has_left[rows] = movers != CALLER, movers == CALLER_HAS_LEFT
+        mine = rows[movers == CALLER]
+        self._seats[mine] = self.states.to_act[mine]
 
     def observe(self, rows: Array | None = None) -> Array:
-        rows = self.tables.rows if rows is None else rows
-        return self.tables.observe(self.observation, rows, self._seats[rows])
+        rows = self.states.rows if rows is None else rows
+        return self.states.observe(self.observation, rows, self._seats[rows])
 
     def action_masks(self) -> Array:
         """Empty where the learner has nothing to decide."""
@@ -248,8 +234,8 @@ class SideBatch:
 
     def infos(self, rows: Array | None = None) -> dict[str, Array]:
         """What `OneSideEnv` puts in each info, with a row for each env."""
-        rows = self.tables.rows if rows is None else rows
-        masks = self.tables.masks(rows)
+        rows = self.states.rows if rows is None else rows
+        masks = self.states.masks(rows)
         masks[self._done[rows]] = 0
         return {"action_mask": masks, "seat": self._seats[rows]}
 

@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from boardgame_envs.engine.compiled.bulk import CALLER
 from boardgame_envs.engine.compiled.layout import Array
 from boardgame_envs.engine.game import Game
 from boardgame_envs.engine.options import one_of
 from boardgame_envs.players.loading import PlayerLike, load_player
-from boardgame_envs.players.seating import CALLER, Seating
+from boardgame_envs.players.seating import Seating
 
 _TEAMMATE, _OPPONENT = 0, 1
 """Roles. The teammate is added first, so its role is also its number."""
@@ -33,7 +34,7 @@ class Sides:
         self._game = game
         self._roles = np.full((len(choices), len(game.agents)), _OPPONENT)
         for roles, mine in zip(self._roles, choices, strict=True):
-            roles[list(game.teams[game.team_of(mine[0])])] = _TEAMMATE
+            roles[list(game.teams[game.teams.of(mine[0])])] = _TEAMMATE
             roles[list(mine)] = CALLER
         self._seeds = np.random.default_rng()
         self._next_opponents = np.zeros(count, np.int64)

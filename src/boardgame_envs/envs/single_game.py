@@ -91,7 +91,7 @@ class SingleGameEnv:
         """Play an action, or forfeit on it. Returns whether it was legal."""
         episode = self._episode
         try:
-            episode.state.play(action, episode.dice, episode.moves)
+            episode.state.play(action, episode.dice)
         except IllegalActionError as refusal:
             # What is no action at all is a bug in the caller, and never a forfeit.
             as_move(action, self._game.num_actions)
@@ -109,7 +109,7 @@ class SingleGameEnv:
         if self._renderer.mode is None:
             warnings.warn(NO_RENDER_MODE, stacklevel=2)
             return None
-        return self._renderer.render(self._episode, self.metadata["render_fps"])
+        return self._renderer.render(self.game_state, self.metadata["render_fps"])
 
     def close(self) -> None:
         self._renderer.close()

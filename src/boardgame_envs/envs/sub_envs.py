@@ -9,7 +9,7 @@ from gymnasium import spaces
 
 from boardgame_envs.engine.compiled.layout import Array
 from boardgame_envs.engine.game import State
-from boardgame_envs.engine.tables import as_indices
+from boardgame_envs.engine.state_batch import as_indices
 from boardgame_envs.envs.rendering import RENDER_FPS, VectorRenderer
 from boardgame_envs.envs.side_batch import SideBatch, split_infos
 from boardgame_envs.players.loading import PlayerLike
@@ -35,7 +35,7 @@ class SubEnvs:
 
     def rows(self, indices: Iterable[int] | None = None) -> Array:
         """As a list's indices: a negative one counts from the end, and one too large raises."""
-        rows = self._batch.tables.rows
+        rows = self._batch.states.rows
         return rows if indices is None else rows[as_indices(list(indices))]
 
     def get(self, name: str, rows: Array) -> list[Any]:
@@ -54,7 +54,7 @@ class SubEnvs:
 
     def _state(self, row: int) -> State:
         self._batch.require_ready()
-        return self._batch.tables.state(row)
+        return self._batch.states.state(row)
 
     def set(self, name: str, rows: Array, values: Iterable[Any]) -> None:
         if name in _READ_ONLY:

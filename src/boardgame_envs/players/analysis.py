@@ -16,21 +16,20 @@ from boardgame_envs.engine.display import in_shapes
 from boardgame_envs.engine.errors import OptionError, PlayerError
 from boardgame_envs.engine.game import Game, State
 from boardgame_envs.engine.options import check_seed, flag, real_number, whole_number
-from boardgame_envs.engine.outcomes import WON, outcomes_of, team_means
-from boardgame_envs.engine.tables import Tables
+from boardgame_envs.engine.state_batch import StateBatch
+from boardgame_envs.engine.teams import WON
 from boardgame_envs.players.base import require_decisions, require_states
 from boardgame_envs.players.compiled.choices import spread_values
 from boardgame_envs.players.endings import endings_of, shared_total
-from boardgame_envs.players.loading import ModelLike, PlayerLike, load_model, load_player, model_of
-from boardgame_envs.players.models import Model, TrainedPlayer
+from boardgame_envs.players.loading import ModelLike, PlayerLike, load_model, load_player
+from boardgame_envs.players.models import Model
 from boardgame_envs.players.search import (
     MAX_SIMULATIONS,
     Searcher,
     SearchPlayer,
     SearchResult,
-    Settings,
+    SearchSettings,
 )
-from boardgame_envs.players.search_v0 import SearchPlayerV0
 
 _MOST_AT_ONCE = 16_384
 _MOST_OUTCOMES = 256
@@ -68,7 +67,7 @@ class Opinion(NamedTuple):
 def evaluate(states: Sequence[State] | Batch, model: ModelLike) -> Evaluation:
     """Where chance is to act, values are the mean over its outcomes. At the end they are 0."""
     if isinstance(states, Batch):
-        found = _ask(load_model(model, states.game), states.live_tables())
+        found = _ask(load_model(model, states.game), states.live_states())
     else:
         states = require_states(states)
         found = _evaluate(states, load_model(model, states[0].game))
@@ -84,11 +83,15 @@ def _evaluate(states: Sequence[State], model: Model) -> Evaluation:
     leaves = ((row, *leaf) for row, state in enumerate(states) for leaf in _after_chance(state))
     while some := list(itertools.islice(leaves, _MOST_AT_ONCE)):
         owners, positions, odds = zip(*some, strict=True)
-        tables, rows, weights = Tables.of(positions, 0), np.array(owners), np.array(odds)[:, None]
-        seen = _ask(model, tables)
+        batch, rows, weights = (
+            StateBatch.of(positions, 0),
+            np.array(owners),
+            np.array(odds)[:, None],
+        )
+        seen = _ask(model, batch)
         is_own = [position is states[row] for row, position, _ in some]
         priors[rows[is_own]] = seen.priors[is_own]
-        np.add.at(values[:, : seen.values.shape[1]], rows, weights * (tables.returns + seen.values))
+        np.add.at(values[:, : seen.values.shape[1]], rows, weights * (batch.returns + seen.values))
         np.add.at(chances[:, : seen.win_chances.shape[1]], rows, weights * seen.win_chances)
     return Evaluation(priors, values, chances)
 
@@ -117,8 +120,8 @@ def _sample(pending: Sequence[tuple[State, float]]) -> list[tuple[State, float]]
     positions, odds = zip(*pending, strict=True)
     share = sum(odds) / _SAMPLES
     evenly = np.searchsorted(np.cumsum(odds), (np.arange(_SAMPLES) + 0.5) * share)
-    tables = Tables.of([positions[index] for index in evenly], seed=0)
-    return _merged((tables.state(row), share) for row in range(_SAMPLES))
+    batch = StateBatch.of([positions[index] for index in evenly], seed=0)
+    return _merged((batch.state(row), share) for row in range(_SAMPLES))
 
 
 def _merged(positions: Iterable[tuple[State, float]]) -> list[tuple[State, float]]:
@@ -129,22 +132,22 @@ def _merged(positions: Iterable[tuple[State, float]]) -> list[tuple[State, float
     return list(merged.values())
 
 
-def _ask(model: Model, tables: Tables) -> Evaluation:
-    """Of tables where chance is not to act."""
-    is_over, variants = tables.over(tables.rows), tables.tables["variant"]
-    priors, values = np.zeros(tables.legal.shape), np.zeros(tables.returns.shape)
-    if len(rows := tables.rows[~is_over]):
-        logits, given = model.predict(tables, rows)
-        totals, found = np.array(list(map(shared_total, tables.games))), values[rows]
-        spread_values.call(tables.records, totals, tables.tables, tables.states, rows, given, found)
-        priors[rows] = scipy.special.softmax(np.where(tables.masks(rows), logits, -np.inf), axis=1)
+def _ask(model: Model, batch: StateBatch) -> Evaluation:
+    """Of positions where chance is not to act."""
+    is_over, variants = batch.is_over(batch.rows), batch.variants
+    priors, values = np.zeros((len(is_over), batch.num_actions)), np.zeros(batch.returns.shape)
+    if len(rows := batch.rows[~is_over]):
+        logits, given = model.predict(batch, rows)
+        totals, found = np.array(list(map(shared_total, batch.games))), values[rows]
+        spread_values.call(batch.address, totals, rows, given, found)
+        priors[rows] = scipy.special.softmax(np.where(batch.masks(rows), logits, -np.inf), axis=1)
         values[rows] = found
-    chances = np.zeros((len(values), max(len(game.teams) for game in tables.games)))
+    chances = np.zeros((len(values), max(len(game.teams) for game in batch.games)))
     for variant in np.unique(variants):
-        game, rows = tables.games[variant], np.flatnonzero(variants == variant)
-        finals = tables.returns[rows] + values[rows]
-        found = _as_odds(game, team_means(game.teams, finals))
-        found[is_over[rows]] = outcomes_of(game.teams, finals[is_over[rows]]) == WON
+        game, rows = batch.games[variant], np.flatnonzero(variants == variant)
+        finals = batch.returns[rows] + values[rows]
+        found = _as_odds(game, game.teams.means(finals))
+        found[is_over[rows]] = game.teams.results(finals[is_over[rows]]) == WON
         chances[rows, : len(game.teams)] = found
     return Evaluation(priors, values, chances)
 
@@ -175,15 +178,17 @@ def search(
     simulations = whole_number("simulations", simulations, 1, MAX_SIMULATIONS)
     seconds = math.inf if seconds is None else real_number("seconds", seconds, 0.001, math.inf)
     if isinstance(states, Batch):
-        tables = copy.deepcopy(states.live_tables())
-        tables.reseed(check_seed(seed))
+        batch = copy.deepcopy(states.live_states())
+        batch.reseed(check_seed(seed))
     else:
-        tables = Tables.of(require_decisions("the search", states), check_seed(seed))
-    loaded = None if model is None else load_model(model, tables.games[0])
+        batch = StateBatch.of(require_decisions("the search", states), check_seed(seed))
+    loaded = None if model is None else load_model(model, batch.games[0])
     if seconds < math.inf and gumbel:
         raise OptionError("gumbel shares out a fixed number of simulations, so it takes no seconds")
-    settings = Settings(loaded, simulations, seconds, flag("gumbel", gumbel), is_thorough=True)
-    return Searcher(tables, settings).search(tables, tables.rows).result
+    settings = SearchSettings(
+        loaded, simulations, seconds, flag("gumbel", gumbel), is_thorough=True
+    )
+    return Searcher(batch, settings).search(batch, batch.rows, batch.player_dice).result
 
 
 @dataclass(frozen=True)
@@ -192,7 +197,7 @@ class Analyst:
 
     name: str
     model: Model | None
-    search: Settings | None = None
+    search: SearchSettings | None = None
 
     @classmethod
     def of(cls, player: "PlayerLike | Analyst | None", game: Game) -> "Analyst":
@@ -208,10 +213,7 @@ class Analyst:
         if isinstance(loaded, SearchPlayer):
             settings = replace(loaded.settings, is_thorough=True)
             return cls(loaded.name, settings.model, settings)
-        if isinstance(loaded, SearchPlayerV0):  # It keeps no values, so the newer search stands in.
-            model = TrainedPlayer(loaded.network.weights, loaded.name) if loaded.network else None
-            return cls(loaded.name, model).searching(loaded.simulations)
-        if model_in_player := model_of(loaded, game):
+        if model_in_player := loaded.as_model(game):
             return cls(loaded.name, model_in_player)
         raise PlayerError(
             f"{loaded.name} only picks moves, and has no opinion of a position: "
@@ -220,7 +222,7 @@ class Analyst:
 
     def searching(self, simulations: int) -> "Analyst":
         """Itself if it searches, and otherwise a search that its model guides."""
-        settings = Settings(self.model, simulations, is_thorough=True)
+        settings = SearchSettings(self.model, simulations, is_thorough=True)
         return self if self.search else replace(self, search=settings)
 
     def look(self, states: Sequence[State]) -> Opinion:
@@ -230,15 +232,14 @@ class Analyst:
         if not self.search:
             assert self.model
             priors, values, chances = _evaluate(states, self.model)
-            expected = np.clip(team_means(game.teams, returns + values), *game.return_range)
+            expected = np.clip(game.teams.means(returns + values), *game.return_range)
             return Opinion(priors, expected, chances, is_over)
         priors, is_proven = np.zeros((len(states), game.num_actions)), is_over.copy()
-        expected = team_means(game.teams, returns)
-        chances = (outcomes_of(game.teams, returns) == WON).astype(float)
+        expected = game.teams.means(returns)
+        chances = (game.teams.results(returns) == WON).astype(float)
         if len(rows := np.flatnonzero(~is_over)):
-            tables = Tables([game], len(states), seed=0)
-            tables.states[:] = [state.data for state in states]  # With chance still to act.
-            found = Searcher(tables, self.search).search(tables, rows)
+            batch = StateBatch.of(states, seed=0, rolls=False)
+            found = Searcher(batch, self.search).search(batch, rows, batch.player_dice)
             priors[rows], is_proven[rows] = found.result.action_weights, found.is_proven
             expected[rows] = found.expected_returns
             odds = _as_odds(game, found.expected_returns)

@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from boardgame_envs.engine.compiled.dice import PLAYER_STREAM, make_dice
 from boardgame_envs.engine.compiled.hooks import CompiledRules
-from boardgame_envs.engine.compiled.layout import GAME_OVER, Array
-from boardgame_envs.engine.game import Game
-from boardgame_envs.engine.outcomes import team_means
-from boardgame_envs.engine.tables import Tables
+from boardgame_envs.engine.compiled.layout import Array
+from boardgame_envs.engine.game import Game, State
 from boardgame_envs.players.compiled.graph import Graph
 from boardgame_envs.players.compiled.leaves import play_games, playout_guide
 
@@ -46,20 +45,21 @@ def shared_total(game: Game) -> float:
 
 def _play(game: Game) -> Array:
     """Each team's return, in each playout that reached the end."""
-    tables = Tables([game], _GAMES, seed=0)
+    ends = np.empty((_GAMES, len(game.rules.start)), np.uint8)
     graph = Graph.of(
         games=game.records,
         guide=playout_guide(game),
-        start=tables.starts[0],
-        data=tables.starts[0].copy(),
-        dice=tables.tables["player_dice"][0].copy(),
-        legal=tables.legal[0],
-        cache=tables.caches[0],
+        start=game.rules.start,
+        data=game.rules.start.copy(),
+        dice=make_dice(0, 1, PLAYER_STREAM)[0],
+        legal=np.empty(game.num_actions, np.int16),
+        cache=np.zeros(game.rules.cache_shape, np.int16),
         chances=np.empty(game.num_moves),
     )
-    play_games.call(graph.address, tables.states, _MOST_MOVES)
-    is_over = np.array([tables.position(row).to_act == GAME_OVER for row in range(_GAMES)])
-    return team_means(game.teams, tables.returns[is_over])
+    play_games.call(graph.address, ends, _MOST_MOVES)
+    states = (State(game, data) for data in ends)
+    returns = np.array([state.returns for state in states if state.is_over])
+    return game.teams.means(returns.reshape(-1, len(game.agents)))
 
 
 def _summarise(game: Game, scores: Array) -> Endings:

@@ -9,15 +9,18 @@ from boardgame_envs.engine.compiled.layout import Array
 from boardgame_envs.engine.errors import PlayerError, brief
 from boardgame_envs.engine.game import OBSERVATIONS, Game
 from boardgame_envs.engine.options import one_of, real_number
-from boardgame_envs.engine.tables import Tables
+from boardgame_envs.engine.state_batch import StateBatch
 from boardgame_envs.players.base import BulkPlayer
 from boardgame_envs.players.compiled.choices import evaluate_vectors, sample_logits
 from boardgame_envs.players.compiled.network import make_scratch
 from boardgame_envs.players.familiarity import Familiarity
 from boardgame_envs.players.weights import Weights
+from boardgame_envs.support.arrays import read_array
 
 TEMPERATURE = 0.25
 """Of stored agents: nearly always the best action, with enough chance to break out of a loop."""
+_MOST_AT_ONCE = 2048
+"""Rows to a call, since compiled code cannot hear Ctrl-C."""
 
 
 class Model(BulkPlayer):
@@ -27,9 +30,6 @@ class Model(BulkPlayer):
     player, it samples at `temperature`: at 1 from the policy that `evaluate` shows, and at 0 it
     takes its best action.
     """
-
-    familiarity: Familiarity | None = None
-    """If it is a stored agent, whose training is known."""
 
     def __init__(
         self,
@@ -46,19 +46,20 @@ class Model(BulkPlayer):
         self.observation = one_of("observation", observation, OBSERVATIONS)
         self.temperature = real_number("temperature", temperature, 0, np.inf)
 
-    def predict(self, tables: Tables, rows: Array) -> tuple[Array, Array]:
+    def predict(self, batch: StateBatch, rows: Array) -> tuple[Array, Array]:
         """Float32 logits, and values with one column or one for each seat."""
         if self.familiarity:
-            self.familiarity.meet(*tables.games)
-        masks = tables.masks(rows).view(np.bool_)
-        given = self.forward(tables.observe(self.observation, rows), masks.copy())
+            self.familiarity.meet(*batch.games)
+        masks = batch.masks(rows).view(np.bool_)
+        given = self.forward(batch.observe(self.observation, rows), masks.copy())
         if not (isinstance(given, tuple | list) and len(given) == 2):
             raise PlayerError(
                 f"{self.name} must return (logits, values), not {type(given).__name__}"
             )
-        count, seats = len(rows), tables.returns.shape[1]
-        logits = self._read("logits", given[0], [masks.shape])
-        values = self._read("values", given[1], [(count,), (count, seats), (count, 1)])
+        count, seats = len(rows), batch.returns.shape[1]
+        logits = read_array(f"{self.name}'s logits", given[0], [masks.shape], error=PlayerError)
+        shapes = [(count,), (count, seats), (count, 1)]
+        values = read_array(f"{self.name}'s values", given[1], shapes, error=PlayerError)
         # Illegal actions may have any logits, and legal ones -inf, so long as one has not.
         if not (np.isfinite(logits).all() and np.isfinite(values).all()):
             best = np.where(masks, logits, -np.inf).max(axis=1)
@@ -68,30 +69,16 @@ class Model(BulkPlayer):
                     raise PlayerError(f"{self.name} gave {part} with NaN or infinity, in row {row}")
         return logits, values.reshape(count, -1)
 
-    def _read(self, part: str, given: Any, shapes: Sequence[tuple[int, ...]]) -> Array:
-        if hasattr(given, "detach"):  # A torch tensor, perhaps on a GPU, or of half precision.
-            given = given.detach().float().cpu().numpy()
-        try:
-            with np.errstate(over="ignore"):
-                array = np.array(given, np.float32, order="C")
-        except (TypeError, ValueError):
-            raise PlayerError(
-                f"{self.name} gave {part} that are not numbers: {brief(given)}"
-            ) from None
-        if array.shape not in shapes:
-            wanted = " or ".join(map(str, dict.fromkeys(shapes[:2])))
-            raise PlayerError(f"{self.name} gave {part} of shape {array.shape}, not {wanted}")
-        return array
+    def as_model(self, game: Game) -> "Model":
+        return self
 
-    def choose(self, tables: Tables, rows: Array) -> Array:
-        logits, _ = self.predict(tables, rows)
+    def choose(self, batch: StateBatch, rows: Array, dice: Array) -> Array:
+        logits, _ = self.predict(batch, rows)
         if not self.temperature:
-            best: Array = np.where(tables.masks(rows), logits, -np.inf).argmax(axis=1)
+            best: Array = np.where(batch.masks(rows), logits, -np.inf).argmax(axis=1)
             return best
         actions, chances = np.empty(len(rows), np.int64), np.empty(logits.shape[1])
-        sample_logits.call(
-            tables.tables, tables.legal, rows, logits, self.temperature, actions, chances
-        )
+        sample_logits.call(batch.address, rows, dice, logits, self.temperature, actions, chances)
         return actions
 
 
@@ -121,7 +108,12 @@ class Network:
         vectors = np.require(vectors, np.float32, ["C", "W"]).reshape(-1, game.vector_size)
         logits = np.empty((len(vectors), game.num_actions), np.float32)
         values = np.empty(len(vectors), np.float32)
-        evaluate_vectors.call(shape, self.packed, vectors, logits, values, make_scratch(shape))
+        scratch = make_scratch(shape)
+        for start in range(0, len(vectors), _MOST_AT_ONCE):
+            rows = slice(start, start + _MOST_AT_ONCE)
+            evaluate_vectors.call(
+                shape, self.packed, vectors[rows], logits[rows], values[rows], scratch
+            )
         return logits, values
 
 
@@ -140,6 +132,6 @@ class TrainedPlayer(Model):
     def _forward(self, vectors: Array, _masks: Array) -> tuple[Array, Array]:
         return self.network.evaluate(vectors)
 
-    def predict(self, tables: Tables, rows: Array) -> tuple[Array, Array]:
-        logits, values = self.network.evaluate(tables.observe("vector", rows), tables.games)
+    def predict(self, batch: StateBatch, rows: Array) -> tuple[Array, Array]:
+        logits, values = self.network.evaluate(batch.observe("vector", rows), batch.games)
         return logits, values[:, None]

@@ -202,7 +202,7 @@ def _suspect(
         return []
     following, seat = list(map(state.after, moves)), state.current_player
     opinions = [judge.look(following) for judge in judges]
-    views = np.array([seen.expected_returns[:, state.game.team_of(seat)] for seen in opinions])
+    views = np.array([seen.expected_returns[:, state.game.teams.of(seat)] for seen in opinions])
     # What the search has proved is no matter of opinion.
     returns = np.where(opinions[-1].is_proven, views[-1], views.mean(axis=0))
     gains = returns - returns[0]

@@ -40,7 +40,7 @@ def draw(review: Review) -> "Figure":
     lines = axes.plot(curve, linewidth=2)
     labels = [shortened(account, 75) for account in review.accounts()]
     for rank, row in enumerate(marked, 1):
-        at, team = row["index"] + 1, game.team_of(row["seat"])
+        at, team = row["index"] + 1, game.teams.of(row["seat"])
         badge = {"boxstyle": "circle", "facecolor": lines[team].get_color(), "edgecolor": "white"}
         axes.text(at, curve[at, team], str(rank), c="white", ha="center", va="center", bbox=badge)
         lines.append(Line2D([], [], color=badge["facecolor"], marker=f"${rank}$", linestyle=""))

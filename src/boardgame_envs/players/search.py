@@ -1,4 +1,4 @@
-"""`search` and the player `mcts-v1`. The steps are in `compiled/search.py`."""
+"""Runs searches within their memory, and the player `mcts`. `compiled/search.py` has the steps."""
 
 import math
 import weakref
@@ -14,7 +14,7 @@ from boardgame_envs.engine.compiled.layout import Array
 from boardgame_envs.engine.display import in_shapes
 from boardgame_envs.engine.game import Game
 from boardgame_envs.engine.memory import require_memory
-from boardgame_envs.engine.tables import Tables
+from boardgame_envs.engine.state_batch import StateBatch
 from boardgame_envs.players.base import BulkPlayer
 from boardgame_envs.players.compiled import search as steps
 from boardgame_envs.players.compiled.graph import EDGE, NODE, Graph
@@ -62,7 +62,7 @@ class SearchResult(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Settings:
+class SearchSettings:
     model: Model | None
     simulations: int
     seconds: float = math.inf
@@ -101,7 +101,8 @@ def _node_bytes(width: int) -> int:
 
 def _bytes_of(graph: Graph) -> int:
     arrays = graph.nodes, graph.edges, graph.values, graph.estimates, graph.path, graph.slots
-    return sum(array.nbytes for array in arrays) + _OBJECT_BYTES
+    scratch = graph.start, graph.data, graph.legal, graph.cache
+    return sum(array.nbytes for array in arrays + scratch) + _OBJECT_BYTES
 
 
 class Findings(NamedTuple):
@@ -116,30 +117,32 @@ class Findings(NamedTuple):
 
 
 class Searcher:
-    """A graph for each row of some tables, kept for that row's next decision if memory allows."""
+    """A graph for each row of a batch, kept for that row's next decision if memory allows."""
 
-    def __init__(self, tables: Tables, settings: Settings) -> None:
+    def __init__(self, batch: StateBatch, settings: SearchSettings) -> None:
         self.settings, self.evaluations = settings, 0
-        self._leaves = Tables(tables.games, len(tables.rows), 0)
-        self._starts = np.zeros_like(tables.states)
-        self._dice = np.zeros((len(tables.rows), 4), np.int64)
+        self._leaves = StateBatch(batch.games, len(batch.rows), 0)
+        self._dice = np.zeros((len(batch.rows), 4), np.int64)
         self._graphs: dict[int, Graph] = {}
         self._kept_bytes = 0
-        is_batched = settings.guide(tables.games[0]) == Guide.MODEL
-        self._at_once = min(map(settings.at_once, tables.games)) if is_batched else 1
-        self._blanks = [_blank_graph(game, settings) for game in tables.games]
+        is_batched = settings.guide(batch.games[0]) == Guide.MODEL
+        self._at_once = min(map(settings.at_once, batch.games)) if is_batched else 1
+        self._blanks = [_blank_graph(game, settings) for game in batch.games]
 
-    def search(self, tables: Tables, rows: Array, others: Iterable["Searcher"] = ()) -> Findings:
-        """`others` are those that it shares its memory with."""
-        count, teams = len(rows), max(len(game.teams) for game in tables.games)
+    def search(
+        self, batch: StateBatch, rows: Array, dice: Array, others: Iterable["Searcher"] = ()
+    ) -> Findings:
+        """`dice` has a row for each game. `others` are those that it shares its memory with."""
+        count, teams = len(rows), max(len(game.teams) for game in batch.games)
         actions, is_proven = np.zeros(count, np.int64), np.zeros(count, bool)
-        found = np.zeros((count, 3, tables.games[0].num_actions))
+        found = np.zeros((count, 3, batch.games[0].num_actions))
         found[:, 2] = -np.inf
-        finals, by_team = tables.returns[rows], np.zeros((2, count, teams))
-        self._starts[rows] = tables.states[rows]
+        finals, by_team = batch.returns[rows], np.zeros((2, count, teams))
         keepers, first = [*(other for other in others if other is not self), self], 0
         while first < count:
-            graphs = self._search_some(tables, rows[first : first + self._at_once], keepers)
+            some = rows[first : first + self._at_once]
+            self._dice[some] = dice[some]
+            graphs = self._search_some(batch, some, keepers)
             part = slice(first, first + len(graphs))
             addresses = np.array([graph.address for graph in graphs])
             steps.finish.call(addresses, actions[part], found[part])
@@ -155,48 +158,46 @@ class Searcher:
                     self._kept_bytes += _bytes_of(graph)
             first = part.stop
             del graph, graphs  # Or they would outlive being dropped for the next ones.
-        tables.tables["player_dice"][rows] = self._dice[rows]
+        dice[rows] = self._dice[rows]
         visits, action_values, logits = np.moveaxis(found, 1, 0)
         weights, is_choice = np.zeros_like(logits), np.isfinite(logits).any(axis=1)
         weights[is_choice] = scipy.special.softmax(logits[is_choice], axis=1)
-        values = finals - tables.returns[rows]
+        values = finals - batch.returns[rows]
         floats = (array.astype(np.float32) for array in (action_values, weights, values))
         result = SearchResult(actions, visits.astype(np.int64), *floats)
         return Findings(result, by_team[0], by_team[1], is_proven)
 
     def _search_some(
-        self, tables: Tables, rows: Array, keepers: Sequence["Searcher"]
+        self, batch: StateBatch, rows: Array, keepers: Sequence["Searcher"]
     ) -> list[Graph]:
         """The searched graphs of as many of the first rows as fit in memory together."""
-        self._dice[rows] = tables.tables["player_dice"][rows]
         graphs: list[Graph] = []
         used = 0
-        for row, variant in zip(
-            rows.tolist(), tables.tables["variant"][rows].tolist(), strict=True
-        ):
+        for row, variant in zip(rows.tolist(), batch.variants[rows].tolist(), strict=True):
             graphs.append(self._graph(row, variant))
             used += _bytes_of(graphs[-1])
             if not _make_room(used, keepers) and len(graphs) > 1:
                 graphs.pop()
                 break
-        self._run(rows, graphs, keepers)
+        self._run(batch, rows, graphs, keepers)
         return graphs
 
     def _graph(self, row: int, variant: int) -> Graph:
         leaves, graph = self._leaves, self._take(row) if row in self._graphs else None
-        table = leaves.tables[row : row + 1]
-        if table["variant"][0] != variant:
-            table["variant"], leaves.caches[row], graph = variant, 0, None
+        if leaves.variants[row] != variant:
+            leaves.set_variants(np.array([row]), np.array([variant]))
+            graph = None
         if graph is None:
             game = leaves.games[variant]
             size = game.rules.layout.size
             graph = self._blanks[variant].copy(
-                start=self._starts[row, :size],
+                start=np.empty(size, np.uint8),
                 dice=self._dice[row],
-                data=leaves.states[row, :size],
-                table=table,
-                legal=leaves.legal[row],
-                cache=leaves.caches[row],
+                shown_in=leaves.address,
+                row=row,
+                data=np.empty(size, np.uint8),
+                legal=np.empty(game.num_actions, np.int16),
+                cache=np.zeros(game.rules.cache_shape, np.int16),
                 extremes=np.empty((2, len(game.agents))),
             )
             nodes, edges = self.settings.first_size(game)
@@ -208,11 +209,13 @@ class Searcher:
         self._kept_bytes -= _bytes_of(self._graphs[row])
         return self._graphs.pop(row)
 
-    def _run(self, rows: Array, graphs: list[Graph], keepers: Sequence["Searcher"]) -> None:
+    def _run(
+        self, batch: StateBatch, rows: Array, graphs: list[Graph], keepers: Sequence["Searcher"]
+    ) -> None:
         """If they outgrow memory, the last of `graphs` are dropped, to be searched afterwards."""
         model, deadline = self.settings.model, monotonic() + self.settings.seconds
         addresses = np.array([graph.address for graph in graphs])
-        steps.begin.call(addresses, self.settings.simulations)
+        steps.begin.call(addresses, batch.address, self.settings.simulations)
         statuses, used = np.zeros(len(graphs), np.int64), sum(map(_bytes_of, graphs))
         answer = _NO_ANSWER, _NO_ANSWER
         while True:
@@ -273,7 +276,7 @@ def _grow_all(graphs: list[Graph], statuses: Array, used: int, keepers: Sequence
     return used
 
 
-def _blank_graph(game: Game, settings: Settings) -> Graph:
+def _blank_graph(game: Game, settings: SearchSettings) -> Graph:
     """The settings, and the scratch: one graph runs at a time, so they can all share it."""
     guide, (lowest, highest) = settings.guide(game), game.return_range
     shapes, weights = np.zeros(1, SHAPE), np.zeros(0, np.float32)
@@ -333,16 +336,15 @@ def _replace(graph: Graph, **larger: Array) -> None:
 
 
 class SearchPlayer(BulkPlayer):
-    """It keeps what it has searched in a game, for as long as it plays at the same tables."""
+    """It keeps what it has searched in a game, for as long as it plays in the same batch."""
 
-    def __init__(self, name: str, settings: Settings, seed: int | None = None) -> None:
+    def __init__(self, name: str, settings: SearchSettings, seed: int | None = None) -> None:
         super().__init__(seed)
         self.name, self.settings = name, settings
-        self._searchers: weakref.WeakKeyDictionary[Tables, Searcher] = weakref.WeakKeyDictionary()
-
-    @property
-    def network(self) -> Any:
-        return getattr(self.settings.model, "network", None)
+        self.familiarity = settings.model.familiarity if settings.model else None
+        self._searchers: weakref.WeakKeyDictionary[StateBatch, Searcher] = (
+            weakref.WeakKeyDictionary()
+        )
 
     @property
     def evaluations(self) -> int:
@@ -357,13 +359,13 @@ class SearchPlayer(BulkPlayer):
         super().reseed(seed)
         self._searchers = weakref.WeakKeyDictionary()
 
-    def choose(self, tables: Tables, rows: Array) -> Array:
-        actions: Array = tables.legal[rows, 0].astype(np.int64)
-        if (has_choice := tables.tables["legal_count"][rows] > 1).any():
-            if tables not in self._searchers:
-                self._searchers[tables] = Searcher(tables, self.settings)
-            found = self._searchers[tables].search(
-                tables, rows[has_choice], self._searchers.values()
+    def choose(self, batch: StateBatch, rows: Array, dice: Array) -> Array:
+        actions = batch.first_actions(rows)
+        if (has_choice := batch.legal_counts[rows] > 1).any():
+            if batch not in self._searchers:
+                self._searchers[batch] = Searcher(batch, self.settings)
+            found = self._searchers[batch].search(
+                batch, rows[has_choice], dice, self._searchers.values()
             )
             actions[has_choice] = found.result.actions
         return actions

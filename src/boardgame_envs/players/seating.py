@@ -1,21 +1,19 @@
-"""Says who sits where in some games, and has each player move in bulk."""
+"""Who sits where in some games, and the one loop in which they play."""
 
 import contextlib
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import TypeVar
 
 import numpy as np
 
+from boardgame_envs.engine.compiled.bulk import CALLER
 from boardgame_envs.engine.compiled.layout import Array
 from boardgame_envs.engine.errors import PlayerError
 from boardgame_envs.engine.game import Game
-from boardgame_envs.engine.tables import Tables
+from boardgame_envs.engine.state_batch import StateBatch
 from boardgame_envs.players.base import BulkPlayer
 from boardgame_envs.players.familiarity import unwarned
 from boardgame_envs.players.loading import PlayerLike, load_player
-
-CALLER = -1
-"""In place of a player's number: the caller makes this seat's decisions."""
 
 Item = TypeVar("Item")
 
@@ -27,7 +25,7 @@ def by_seat(game: Game, players: Sequence[Item]) -> list[Item]:
     if len(players) == len(game.agents):
         return list(players)
     if len(players) == len(game.teams):
-        return [players[game.team_of(seat)] for seat in range(len(game.agents))]
+        return [players[game.teams.of(seat)] for seat in range(len(game.agents))]
     count = f"{len(game.teams)} players" if len(game.teams) > 1 else "1 player"
     wanted = f"{count} ({', '.join(game.rules.team_names)})"
     if len(game.teams) != len(game.agents):
@@ -85,19 +83,29 @@ class Seating:
         """The player in each seat of one game, with None for the caller."""
         return [self.players.get(number) for number in self.numbers[row].tolist()]
 
-    def movers(self, tables: Tables, rows: Array) -> Array:
-        """The number of whoever is to act in each of `rows`, none of which may be over."""
-        seats = tables.to_act[rows]
-        movers: Array = (
-            self.numbers[rows, seats] if len(self.numbers) > 1 else self.numbers[0].take(seats)
-        )
-        return movers
+    def start_logs(self, batch: StateBatch) -> None:
+        """Before the games begin, so that a player who reads them misses nothing."""
+        if any(player.reads_history for player in self.players.values()):
+            batch.keep_log()
 
-    def choose(self, tables: Tables, rows: Array) -> Array:
-        """An action for each of `rows`, with `CALLER` where the decision is the caller's."""
-        movers, actions = self.movers(tables, rows), np.full(len(rows), CALLER, np.int64)
-        for number, player in self.players.items():
-            theirs = np.flatnonzero(movers == number)
-            if len(theirs):
-                actions[theirs] = player.choose(tables, rows[theirs])
-        return actions
+    def play(
+        self, batch: StateBatch, rows: Array, *, uses_own_dice: bool = False
+    ) -> Iterator[tuple[Array, Array]]:
+        """Let the players move in `rows` until each game is over, or it is the caller's turn.
+
+        After each step it gives the rows that moved, and their actions. The caller may then restart
+        games, which are played too, or stop. Players draw from the batch's dice, or from their own.
+        """
+        while True:
+            movers = batch.movers(self.numbers, rows)
+            [due] = (movers >= 0).nonzero()
+            if not len(due):
+                return
+            moving, movers, actions = rows[due], movers[due], np.empty(len(due), np.int64)
+            for number, player in self.players.items():
+                [theirs] = (movers == number).nonzero()
+                if len(theirs):
+                    dice = player.own_dice(len(batch.rows)) if uses_own_dice else batch.player_dice
+                    actions[theirs] = player.choose(batch, moving[theirs], dice)
+            batch.step(moving, actions)
+            yield moving, actions

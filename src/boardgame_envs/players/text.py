@@ -68,7 +68,7 @@ class TextPlayer:
 
 def _prompt(state: State) -> str:
     game, seat = state.game, state.current_player
-    mates = [game.agents[other] for other in game.teams[game.team_of(seat)] if other != seat]
+    mates = [game.agents[other] for other in game.teams[game.teams.of(seat)] if other != seat]
     role = f"You are {game.agents[seat]}"
     if mates:
         role += f", on a team with {' and '.join(mates)}"

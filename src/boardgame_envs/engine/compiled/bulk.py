@@ -1,5 +1,7 @@
 """Entry points that act on many games. `rows` says which; other inputs have one item a row."""
 
+from typing import Annotated, TypeAlias
+
 import numpy as np
 
 from boardgame_envs.engine.compiled import arrays, moves
@@ -19,19 +21,42 @@ from boardgame_envs.engine.compiled.layout import (
     Flags,
     FloatRows,
     Games,
+    IntRows,
     Ints,
     Masks,
     PlaneRows,
     Record,
-    TableRows,
+    fields_of,
+    record,
 )
 from boardgame_envs.engine.errors import RulesError
-from boardgame_envs.engine.position import Position
 
-RESTART = -1
-"""In place of an action: begin a new game."""
-REFRESH = -2
-"""In place of an action: take note of a position that was written from outside."""
+# In place of an action. None is a seat, an action, or a signal of another kind.
+RESTART = -10
+"""Begin a new game."""
+WAIT = -11
+"""Play no action, but roll any chance that is due."""
+FORFEIT = -12
+"""The seat to act has tried an illegal action, and loses."""
+
+# In place of a player's number.
+CALLER = -20
+"""The caller decides for this seat."""
+CALLER_HAS_LEFT = -21
+"""All the caller's seats have finished, so the game need not go on."""
+ENDED = -22
+
+STATUS = record(
+    ("dice", "i8", (4,)),
+    ("fingerprint", "i8"),
+    # `logged` counts the moves since the game began or, if it `is_placed`, since it was put here.
+    ("logged", "i8"),
+    *fields_of("i4", "variant to_act legal_count"),
+    *fields_of("?", "truncated is_placed"),
+    ("padding", "i2"),
+)
+"""What a batch keeps beside each position."""
+Statuses: TypeAlias = Annotated[Array, STATUS, 1]
 
 _STATE_BYTES, _CACHE_BYTES = 384, 1728
 """How much of each is worth prefetching."""
@@ -41,91 +66,95 @@ _MOST_RESTARTS = 10_000
 _NEVER_BEGINS = "the game keeps ending before its first decision"
 
 
-@kernel
-def play_on(
-    game: Record,
-    table: Record,
-    state: Position,
-    move: int,
-    legal: Array,
-    weights: Array,
-    skip_forced: bool,
-) -> None:
-    """Apply a legal action, if any, then roll until a seat is to act or the game is over."""
-    while True:
-        if state.to_act == CHANCE:
-            move = weighted(table.dice, weights, moves.weigh_outcomes(game, state, weights))
-        elif move < 0:
-            table.legal_count = moves.list_actions(game, state, legal)
-            if not (skip_forced and table.legal_count == 1):
-                break
-            move = legal[0]
-        moves.apply(game, state, move)
-        mixed = table.fingerprint * _FINGERPRINT_BASE + move + 1
-        table.fingerprint = np.uint64(mixed) % _FINGERPRINT_MODULUS
-        move = REFRESH
-    table.to_act, table.truncated = state.to_act, state.truncated
-
-
-@kernel
-def write_mask(legal: Array, count: int, out: Array) -> None:
-    for position in range(count):
-        out[np.uint16(legal[position])] = 1
-
-
-@entry
-def advance(
-    games: Games,
-    starts: ByteRows,
-    tables: TableRows,
-    states: ByteRows,
-    legal: ActionRows,
-    rewards: FloatRows,
-    rows: Ints,
-    actions: Ints,
-    skip_forced: bool,
-    weights: Doubles,
-    paid: Doubles,
-) -> None:
-    for index in range(len(rows)):
-        row, move = rows[index], actions[index]
-        arrays.prefetch(states, rows[min(index + 4, len(rows) - 1)], _STATE_BYTES)
-        table, state = tables[row], as_position(states[row])
-        if move == RESTART:
-            arrays.copy(starts[table.variant], states[row])
-            arrays.zero(rewards[row])
-            table.fingerprint = 0
-        returns = state.returns
-        for seat in range(len(returns)):
-            paid[seat] = 0 if move == RESTART else returns[seat]
-        play_on(games[table.variant], table, state, move, legal[row], weights, skip_forced)
-        for seat in range(len(returns)):
-            rewards[row, seat] = returns[seat] - paid[seat]
-
-
-class Share(Bundle):
-    """One thread's part of a batch: some rows of its tables, and scratch."""
+class BatchArrays(Bundle):
+    """A `StateBatch`, as compiled code sees it."""
 
     games: Games
     starts: ByteRows
-    tables: TableRows
-    states: ByteRows
-    finals: ByteRows
-    """Each game's last position, for as long as `has_ended` says that it has just ended."""
-    has_ended: Flags
+    """These two have a row for each variant, and the next four a row for each game."""
+    statuses: Statuses
+    positions: ByteRows
     legal: ActionRows
     caches: Caches
-    weights: Doubles
-    paid: Doubles
+    log: ActionRows
+    """A column of moves for each of the first games. Rows that none has reached take no memory."""
+    skips_forced: bool
 
 
-share_at = finder(Share)
+batch_at = finder(BatchArrays)
+
+
+@kernel
+def game_of(batch: BatchArrays, row: int) -> Record:
+    return batch.games[batch.statuses[row].variant]
+
+
+@kernel
+def legal_of(batch: BatchArrays, row: int) -> Array:
+    legal: Array = batch.legal[row][: batch.statuses[row].legal_count]
+    return legal
+
+
+@kernel
+def step_row(batch: BatchArrays, row: int, move: int, weights: Array) -> None:
+    """Apply a legal action or a signal, then roll until a seat is to act or the game is over."""
+    status, state, legal = batch.statuses[row], as_position(batch.positions[row]), batch.legal[row]
+    game = batch.games[status.variant]
+    if move == RESTART:
+        arrays.copy(batch.starts[status.variant], batch.positions[row])
+        status.fingerprint, status.logged, status.is_placed = 0, 0, False
+    elif move == FORFEIT:
+        moves.forfeit(game, state)
+    while True:
+        if state.to_act == CHANCE:
+            move = weighted(status.dice, weights, moves.weigh_outcomes(game, state, weights))
+        elif move < 0:
+            status.legal_count = moves.list_actions(game, state, legal)
+            if not (batch.skips_forced and status.legal_count == 1):
+                break
+            move = legal[0]
+        moves.apply(game, state, move)
+        if row < batch.log.shape[1] and status.logged < len(batch.log):
+            batch.log[status.logged, row] = move
+        status.logged += 1
+        mixed = status.fingerprint * _FINGERPRINT_BASE + move + 1
+        status.fingerprint = np.uint64(mixed) % _FINGERPRINT_MODULUS
+        move = WAIT
+    status.to_act, status.truncated = state.to_act, state.truncated
+
+
+@kernel
+def show_decision(batch: BatchArrays, row: int, data: Array, legal: Array) -> None:
+    """Put a position in a row for a model to look at, with the legal actions already listed."""
+    arrays.copy(data, batch.positions[row])
+    arrays.copy(legal, batch.legal[row])
+    status = batch.statuses[row]
+    status.to_act, status.legal_count, status.logged = as_position(data).to_act, len(legal), 0
+
+
+@kernel
+def _write_mask(legal: Array, out: Array) -> None:
+    for index in range(len(legal)):
+        out[np.uint16(legal[index])] = 1
 
 
 @entry
-def step_batch(
+def step(address: int, rows: Ints, actions: Ints, weights: Doubles) -> None:
+    batch = batch_at(address)
+    for index in range(len(rows)):
+        arrays.prefetch(batch.positions, rows[min(index + 4, len(rows) - 1)], _STATE_BYTES)
+        step_row(batch, rows[index], actions[index], weights)
+
+
+@entry
+def step_and_observe(
     address: int,
+    start: int,
+    stop: int,
     actions: Ints,
+    weights: Doubles,
+    paid: Doubles,
+    finals: ByteRows,
     vectors: FloatRows,
     planes: PlaneRows,
     masks: Masks,
@@ -134,89 +163,104 @@ def step_batch(
     terminated: Flags,
     truncated: Flags,
 ) -> None:
-    """All of a step for each game, while it is in the cache. `vectors` or `planes` is empty."""
-    share = share_at(address)
-    tables, states, legal, paid = share.tables, share.states, share.legal, share.paid
-    arrays.zero(masks)
-    for row in range(len(actions)):
-        if states.shape[1] > _STATE_BYTES:  # The processor foresees shorter rows.
-            arrays.prefetch(states, min(row + 2, len(actions) - 1), _STATE_BYTES)
-        table, state, move = tables[row], as_position(states[row]), actions[row]
-        game, returns = share.games[table.variant], state.returns
+    """All of `Batch.step` for each game, while it is in the cache. `vectors` or `planes` is empty.
+
+    A game that ends is copied to `finals`, and begins again.
+    """
+    batch = batch_at(address)
+    positions = batch.positions
+    arrays.zero(masks[start:stop])
+    for row in range(start, stop):
+        if positions.shape[1] > _STATE_BYTES:  # The processor foresees shorter rows.
+            arrays.prefetch(positions, min(row + 2, stop - 1), _STATE_BYTES)
+        state, move = as_position(positions[row]), actions[row]
+        returns, is_played = state.returns, move >= 0
         for seat in range(len(returns)):
             paid[seat] = returns[seat]
         for restarts in range(_MOST_RESTARTS):
-            if move == RESTART:
-                arrays.copy(share.starts[table.variant], states[row])
-            play_on(game, table, state, move, legal[row], share.weights, False)
+            step_row(batch, row, move, weights)
             if restarts == 0:
-                is_played, has_ended = move >= 0, move >= 0 and state.to_act == GAME_OVER
                 for seat in range(rewards.shape[1]):
                     is_paid = is_played and seat < len(returns)
                     rewards[row, seat] = returns[seat] - paid[seat] if is_paid else 0
-                share.has_ended[row], truncated[row] = has_ended, has_ended and state.truncated
+                has_ended = is_played and state.to_act == GAME_OVER
+                truncated[row] = has_ended and state.truncated
                 terminated[row] = has_ended and not state.truncated
                 if has_ended:
-                    arrays.copy(states[row], share.finals[row])
+                    arrays.copy(positions[row], finals[row])
             if state.to_act != GAME_OVER:
                 break
             move = RESTART  # Chance alone may end the next game too.
         else:
             raise RulesError(_NEVER_BEGINS)
-        seats[row] = state.to_act
-        write_mask(legal[row], table.legal_count, masks[row])
+        game, seats[row] = game_of(batch, row), state.to_act
+        _write_mask(legal_of(batch, row), masks[row])
         if len(vectors):
-            arrays.prefetch(share.caches, min(row + 1, len(actions) - 1), _CACHE_BYTES)
-            moves.observe_vector(game, state, state.to_act, vectors[row], share.caches[row])
+            arrays.prefetch(batch.caches, min(row + 1, stop - 1), _CACHE_BYTES)
+            moves.observe_vector(game, state, state.to_act, vectors[row], batch.caches[row])
         else:
             moves.observe_planes(game, state, state.to_act, planes[row])
 
 
 @entry
-def first_illegal(tables: TableRows, legal: ActionRows, rows: Ints, actions: Ints) -> int:
+def find_movers(address: int, seating: IntRows, rows: Ints, out: Ints) -> None:
+    batch = batch_at(address)
     for index in range(len(rows)):
         row = rows[index]
-        if not moves.is_among(actions[index], legal[row], tables[row].legal_count):
+        state, numbers = as_position(batch.positions[row]), seating[min(row, len(seating) - 1)]
+        callers = playing = 0
+        for seat in range(len(state.finished)):
+            callers += numbers[seat] == CALLER
+            playing += numbers[seat] == CALLER and not state.finished[seat]
+        if callers and not playing:
+            out[index] = CALLER_HAS_LEFT
+        else:
+            out[index] = ENDED if state.to_act == GAME_OVER else numbers[state.to_act]
+
+
+@entry
+def first_illegal(address: int, rows: Ints, actions: Ints) -> int:
+    batch = batch_at(address)
+    for index in range(len(rows)):
+        if not moves.is_among(actions[index], legal_of(batch, rows[index])):
             return index
     return -1
 
 
 @entry
-def pick_at_random(tables: TableRows, legal: ActionRows, rows: Ints, out: Ints) -> None:
+def pick_at_random(address: int, rows: Ints, dice: IntRows, out: Ints) -> None:
+    batch = batch_at(address)
     for index in range(len(rows)):
-        table = tables[rows[index]]
-        out[index] = legal[rows[index], below(table.player_dice, table.legal_count)]
+        legal = legal_of(batch, rows[index])
+        out[index] = legal[below(dice[rows[index]], len(legal))]
 
 
 @entry
-def write_masks(tables: TableRows, legal: ActionRows, rows: Ints, out: Masks) -> None:
+def write_masks(address: int, rows: Ints, out: Masks) -> None:
+    batch = batch_at(address)
     arrays.zero(out)
     for index in range(len(rows)):
-        write_mask(legal[rows[index]], tables[rows[index]].legal_count, out[index])
+        _write_mask(legal_of(batch, rows[index]), out[index])
 
 
 @entry
 def write_all_planes(
-    games: Games, tables: TableRows, states: ByteRows, rows: Ints, seats: Ints, out: PlaneRows
+    address: int, positions: ByteRows, rows: Ints, seats: Ints, out: PlaneRows
 ) -> None:
+    batch = batch_at(address)
     for index in range(len(rows)):
-        game, state = games[tables[rows[index]].variant], as_position(states[rows[index]])
+        game, state = game_of(batch, rows[index]), as_position(positions[rows[index]])
         moves.observe_planes(game, state, seats[index], out[index])
 
 
 @entry
 def write_all_vectors(
-    games: Games,
-    tables: TableRows,
-    states: ByteRows,
-    rows: Ints,
-    seats: Ints,
-    out: FloatRows,
-    caches: Caches,
+    address: int, positions: ByteRows, rows: Ints, seats: Ints, out: FloatRows
 ) -> None:
+    batch = batch_at(address)
     for index in range(len(rows)):
         row, following = rows[index], rows[min(index + 1, len(rows) - 1)]
-        arrays.prefetch(states, following, _STATE_BYTES)
-        arrays.prefetch(caches, following, _CACHE_BYTES)
-        game, state = games[tables[row].variant], as_position(states[row])
-        moves.observe_vector(game, state, seats[index], out[index], caches[row])
+        arrays.prefetch(positions, following, _STATE_BYTES)
+        arrays.prefetch(batch.caches, following, _CACHE_BYTES)
+        game, state = game_of(batch, row), as_position(positions[row])
+        moves.observe_vector(game, state, seats[index], out[index], batch.caches[row])

@@ -38,22 +38,13 @@ GAME = record(
 )
 """All that the engine's loops know of a game, so that they compile once for every game."""
 
-TABLE = record(
-    ("dice", "i8", (4,)),
-    ("player_dice", "i8", (4,)),
-    ("fingerprint", "i8"),
-    *fields_of("i4", "variant to_act legal_count truncated"),
-)
-"""What a batch keeps beside each game's state."""
-
-
 # The arrays that entry points take: all C-ordered, with this item and this many axes.
 Games: TypeAlias = Annotated[Array, GAME, 1]
-TableRows: TypeAlias = Annotated[Array, TABLE, 1]
 Bytes: TypeAlias = Annotated[Array, "u1", 1]
 ByteRows: TypeAlias = Annotated[Array, "u1", 2]
 Flags: TypeAlias = Annotated[Array, "?", 1]
 Ints: TypeAlias = Annotated[Array, "i8", 1]
+IntRows: TypeAlias = Annotated[Array, "i8", 2]
 Doubles: TypeAlias = Annotated[Array, "f8", 1]
 DoubleRows: TypeAlias = Annotated[Array, "f8", 2]
 Floats: TypeAlias = Annotated[Array, "f4", 1]

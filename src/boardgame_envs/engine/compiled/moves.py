@@ -29,9 +29,9 @@ def list_actions(game: Record, state: Position, legal: Array) -> int:
 
 
 @kernel
-def is_among(action: int, legal: Array, count: int) -> bool:
+def is_among(action: int, legal: Array) -> bool:
     found = False
-    for index in range(count):
+    for index in range(len(legal)):
         found |= legal[index] == action
     return found
 
@@ -70,6 +70,19 @@ def apply(game: Record, state: Position, move: int) -> None:
         raise RulesError(NO_SEAT)
     if state._moves >= game.max_moves and state.to_act != GAME_OVER:
         state.to_act, state.truncated = GAME_OVER, True
+
+
+@kernel
+def forfeit(game: Record, state: Position) -> None:
+    """End the game as a loss for the team that is to act: 1 below all who were still in it."""
+    lowest, team = 0.0, game.team_of[state.to_act]
+    for seat in range(game.num_seats):
+        if not state.finished[seat]:
+            lowest = min(lowest, state.returns[seat])
+    for seat in range(game.num_seats):
+        if game.team_of[seat] == team and not state.finished[seat]:
+            state.returns[seat] = lowest - 1
+    state.forfeited, state.offender, state.to_act = True, state.to_act, GAME_OVER
 
 
 @kernel

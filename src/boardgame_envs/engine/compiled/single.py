@@ -26,7 +26,8 @@ from boardgame_envs.engine.compiled.layout import (
 )
 from boardgame_envs.engine.position import Position
 
-REFUSED = -3
+REFUSED = -30
+"""In place of who acts next."""
 
 
 @intrinsic
@@ -50,7 +51,7 @@ def _append(items: list[int], number: int) -> None:
 def _is_allowed(game: Record, state: Position, move: int, legal: Array, weights: Array) -> bool:
     if state.to_act == CHANCE:
         return bool(move < moves.weigh_outcomes(game, state, weights) and weights[move] > 0)
-    return moves.is_among(move, legal, moves.list_actions(game, state, legal))
+    return moves.is_among(move, legal[: moves.list_actions(game, state, legal)])
 
 
 @quick_entry
@@ -84,6 +85,11 @@ def play_move(
             break
         move = weighted(dice, weights, moves.weigh_outcomes(game, state, weights))
     return state.to_act
+
+
+@quick_entry
+def forfeit(games: Games, data: Bytes) -> None:
+    moves.forfeit(games[0], as_position(data))
 
 
 @quick_entry

@@ -3,22 +3,19 @@
 import math
 
 from boardgame_envs.engine.compiled import hooks, moves
+from boardgame_envs.engine.compiled.bulk import batch_at, game_of, legal_of
 from boardgame_envs.engine.compiled.dice import weighted
 from boardgame_envs.engine.compiled.entries import entry
 from boardgame_envs.engine.compiled.kernel import kernel
 from boardgame_envs.engine.compiled.layout import (
-    ActionRows,
     Array,
-    ByteRows,
-    Caches,
     DoubleRows,
     Doubles,
     FloatRows,
     Floats,
-    Games,
+    IntRows,
     Ints,
     Record,
-    TableRows,
 )
 from boardgame_envs.engine.errors import RulesError
 from boardgame_envs.engine.position import Position
@@ -32,27 +29,20 @@ NOT_LEGAL = f"greedy_action gave an action that is not legal{moves.SEE_CHECK_GAM
 
 
 @kernel
-def greedy_action(game: Record, state: Position, cache: Array, legal: Array, count: int) -> int:
+def greedy_action(game: Record, state: Position, cache: Array, legal: Array) -> int:
     action = hooks.greedy_action(game, state, cache)
-    if not moves.is_among(action, legal, count):
+    if not moves.is_among(action, legal):
         raise RulesError(NOT_LEGAL)
     return action
 
 
 @entry
-def pick_greedily(
-    games: Games,
-    tables: TableRows,
-    states: ByteRows,
-    caches: Caches,
-    legal: ActionRows,
-    rows: Ints,
-    out: Ints,
-) -> None:
+def pick_greedily(address: int, rows: Ints, out: Ints) -> None:
+    batch = batch_at(address)
     for index in range(len(rows)):
-        row, table = rows[index], tables[rows[index]]
-        game, state = games[table.variant], hooks.as_position(states[row])
-        out[index] = greedy_action(game, state, caches[row], legal[row], table.legal_count)
+        row = rows[index]
+        game, state = game_of(batch, row), hooks.as_position(batch.positions[row])
+        out[index] = greedy_action(game, state, batch.caches[row], legal_of(batch, row))
 
 
 @entry
@@ -70,18 +60,19 @@ def evaluate_vectors(
 
 @entry
 def sample_logits(
-    tables: TableRows,
-    legal: ActionRows,
+    address: int,
     rows: Ints,
+    dice: IntRows,
     logits: FloatRows,
     temperature: float,
     out: Ints,
     chances: Doubles,
 ) -> None:
+    batch = batch_at(address)
     for index in range(len(rows)):
-        table, actions = tables[rows[index]], legal[rows[index]]
-        softmax(logits[index], actions, table.legal_count, temperature, chances)
-        out[index] = actions[weighted(table.player_dice, chances, table.legal_count)]
+        legal = legal_of(batch, rows[index])
+        softmax(logits[index], legal, len(legal), temperature, chances)
+        out[index] = legal[weighted(dice[rows[index]], chances, len(legal))]
 
 
 @kernel
@@ -114,14 +105,10 @@ def spread_value(game: Record, state: Position, total: float, given: Array, out:
 
 @entry
 def spread_values(
-    games: Games,
-    totals: Doubles,
-    tables: TableRows,
-    states: ByteRows,
-    rows: Ints,
-    given: FloatRows,
-    out: DoubleRows,
+    address: int, totals: Doubles, rows: Ints, given: FloatRows, out: DoubleRows
 ) -> None:
+    batch = batch_at(address)
     for index in range(len(rows)):
-        variant, state = tables[rows[index]].variant, hooks.as_position(states[rows[index]])
-        spread_value(games[variant], state, totals[variant], given[index], out[index])
+        row = rows[index]
+        total, state = totals[batch.statuses[row].variant], hooks.as_position(batch.positions[row])
+        spread_value(game_of(batch, row), state, total, given[index], out[index])

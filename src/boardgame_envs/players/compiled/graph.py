@@ -28,7 +28,6 @@ from boardgame_envs.engine.compiled.layout import (
     Games,
     Ints,
     Record,
-    TableRows,
     fields_of,
     record,
 )
@@ -82,10 +81,14 @@ class Graph(Bundle):
     has_most_edges: bool
     """Whether memory allows no more. The search then samples what lies beyond the graph."""
 
-    # The descent under way. The first four are a row of the tables that a model is shown.
+    shown_in: int
+    row: int
+    """The address of the batch in which a user's model is shown a leaf, and this graph's row."""
+
+    # The descent under way.
     data: Bytes
-    table: TableRows
     legal: Actions
+    legal_count: int
     cache: Cache
     path: Pairs
     """A node and an edge for each move from the root. No node comes twice, so there is room."""
@@ -158,7 +161,7 @@ def add_teams(game: Record, row: Array) -> None:
 
 @kernel
 def note_returns(graph: Graph, data: Array, row: Array) -> None:
-    """The value if the game ends here. The winner is that of `outcomes_of`."""
+    """The value if the game ends here. The winner is that of `Teams.results`."""
     game = graph.games[0]
     arrays.copy(as_position(data).returns, row)
     add_teams(game, row)

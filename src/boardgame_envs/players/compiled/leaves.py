@@ -51,11 +51,11 @@ def play_on(graph: Graph, last_work: int) -> bool:
         else:
             count = moves.list_actions(game, state, legal)
             if has_model and count > 1:
-                graph.table[0].legal_count, graph.table[0].to_act = count, state.to_act
+                graph.legal_count = count
                 return True
             move = legal[below(dice, count)]
             if is_greedy and count > 1 and (graph.needs_priors or below(dice, BLUNDER_ODDS)):
-                move = greedy_action(game, state, graph.cache, legal, count)
+                move = greedy_action(game, state, graph.cache, legal[:count])
                 if graph.needs_priors:
                     for edge in edges_of(graph, graph.leaf):
                         edge.prior += GREEDY_PRIOR * ((edge.move == move) - edge.prior)

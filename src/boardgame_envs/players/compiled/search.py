@@ -5,6 +5,7 @@ from enum import IntEnum
 from typing import Annotated, TypeAlias
 
 from boardgame_envs.engine.compiled import arrays, moves
+from boardgame_envs.engine.compiled.bulk import batch_at, show_decision
 from boardgame_envs.engine.compiled.dice import WORD, next_word
 from boardgame_envs.engine.compiled.entries import entry
 from boardgame_envs.engine.compiled.hooks import as_position
@@ -170,8 +171,7 @@ def _expand(graph: Graph, index: int) -> bool:
             if chances[outcome] > 0:
                 add_edge(graph, index, outcome, chances[outcome])
     else:
-        count = graph.table[0].legal_count = moves.list_actions(game, state, graph.legal)
-        graph.table[0].to_act = state.to_act
+        count = graph.legal_count = moves.list_actions(game, state, graph.legal)
         for action in graph.legal[:count]:
             add_edge(graph, index, action, 1 / count)
     edges = edges_of(graph, index)
@@ -352,6 +352,8 @@ def _run(graph: Graph) -> Status:
             elif graph.guide == Guide.NETWORK:
                 leaves.ask_network(graph)
             else:
+                legal = graph.legal[: graph.legal_count]
+                show_decision(batch_at(graph.shown_in), graph.row, graph.data, legal)
                 return Status.WAITING
         _back_up(graph)
     return Status.RUNNING
@@ -373,10 +375,11 @@ def _take_root(graph: Graph, known: int) -> None:
 
 
 @entry
-def begin(addresses: Ints, budget: int) -> None:
-    """Make each graph's `start` its root, keeping what is known of it."""
+def begin(addresses: Ints, batch_address: int, budget: int) -> None:
+    """Make each graph's row of a batch its root, keeping what is known of it."""
     for address in addresses:
         graph = graph_at(address)
+        arrays.copy(batch_at(batch_address).positions[graph.row][: len(graph.start)], graph.start)
         state = as_position(graph.start)
         graph.counts_moves = graph.games[0].max_moves - state._moves <= _NEAR_THE_LIMIT
         graph.budget = budget * _CHANCE_ROOT_FACTOR if state.to_act == CHANCE else budget
