@@ -7,7 +7,7 @@ state share their past, and logging a move costs one small tuple.
 from collections.abc import Sequence
 from typing import TypeAlias
 
-Log: TypeAlias = "bytes | tuple[Log, Sequence[int]]"
+Log: TypeAlias = bytes | tuple["Log", Sequence[int]]
 
 
 def read_log(log: Log, since: "Log | None" = None) -> tuple[Log, list[int]]:
