@@ -9,10 +9,10 @@ import boardgame_envs as bg
 import boardgame_training
 import boardgame_viewer
 from boardgame_envs import farming_v0, trash_pandas_v0
-from boardgame_envs.cli.main import make_parser
+from boardgame_envs.cli.commands import make_parser
 from boardgame_envs.engine import registry
 from boardgame_envs.engine.batch import Step
-from boardgame_training.training import TrainingResult
+from boardgame_training.run import TrainingResult
 from tests.helpers import FIXTURES
 
 FROZEN = FIXTURES / "public_interface.txt"

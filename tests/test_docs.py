@@ -7,7 +7,7 @@ import pytest
 
 import boardgame_envs as bg
 import boardgame_training
-from boardgame_envs.cli.main import make_parser
+from boardgame_envs.cli.commands import make_parser
 from tests.helpers import ROOT, greedy_replay
 from tests.public_interface import MEMBERS
 

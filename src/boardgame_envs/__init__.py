@@ -1,121 +1,21 @@
 """Reinforcement-learning environments for board games: two of ours, and any of yours."""
 
-# ruff: noqa: E402
-from boardgame_envs.cli.stopping import guard_start_up as _guard_start_up
-
-_guard_start_up()
-
-import importlib
-from typing import TYPE_CHECKING
-
+# The command cannot answer Ctrl-C until this file has run, so nothing here may import NumPy.
 from boardgame_envs import games as _games  # noqa: F401
-from boardgame_envs.engine import registry as _registry
-from boardgame_envs.engine.compiled.kernel import kernel
-from boardgame_envs.engine.compiled.layout import CHANCE, EMPTY, GAME_OVER, Array, SlotGroup
-from boardgame_envs.engine.errors import BoardError, IllegalActionError, OptionError, RulesError
-from boardgame_envs.engine.fields import Seat, field, grid
-from boardgame_envs.engine.position import Position, Record
-from boardgame_envs.engine.registry import register
-from boardgame_envs.envs.registration import register_envs as _register_envs
+from boardgame_envs.engine import display as _display
+from boardgame_envs.envs import registration as _registration
+from boardgame_envs.support import lazy as _lazy
+from boardgame_envs.support.version import __version__ as __version__
 
-if TYPE_CHECKING:
-    from boardgame_envs.arena.balance import balance
-    from boardgame_envs.arena.ladder import ladder
-    from boardgame_envs.arena.matches import match
-    from boardgame_envs.checking.checker import check_game
-    from boardgame_envs.engine.advantages import advantages
-    from boardgame_envs.engine.batch import Batch
-    from boardgame_envs.engine.events import Event
-    from boardgame_envs.engine.game import Game, State, load_game
-    from boardgame_envs.engine.replay import Replay
-    from boardgame_envs.engine.rules import Rules
-    from boardgame_envs.envs.rendering import render, save_video
-    from boardgame_envs.games.trash_pandas.board_generator import generate_board
-    from boardgame_envs.players.analysis import evaluate, search
-    from boardgame_envs.players.loading import load_player
-    from boardgame_envs.players.models import Model
-    from boardgame_envs.players.review import analyse
-    from boardgame_envs.players.text import TextPlayer
-
-__version__ = "0.1.0"
-__all__ = [
-    "CHANCE",
-    "EMPTY",
-    "GAME_OVER",
-    "Array",
-    "Batch",
-    "BoardError",
-    "Event",
-    "Game",
-    "IllegalActionError",
-    "Model",
-    "OptionError",
-    "Position",
-    "Record",
-    "Replay",
-    "Rules",
-    "RulesError",
-    "Seat",
-    "SlotGroup",
-    "State",
-    "TextPlayer",
-    "advantages",
-    "analyse",
-    "balance",
-    "check_game",
-    "evaluate",
-    "field",
-    "generate_board",
-    "grid",
-    "kernel",
-    "ladder",
-    "load_game",
-    "load_player",
-    "match",
-    "register",
-    "render",
-    "save_video",
-    "search",
-]
-
-# These import Numba, which would triple the time that `boardgame --help` takes.
-_LAZY = {
-    "advantages": "engine.advantages",
-    "analyse": "players.review",
-    "save_video": "envs.rendering",
-    "Event": "engine.events",
-    "balance": "arena.balance",
-    "ladder": "arena.ladder",
-    "TextPlayer": "players.text",
-    "search": "players.analysis",
-    "evaluate": "players.analysis",
-    "Model": "players.models",
-    "Batch": "engine.batch",
-    "Game": "engine.game",
-    "Replay": "engine.replay",
-    "Rules": "engine.rules",
-    "State": "engine.game",
-    "check_game": "checking.checker",
-    "generate_board": "games.trash_pandas.board_generator",
-    "load_game": "engine.game",
-    "load_player": "players.loading",
-    "match": "arena.matches",
-    "render": "envs.rendering",
-}
-
-if not TYPE_CHECKING:
-
-    def __getattr__(name: str) -> object:
-        if name not in _LAZY:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        value = globals()[name] = getattr(
-            importlib.import_module(f"{__name__}.{_LAZY[name]}"), name
-        )
-        return value
-
-    def __dir__() -> list[str]:
-        return sorted({*globals(), *_LAZY})
+_names = _lazy.PublicNames(__name__)
+__all__, __getattr__, __dir__ = sorted(_names.homes), _names.load, _names.listed
 
 
-_registry.offer_entry_points()
-_registry.on_register(_register_envs)
+def _show(thing: object) -> dict[str, str]:
+    from boardgame_envs import notebook
+
+    return notebook.show(thing)
+
+
+_display.Shown.set_presenter(_show)
+_registration.register_envs()

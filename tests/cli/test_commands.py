@@ -90,7 +90,7 @@ def test_board_generate_prints_the_librarys_board(boardgame):
 
 def test_importing_and_help_load_nothing_heavy():
     done = python(
-        "import sys, boardgame_envs.cli.main as cli; cli.make_parser().format_help();"
+        "import sys, boardgame_envs.cli.commands as cli; cli.make_parser().format_help();"
         "print(sorted({'torch', 'panda3d', 'numba', 'matplotlib'} & set(sys.modules)))"
     )
     assert done.stdout == "[]\n"

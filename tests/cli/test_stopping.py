@@ -78,7 +78,7 @@ def test_the_callers_handlers_are_put_back(boardgame):
 def test_a_handler_that_c_code_installed_is_still_there_afterwards(is_before_python):
     code = f"""
 import ctypes, signal
-from boardgame_envs.arena import workers
+from boardgame_envs.support.interrupts import starting_children
 from boardgame_envs.cli.main import main
 heard, libc, stops = [], ctypes.CDLL(None), (signal.SIGINT, signal.SIGTERM)
 handler = ctypes.CFUNCTYPE(None, ctypes.c_int)(heard.append)
@@ -86,7 +86,7 @@ for number in stops:
     libc.signal(number, handler)
 if {is_before_python}:
     signal.getsignal = lambda number: None
-with workers._signals_held():
+with starting_children():
     pass
 assert main(["list"]) == 0
 for number in stops:
@@ -96,6 +96,8 @@ assert heard == list(stops), heard
     python(code)
 
 
-def test_a_stop_during_the_first_imports_is_one_line(tmp_path):
-    (tmp_path / "gymnasium.py").write_text("import signal; signal.raise_signal(signal.SIGINT)")
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
+@pytest.mark.parametrize("slow", ["numpy", "argparse"])
+def test_a_stop_during_the_first_imports_is_one_line(tmp_path, slow, name):
+    (tmp_path / f"{slow}.py").write_text(f"import signal; signal.raise_signal(signal.{name})")
     assert ending(start("list", env=os.environ | {"PYTHONPATH": str(tmp_path)})) == STOPPED

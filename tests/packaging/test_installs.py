@@ -52,6 +52,7 @@ def test_the_wheel_holds_three_typed_packages_and_small_weights(built):
     packages = {name.split("/")[0] for name in sizes if "dist-info" not in name}
     assert packages == {"boardgame_envs", "boardgame_training", "boardgame_viewer"}
     assert all(f"{package}/py.typed" in sizes for package in packages)
+    assert all(f"{package}/__init__.pyi" in sizes for package in packages)
     weights = [size for name, size in sizes.items() if name.endswith(".safetensors")]
     assert len(weights) == 4 and max(weights) < 2 * 10**6
 

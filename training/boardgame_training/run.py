@@ -11,12 +11,12 @@ from boardgame_envs.arena.matches import Match
 from boardgame_envs.engine.display import progress_bar
 from boardgame_envs.engine.errors import BoardgameError
 from boardgame_envs.players.weights import Weights
+from boardgame_envs.support.interrupts import Interrupts
 from boardgame_training import logs
 from boardgame_training.blueprint import name_of
 from boardgame_training.callbacks import Stopped
 from boardgame_training.checkpoint import Checkpoint, Progress
 from boardgame_training.curriculum import Curriculum
-from boardgame_training.interrupts import Interrupts
 from boardgame_training.learner import Learner, OwnCode
 from boardgame_training.run_folder import CURVE, TENSORBOARD, RunFolder
 from boardgame_training.settings import DEFAULT_MINUTES, Settings
@@ -174,7 +174,9 @@ class Run:
             if is_due and not (settings.opponent or self._is_solo):
                 learner.selfplay.league.add(learner.export(self.curriculum.game, {}))
                 progress.last_snapshot = learner.steps
-            self._finished, self.interrupts.has_work_to_keep = self._checkpoint(), True
+            self._finished = self._checkpoint()
+            # There is now work to keep, and no deadline may cut its saving short.
+            self.interrupts.passes_on = False
             self._spend(time.perf_counter() - started, learner.steps - before)
 
     def _spend(self, seconds: float, steps: int) -> None:

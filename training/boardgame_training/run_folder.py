@@ -12,7 +12,7 @@ import re
 import secrets
 import shutil
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +22,8 @@ from boardgame_envs.engine.errors import BoardgameError, FormatError
 from boardgame_envs.engine.files import rename, sync, write_whole
 from boardgame_envs.players import run_pointer
 from boardgame_envs.players.run_pointer import AGENT, CHECKPOINTS, POINTER
-from boardgame_training import logs, ownership
+from boardgame_envs.support import ownership
+from boardgame_training import logs, run_files
 from boardgame_training.checkpoint import Checkpoint
 
 SETTINGS, CSV, CURVE, TENSORBOARD, LOCK = (
@@ -43,17 +44,17 @@ class RunFolder:
         """If so, a side file that has failed before is not waited for again."""
         self._checkpoints = path / CHECKPOINTS
         self._failed: set[str] = set()
-        self._side_files: dict[str, Callable[[Path], object]] = {
-            AGENT: self._sources_of,
-            SETTINGS: ownership.is_settings,
-            CSV: ownership.is_csv,
-            CURVE: ownership.is_curve,
+        self._side_files: dict[str, ownership.Recogniser] = {
+            AGENT: lambda content: bool(self._sources_of(content)),
+            SETTINGS: run_files.is_settings,
+            CSV: run_files.is_csv,
+            CURVE: run_files.is_curve,
         }
 
     @contextlib.contextmanager
     def claimed(self, may_hold_a_run: bool) -> Iterator[None]:
         """Be the only writer, or refuse before anything is written."""
-        if not ownership.is_lock(self.path / LOCK):
+        if not ownership.is_ours(self.path / LOCK, run_files.is_lock):
             self._require_free(may_hold_a_run)
         self.path.mkdir(parents=True, exist_ok=True)
         with _locked(self.path / LOCK):
@@ -62,8 +63,8 @@ class RunFolder:
 
     def holds_a_run(self) -> bool:
         """A crash during start-up leaves an untrained checkpoint and no pointer, which is none."""
-        return ownership.is_pointer(self.path / POINTER) or any(
-            map(ownership.checkpoint_steps, self._numbered())
+        return ownership.is_ours(self.path / POINTER, run_files.is_pointer) or any(
+            map(run_files.checkpoint_steps, self._numbered())
         )
 
     def _require_free(self, may_hold_a_run: bool) -> None:
@@ -82,16 +83,12 @@ class RunFolder:
             )
 
     def _in_the_way(self, holds_a_run: bool) -> list[Path]:
-        taken = []
-        tests = {POINTER: ownership.is_pointer, LOCK: ownership.is_lock, **self._side_files}
-        for name, is_ours in tests.items():
-            path = self.path / name
-            # Side files come after the pointer, so with no run here they were put here.
-            may_be_ours = holds_a_run or name == LOCK
-            # What cannot be read now is looked at again before each write.
-            with contextlib.suppress(PermissionError):
-                if os.path.lexists(path) and not (may_be_ours and is_ours(path)):
-                    taken.append(path)
+        files = {POINTER: run_files.is_pointer, **self._side_files}
+        if holds_a_run:
+            taken = ownership.in_the_way(self.path, files)
+        else:  # Side files come after the pointer, so with no run here they were put here.
+            taken = [self.path / name for name in files if os.path.lexists(self.path / name)]
+        taken += ownership.in_the_way(self.path, {LOCK: run_files.is_lock})
         for folder in (self._checkpoints, self.path / TENSORBOARD):
             if os.path.lexists(folder) and not folder.is_dir():
                 taken.append(folder)
@@ -100,7 +97,7 @@ class RunFolder:
             taken.append(self._checkpoints)
         elif not holds_a_run:
             for path in self._numbered():
-                if ownership.checkpoint_steps(path) is None:
+                if run_files.checkpoint_steps(path) is None:
                     taken += (sorted(path.iterdir()) if path.is_dir() else []) or [path]
         return taken
 
@@ -131,7 +128,7 @@ class RunFolder:
         if not self.write_side_file(AGENT, files[AGENT]):
             # The checkpoint that an outdated copy came from is the proof that it is ours.
             with contextlib.suppress(PermissionError):
-                kept += self._sources_of(self.path / AGENT)[:1]
+                kept += self._sources_of(ownership.content_of(self.path / AGENT))[:1]
         self._remove([folder for folder in older if folder not in kept])
         self.write_side_file(SETTINGS, json.dumps(checkpoint.about(), indent=1) + "\n")
         self.write_side_file(CSV, logs.as_csv(checkpoint.progress.log))
@@ -141,11 +138,10 @@ class RunFolder:
         folder = self.path / TENSORBOARD
         with self.optional(TENSORBOARD):
             for path in () if folder.is_symlink() else folder.glob("events.*"):
-                if ownership.is_events(path):
-                    path.unlink()
+                if run_files.EVENTS_NAME.fullmatch(path.name):
+                    ownership.remove(path, run_files.is_events)
         with self.optional(CURVE):
-            if ownership.is_curve(self.path / CURVE):
-                (self.path / CURVE).unlink()
+            ownership.remove(self.path / CURVE, run_files.is_curve)
 
     @contextlib.contextmanager
     def optional(self, name: str) -> Iterator[None]:
@@ -159,31 +155,29 @@ class RunFolder:
             self._failed.add(name)
 
     def write_side_file(self, name: str, content: str | bytes) -> bool:
-        path = self.path / name
         if self.is_in_a_hurry and name in self._failed:
             return False
         with self.optional(name):
-            if os.path.lexists(path) and not self._side_files[name](path):
-                raise PermissionError("it is no longer the file that training wrote")
-            write_whole(path, content)
+            ownership.replace(self.path / name, content, self._side_files[name])
             return True
         return False
 
-    def _sources_of(self, copy: Path) -> list[Path]:
+    def _sources_of(self, weights: bytes | None) -> list[Path]:
         """The checkpoints that hold these very weights."""
-        data = ownership.content(copy)
-        return [f for f in self._numbered() if data and ownership.content(f / AGENT) == data]
+        if not weights:
+            return []
+        return [f for f in self._numbered() if ownership.content_of(f / AGENT) == weights]
 
     def _remove(self, checkpoints: list[Path]) -> None:
         """One that cannot be removed now is tried again after the next save."""
         for folder in checkpoints:
             with contextlib.suppress(OSError), self._scratch() as scratch:
-                if ownership.is_untouched_checkpoint(folder):
+                if run_files.is_untouched_checkpoint(folder):
                     # Half of a checkpoint would no longer be known for ours.
                     folder.rename(scratch)
         for folder in self._checkpoints.glob(".partial-*"):
             with contextlib.suppress(OSError):
-                if ownership.is_unfinished_checkpoint(folder):
+                if run_files.is_unfinished_checkpoint(folder):
                     shutil.rmtree(folder)
 
     @contextlib.contextmanager

@@ -17,11 +17,11 @@ from boardgame_envs.players import run_pointer
 from boardgame_envs.players.familiarity import code_warnings, warn_of
 from boardgame_envs.players.loading import PlayerLike, load_player
 from boardgame_envs.players.weights import Weights
+from boardgame_envs.support.interrupts import Interrupts
 from boardgame_training.blueprint import Blueprint, PolicyLike, find_weights
 from boardgame_training.callbacks import read_callback
 from boardgame_training.checkpoint import Checkpoint
 from boardgame_training.curriculum import Curriculum
-from boardgame_training.interrupts import Interrupts
 from boardgame_training.learner import (
     OwnCode,
     find_device,
@@ -33,8 +33,6 @@ from boardgame_training.run import Run, TrainingResult
 from boardgame_training.run_folder import RunFolder
 from boardgame_training.selfplay import Shaping, learners_teams
 from boardgame_training.settings import DECLARED, Settings
-
-__all__ = ["TrainingResult", "train"]
 
 _KEPT_ON_RESUME = ("seed", "variety", "hidden", "slot", "side")
 _LONGEST_LABEL = 1000
@@ -80,7 +78,8 @@ def train(
         raise OptionError(f"shaping must be a function of observations, not {brief(shaping)}")
     seconds = 0.0 if minutes is None else 60 * real_number("minutes", minutes, 0.001, 1e6)
     steps = 0 if steps is None else whole_number("steps", steps, 1, 2**60)
-    folder, interrupts, saved = RunFolder(as_path(out)), Interrupts(), None
+    folder, saved = RunFolder(as_path(out)), None
+    interrupts = Interrupts(passes_on=True)
     heard = read_callback(callback)
     has_rate = "learning_rate" in settings
     schedule = settings.pop("learning_rate") if callable(settings.get("learning_rate")) else None

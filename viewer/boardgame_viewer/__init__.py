@@ -5,22 +5,7 @@ scene may share a file with its rules. To draw, use `render_mode`, `boardgame_en
 `boardgame` command, which need the [viewer] extra.
 """
 
-from boardgame_viewer.meshes import Mesh, ball, box, cone, cylinder, disc, join, lathe, ring, text
-from boardgame_viewer.scene import Card, Piece, Scene, Transition
+from boardgame_envs.support import lazy as _lazy
 
-__all__ = [
-    "Card",
-    "Mesh",
-    "Piece",
-    "Scene",
-    "Transition",
-    "ball",
-    "box",
-    "cone",
-    "cylinder",
-    "disc",
-    "join",
-    "lathe",
-    "ring",
-    "text",
-]
+_names = _lazy.PublicNames(__name__)
+__all__, __getattr__, __dir__ = sorted(_names.homes), _names.load, _names.listed

@@ -4,7 +4,6 @@ import contextlib
 import os
 import pickle
 import queue
-import signal
 import sys
 import threading
 import traceback
@@ -12,9 +11,10 @@ import warnings
 from typing import BinaryIO
 
 from boardgame_envs.engine.errors import DisplayError
+from boardgame_envs.support.interrupts import leave_ctrl_c_to_parent
+from boardgame_viewer.answers import CLOSED, SHOWING
 from boardgame_viewer.keyframes import Keyframe
 from boardgame_viewer.loop import RenderLoop
-from boardgame_viewer.remote import CLOSED, SHOWING
 from boardgame_viewer.thinking import Thinker
 from boardgame_viewer.view import View
 from boardgame_viewer.window import GameWindow
@@ -68,7 +68,7 @@ class _EnvLoop(RenderLoop):
 
 def main() -> None:
     # Ctrl-C is the parent's to handle, and it has already shown any warning about the options.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    leave_ctrl_c_to_parent()
     warnings.simplefilter("ignore", UserWarning)
     # What a game's own code prints must not be taken for an answer.
     answers = os.dup(1)

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 
 from boardgame_envs.engine.game import State
+from boardgame_envs.players.people import LEVELS, PERSON
 from boardgame_viewer.dialogs import Dialog, Row
 from boardgame_viewer.keyframes import Keyframe
 from boardgame_viewer.loop import RenderLoop
-from boardgame_viewer.names import LEVELS, PERSON
 from boardgame_viewer.painting import Button
 from boardgame_viewer.window import GameWindow, Input
 

@@ -4,10 +4,8 @@ import re
 from collections.abc import Sequence
 
 from boardgame_envs.engine.game import Game
+from boardgame_envs.players.people import PERSON
 
-PERSON = "human"
-"""The label of a seat that a person plays."""
-LEVELS = ("Easy", "Medium", "Hard")
 _YOUR_VERBS = {"is": "are", "has": "have", "was": "were", "does": "do", "goes": "go"}
 
 

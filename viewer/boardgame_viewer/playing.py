@@ -6,12 +6,12 @@ from concurrent.futures import Future
 from dataclasses import replace
 
 from boardgame_envs.engine.events import Event
+from boardgame_envs.players.people import PERSON
 from boardgame_viewer.choices import Choices, Pager, find_choices, of_kind
 from boardgame_viewer.dialogs import Dialog, Row
 from boardgame_viewer.hud import Controls
 from boardgame_viewer.keyframes import Keyframe
 from boardgame_viewer.loop import CAMERA_HINT, RenderLoop
-from boardgame_viewer.names import PERSON
 from boardgame_viewer.pacing import TimelineLoop
 from boardgame_viewer.painting import PANEL, TEXT, Button
 from boardgame_viewer.panels import Label

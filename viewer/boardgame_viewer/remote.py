@@ -15,10 +15,9 @@ from collections.abc import Sequence
 
 from boardgame_envs.engine.errors import DisplayError
 from boardgame_viewer import pipes
+from boardgame_viewer.answers import CLOSED, SHOWING
 from boardgame_viewer.keyframes import Keyframe
 from boardgame_viewer.view import View
-
-SHOWING, CLOSED = "showing", "closed"
 
 
 class RemoteWindow:

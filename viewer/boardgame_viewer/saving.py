@@ -2,7 +2,6 @@
 
 import contextlib
 import itertools
-import os
 import shlex
 import sys
 import tempfile
@@ -10,8 +9,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from boardgame_envs.engine.errors import printable
-from boardgame_envs.engine.files import write_new, write_whole
+from boardgame_envs.engine.files import write_new
 from boardgame_envs.engine.replay import Replay
+from boardgame_envs.support import ownership
 from boardgame_viewer.timelines import Timeline
 
 
@@ -26,9 +26,7 @@ class SaveFile:
 
     def write(self, replay: Replay) -> Path:
         content = replay.to_json().encode()
-        if self.path and self._is_as_written():
-            write_whole(self.path, content)
-        else:
+        if not self._replace(content):
             numbered = (
                 self.wanted.with_stem(f"{self.wanted.stem}-{n}") for n in itertools.count(1)
             )
@@ -42,14 +40,21 @@ class SaveFile:
         self.path, self._written = path, path.read_bytes()
 
     def discard(self) -> None:
-        if self.path and self._is_as_written():
-            self.path.unlink()
+        if self.path:
+            ownership.remove(self.path, self._is_as_written)
         self.path = None
 
-    def _is_as_written(self) -> bool:
-        return bool(
-            self.path and os.path.isfile(self.path) and self.path.read_bytes() == self._written
-        )
+    def _replace(self, content: bytes) -> bool:
+        if not (self.path and self.path.exists()):
+            return False
+        try:
+            ownership.replace(self.path, content, self._is_as_written)
+        except ownership.NotOursError:
+            return False
+        return True
+
+    def _is_as_written(self, content: bytes) -> bool:
+        return content == self._written
 
 
 class Keeper:

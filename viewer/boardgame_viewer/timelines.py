@@ -15,9 +15,9 @@ from boardgame_envs.players.loading import (
     is_self_contained,
     load_player,
 )
+from boardgame_envs.players.people import LEVELS, PERSON
 from boardgame_envs.players.seating import Seating, by_seat
 from boardgame_viewer.keyframes import Keyframe
-from boardgame_viewer.names import LEVELS, PERSON
 
 
 class Timeline:

@@ -59,7 +59,7 @@ def balance(
     `players` has one for each team or seat, or one for all, as a list or by names of your choice.
     With `out`, the report, its table and its replays go there. `resume` carries on a stopped study.
     """
-    from boardgame_envs.arena.balance_report import as_html, is_report
+    from boardgame_envs.arena.balance_report import is_report
 
     terms, study = Terms.read(games, seed, noise, on_illegal), Study.read(out, workers, ray, resume)
     plan = Balance(game, options, vary, players, terms, weaker)
@@ -84,7 +84,9 @@ def balance(
         if outputs:
             replays = (row[kind].to_json() for row in result.replays for kind in EXAMPLES)
             result.saved += map(
-                outputs.write, files, [as_csv(result.summary()["rows"]), *replays, as_html(result)]
+                outputs.write,
+                files,
+                [as_csv(result.summary()["rows"]), *replays, result._as_html()],
             )
     for warning in result.summary()["warnings"][len(plan.warnings) :]:
         warnings.warn(warning, stacklevel=2)
@@ -251,6 +253,21 @@ class BalanceResult(Shown):
 
         rows = self.summary()["rows"]
         return win_rates(rows, [describe(row["options"]) for row in rows])
+
+    def _as_html(self) -> str:
+        from boardgame_envs.arena.balance_report import as_html
+
+        plan, summary = self._plan, self.summary()
+        return as_html(
+            summary,
+            plan.matches,
+            self._tallies,
+            titles=[describe(row["options"]) for row in summary["rows"]],
+            players=plan.players,
+            fixed=describe(plan.fixed),
+            noise=plan.terms.noise,
+            weaker=plan.weaker or f"the same, with {SLIPS:.0%} more of its moves at random",
+        )
 
     def __repr__(self) -> str:
         plan = self._plan

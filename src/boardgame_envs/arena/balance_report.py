@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from importlib import resources
 from typing import Any
 
@@ -10,48 +10,59 @@ import jinja2
 import numpy as np
 from matplotlib import colormaps, colors
 
-from boardgame_envs import __version__
-from boardgame_envs.arena.balance import SLIPS, BalanceResult, describe
+from boardgame_envs.arena.chunks import Chunk
+from boardgame_envs.arena.tallies import Tally
 from boardgame_envs.engine.game import Game
+from boardgame_envs.support.version import __version__
 
 _HISTOGRAM_BARS = 40
 
 
-def as_html(result: BalanceResult) -> str:
-    study, tallies, results = result._plan, result._tallies, result.summary()
+def as_html(
+    results: dict[str, Any],
+    matches: Sequence[Chunk],
+    tallies: Sequence[Tally],
+    *,
+    titles: Sequence[str],
+    players: Sequence[str],
+    fixed: str,
+    noise: float,
+    weaker: str,
+) -> str:
+    """`results` is the study's summary. Each of its rows has a match, a tally and a title."""
     longest = max(rounds for tally in tallies for (rounds,) in tally.rounds)
     rows = [
         row
         | {
-            "title": describe(row["options"]) or "The options as set",
+            "title": title or "The options as set",
             "heat_maps": list(_heat_maps(match.game, tally.courses.heat)),
             "chart": _chart(row["scores"]),
             "lengths": _histogram(tally.rounds, longest),
         }
-        for row, match, tally in zip(results["rows"], study.matches, tallies, strict=True)
+        for row, match, tally, title in zip(results["rows"], matches, tallies, titles, strict=True)
     ]
     starters = {
         match.game.rules.team_names[team]
-        for match, tally in zip(study.matches, tallies, strict=True)
+        for match, tally in zip(matches, tallies, strict=True)
         for team, _ in tally.starters
     }
     templates = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
     templates.filters["percent"] = "{:.1%}".format
     templates.filters["figure"] = lambda value: "–" if value is None else f"{value:,.1f}"
-    page = resources.files("boardgame_envs.arena").joinpath("balance_report.html")
+    page = resources.files(__package__).joinpath("balance_report.html")
     return templates.from_string(page.read_text(encoding="utf-8")).render(
-        rules=study.matches[0].game.rules,
-        seed=study.matches[0].seed,
-        players=study.players,
-        fixed=describe(study.fixed),
+        rules=matches[0].game.rules,
+        seed=matches[0].seed,
+        players=players,
+        fixed=fixed,
         verdict=results["verdict"],
-        noise=study.terms.noise,
-        weaker=study.weaker or f"the same, with {SLIPS:.0%} more of its moves at random",
+        noise=noise,
+        weaker=weaker,
         warnings=results["warnings"],
         rows=rows,
         longest=longest,
         starters=sorted(starters),
-        has_rivals=any(len(match.game.teams) > 1 for match in study.matches),
+        has_rivals=any(len(match.game.teams) > 1 for match in matches),
         has_maps=any(row["heat_maps"] for row in rows),
         version=__version__,
     )

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from boardgame_envs import __version__
 from boardgame_envs.arena.entrants import Entrant
 from boardgame_envs.arena.matches import Match, summarise
 from boardgame_envs.arena.tallies import Tally
 from boardgame_envs.engine.errors import BoardgameError
 from boardgame_envs.engine.game import Game
 from boardgame_envs.players.seating import Seating
+from boardgame_envs.support.version import __version__
 
 _FOLLOWED_GAMES = 256
 """Of each chunk, move by move."""

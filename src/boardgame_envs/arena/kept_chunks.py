@@ -11,6 +11,7 @@ from boardgame_envs.arena.tallies import Tally
 from boardgame_envs.engine.errors import FormatError, OptionError
 from boardgame_envs.engine.files import read_limited, require_writable, write_whole
 from boardgame_envs.engine.untrusted import parse_json
+from boardgame_envs.support import ownership
 
 _MAX_BYTES = 2**22
 _NAME = re.compile(r"[0-9a-f]{32}\.json")
@@ -44,11 +45,14 @@ class KeptChunks:
 
     def clear(self) -> bool:
         """Delete every study's chunks, and say whether there were any."""
-        paths = list(filter(_is_ours, self._folder.glob("*.json")))
-        for path in paths:
+        had_any = False
+        for path in list(self._folder.glob("*.json")):
             with self._only_warning("emptied"):
-                path.unlink(missing_ok=True)
-        return bool(paths)
+                if _HALF_WRITTEN.fullmatch(path.name):
+                    had_any |= ownership.remove(path, lambda _: True)
+                elif _NAME.fullmatch(path.name):
+                    had_any |= ownership.remove(path, _is_chunk)
+        return had_any
 
     def remove_folder(self) -> None:
         with contextlib.suppress(OSError):  # A user's files are in it.
@@ -67,12 +71,5 @@ class KeptChunks:
             warnings.warn(f"{self._folder} cannot be {verb}: {problem}", stacklevel=1)
 
 
-def _is_ours(path: Path) -> bool:
-    if _HALF_WRITTEN.fullmatch(path.name):
-        return True
-    if path.is_symlink() or not _NAME.fullmatch(path.name):
-        return False
-    try:
-        return Tally.is_json(read_limited(path, _MAX_BYTES))
-    except (OSError, FormatError):
-        return False
+def _is_chunk(content: bytes) -> bool:
+    return len(content) <= _MAX_BYTES and Tally.is_json(content)

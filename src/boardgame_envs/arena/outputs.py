@@ -1,32 +1,23 @@
 """Writes a study's results, in place of earlier results but of nothing else."""
 
 import itertools
-import os
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
-from boardgame_envs.engine.errors import FormatError, OptionError
-from boardgame_envs.engine.files import read_limited, write_new, write_whole
-
-_MAX_BYTES = 2**29
+from boardgame_envs.engine.errors import OptionError
+from boardgame_envs.engine.files import write_new
+from boardgame_envs.support import ownership
 
 
 class Outputs:
-    """For each file's name, `recognisers` tells whether some content is ours."""
+    """Refuses at once if a user's file has the name of a result."""
 
-    def __init__(self, folder: Path, recognisers: Mapping[str, Callable[[bytes], bool]]) -> None:
+    def __init__(self, folder: Path, recognisers: Mapping[str, ownership.Recogniser]) -> None:
         self._folder, self._recognisers = folder, recognisers
-        in_the_way = []
-        for name in recognisers:
-            try:
-                if not self._may_replace(name):
-                    in_the_way.append(str(folder / name))
-            except PermissionError:  # Another program has it open, and may close it in time.
-                continue
-        if in_the_way:
+        if taken := ownership.in_the_way(folder, recognisers):
             raise OptionError(
-                f"in the way, and not written by this command: {', '.join(in_the_way)}; "
+                f"in the way, and not written by this command: {', '.join(map(str, taken))}; "
                 "move what is yours, or choose another --out"
             )
 
@@ -34,10 +25,8 @@ class Outputs:
         """Where the content went. If its own name cannot be had, it goes beside that file."""
         path = self._folder / name
         try:
-            if self._may_replace(name):
-                write_whole(path, content)
-                return path
-            problem = "it was not written by this command"
+            ownership.replace(path, content, self._recognisers[name])
+            return path
         except OSError as error:
             problem = error.strerror or str(error)
         try:
@@ -49,12 +38,3 @@ class Outputs:
             return None
         warnings.warn(f"cannot replace {path} ({problem}), so wrote {spare}", stacklevel=1)
         return spare
-
-    def _may_replace(self, name: str) -> bool:
-        path = self._folder / name
-        if not os.path.lexists(path):
-            return True
-        try:
-            return not path.is_symlink() and self._recognisers[name](read_limited(path, _MAX_BYTES))
-        except FormatError:
-            return False

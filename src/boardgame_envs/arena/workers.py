@@ -6,7 +6,6 @@ import logging
 import multiprocessing
 import os
 import pickle
-import signal
 import socket
 import sys
 import threading
@@ -22,7 +21,11 @@ from typing import Any
 from boardgame_envs.arena.chunks import Chunk
 from boardgame_envs.arena.tallies import Tally
 from boardgame_envs.engine.errors import BoardgameError, MissingExtraError
-from boardgame_envs.engine.signals import handlers_restored, stop_signals
+from boardgame_envs.support.interrupts import (
+    handlers_restored,
+    leave_ctrl_c_to_parent,
+    starting_children,
+)
 
 Finished = Generator[tuple[Chunk, Tally], None, None]
 _CARRY_ON = "to carry on from the chunks that are kept under --out, add --resume"
@@ -57,7 +60,7 @@ def on_cores(chunks: Iterator[Chunk], workers: int, needs_main: bool = False) ->
                     waiting, _IN_FLIGHT_PER_WORKER * len(first) - len(running)
                 ):
                     sent = pickle.dumps(chunk)
-                    with _signals_held(), _main_hidden(not needs_main):
+                    with starting_children(), _main_hidden(not needs_main):
                         running[pool.submit(_play, sent)] = chunk
                 if not running:
                     return
@@ -74,7 +77,7 @@ def _pool(workers: int) -> Iterator[ProcessPoolExecutor]:
     context = multiprocessing.get_context("spawn")
     lifeline, held_end = context.Pipe(duplex=False)
     others = set(context.active_children())
-    with _signals_held():
+    with starting_children():
         pool = ProcessPoolExecutor(workers, context, _start_worker, (lifeline,))
     try:
         yield pool
@@ -94,23 +97,6 @@ def _main_hidden(is_hidden: bool) -> Iterator[None]:
         yield
     finally:
         sys.modules["__main__"] = main
-
-
-@contextlib.contextmanager
-def _signals_held() -> Iterator[None]:
-    """A worker that starts in here is never half started, and is deaf to Ctrl-C from the first."""
-    heard: list[int] = []
-    try:
-        with handlers_restored(), contextlib.ExitStack() as stack:
-            for number in stop_signals():
-                signal.signal(number, lambda number, _: heard.append(number))
-            if hasattr(signal, "pthread_sigmask"):
-                mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-                stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
-            yield
-    finally:
-        if heard:
-            signal.raise_signal(heard[0])
 
 
 def _play(sent: bytes) -> Tally | Exception:
@@ -142,7 +128,7 @@ def _start_worker(lifeline: Connection) -> None:
         os._exit(0)
 
     # Ctrl-C, warnings about the options, and standard output are the parent's.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    leave_ctrl_c_to_parent()
     warnings.simplefilter("ignore", UserWarning)
     os.dup2(2, 1)
     threading.Thread(target=wait_for_parent, daemon=True).start()

@@ -4,7 +4,6 @@ import argparse
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from boardgame_envs.cli import stopping
 from boardgame_envs.engine import registry
 from boardgame_envs.engine.errors import OptionError, brief, printable
 from boardgame_envs.engine.options import one_of, parse_typed
@@ -12,7 +11,6 @@ from boardgame_envs.engine.options import one_of, parse_typed
 if TYPE_CHECKING:
     from boardgame_envs.engine.game import Game
 
-INTERRUPTED = stopping.INTERRUPTED
 MISTAKE = 2
 TEAM_COLUMNS = ("side", "player", "wins", "win rate", "95% interval")
 

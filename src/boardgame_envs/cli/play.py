@@ -10,13 +10,14 @@ from boardgame_envs.cli import common, viewing
 from boardgame_envs.engine.errors import OptionError, brief, printable
 from boardgame_envs.engine.files import as_path, require_writable
 from boardgame_envs.engine.options import check_seed
+from boardgame_envs.players.people import LEVELS, PERSON
+from boardgame_envs.support.interrupts import INTERRUPTED
 
 if TYPE_CHECKING:
     from boardgame_envs.engine.game import Game
     from boardgame_envs.engine.replay import Replay
     from boardgame_viewer.saving import Keeper
     from boardgame_viewer.timelines import LiveTimeline
-    from boardgame_viewer.view import View
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,11 +35,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> common.Report:
     from boardgame_envs.cli import terminal
     from boardgame_envs.players.loading import DEFAULT_PLAYER
-    from boardgame_viewer.names import PERSON
     from boardgame_viewer.saving import Keeper
     from boardgame_viewer.timelines import LiveTimeline
 
-    view, seed, saved = viewing.read_view(args), check_seed(args.seed), viewing.read_replay(args)
+    seed, saved = check_seed(args.seed), viewing.read_replay(args)
     game, own_players = saved.game if saved else common.read_game(args), _players_of(saved, args)
     usual = [PERSON, *[DEFAULT_PLAYER] * (len(game.teams) - 1)] * args.text
     names = args.players or own_players or usual
@@ -55,11 +55,11 @@ def run(args: argparse.Namespace) -> common.Report:
         if timeline and args.text:
             terminal.play(timeline, keeper, args.stdout)
         else:
-            _play_in_a_window(args, view, saved or game, timeline, keeper)
+            _play_in_a_window(args, saved or game, timeline, keeper)
     except BaseException as error:
         kept = keeper.close()
         if kept and isinstance(error, KeyboardInterrupt):
-            return common.Report(kept, status=common.INTERRUPTED)
+            return common.Report(kept, status=INTERRUPTED)
         print(printable(kept), end="\n" * bool(kept), file=sys.stderr)
         raise
     return common.Report(keeper.close())
@@ -74,14 +74,12 @@ def _flags(args: argparse.Namespace) -> list[str]:
 
 def _may_be_stored(player: str) -> bool:
     from boardgame_envs.players.loading import is_self_contained
-    from boardgame_viewer.names import LEVELS, PERSON
 
     return player.lower() == PERSON or player in LEVELS or is_self_contained(player)
 
 
 def _play_in_a_window(
     args: argparse.Namespace,
-    view: "View",
     start: "Game | Replay",
     timeline: "LiveTimeline | None",
     keeper: "Keeper",
@@ -90,6 +88,7 @@ def _play_in_a_window(
     from boardgame_envs.envs.rendering import viewer_extra
     from boardgame_viewer.timelines import LiveTimeline
 
+    view = viewing.read_view(args)
     with viewer_extra():
         from boardgame_viewer.lobby import LobbyLoop
         from boardgame_viewer.playing import PlayLoop
@@ -114,8 +113,6 @@ def _play_in_a_window(
 
 def _players_of(saved: "Replay | None", args: argparse.Namespace) -> Sequence[str]:
     """Those of a game that a person saved. A file is data, so it opens and imports no player."""
-    from boardgame_viewer.names import PERSON
-
     if not saved or PERSON not in map(str.lower, saved.players):
         return ()
     for name in () if args.players else saved.players:

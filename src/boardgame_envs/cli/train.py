@@ -11,6 +11,8 @@ import subprocess
 import boardgame_training
 from boardgame_envs.cli import common
 from boardgame_envs.engine.errors import OptionError
+from boardgame_envs.players.people import PERSON
+from boardgame_envs.support.interrupts import INTERRUPTED
 from boardgame_training.settings import DEFAULT_MINUTES, Settings
 
 
@@ -69,7 +71,7 @@ def run(args: argparse.Namespace) -> common.Report:
         f"{result.steps:,} steps, in {result.seconds:.0f} s. The player is {_as_player(args.out)}"
     )
     if result.interrupted:
-        return common.Report(f"Interrupted and saved at {state}", document, common.INTERRUPTED)
+        return common.Report(f"Interrupted and saved at {state}", document, INTERRUPTED)
     rows = [("side", "against", "win rate")]
     for key, rate in result.win_rates.items():
         side, versus, baseline = key.rpartition("_vs_")
@@ -80,7 +82,6 @@ def run(args: argparse.Namespace) -> common.Report:
 def _as_player(folder: str) -> str:
     """What to type after `--players` to get this run, and not a built-in player or a flag."""
     from boardgame_envs.players.loading import is_built_in
-    from boardgame_viewer.names import PERSON
 
     if is_built_in(folder) or folder.strip().lower() == PERSON or folder.startswith("-"):
         folder = os.path.join(os.curdir, folder)

@@ -8,6 +8,7 @@ from boardgame_envs.engine.display import counting_bar
 from boardgame_envs.engine.errors import OptionError
 from boardgame_envs.engine.files import as_path, require_writable
 from boardgame_envs.engine.options import check_seed, whole_number
+from boardgame_envs.players.people import PERSON
 
 if TYPE_CHECKING:
     from boardgame_viewer.timelines import Timeline
@@ -49,7 +50,6 @@ def run(args: argparse.Namespace) -> common.Report:
 
 def _timeline(args: argparse.Namespace) -> "Timeline":
     from boardgame_envs.players.loading import DEFAULT_PLAYER
-    from boardgame_viewer.names import PERSON
     from boardgame_viewer.timelines import LiveTimeline, Timeline
 
     if args.players and PERSON in map(str.lower, args.players):

@@ -1,9 +1,9 @@
-"""How our objects show themselves: in a line, in a notebook, and while being worked out."""
+"""How our objects show themselves: in a line, as a page or picture, and while being worked out."""
 
-import importlib
 import sys
 import warnings
-from typing import Any
+from collections.abc import Callable
+from typing import Any, ClassVar
 
 from boardgame_envs.engine.errors import printable
 
@@ -15,13 +15,19 @@ def in_shapes(arrays: Any) -> str:
 
 
 class Shown:
-    """A notebook shows it as `notebook.py` says, which stands above every layer."""
+    """Can be shown as more than text. How is decided above every layer, by the presenter."""
 
     __slots__ = ()
+    _present: ClassVar[Callable[[object], dict[str, str]]]
 
-    def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> dict[str, Any]:
-        bundle: dict[str, Any] = importlib.import_module("boardgame_envs.notebook").show(self)
-        return bundle | {"text/plain": printable(bundle["text/plain"])}
+    @staticmethod
+    def set_presenter(present: Callable[[object], dict[str, str]]) -> None:
+        """It gives an object's forms, by their MIME types."""
+        Shown._present = present
+
+    def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, str]:
+        forms = Shown._present(self)
+        return forms | {"text/plain": printable(forms["text/plain"])}
 
 
 def progress_bar(

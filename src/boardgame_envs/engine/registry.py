@@ -1,10 +1,10 @@
 """Finds a game by name. Versions live side by side, and a game is imported only when wanted."""
 
-import importlib.metadata
+import functools
 import pkgutil
 import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from boardgame_envs.engine.errors import OptionError, RulesError, brief, unknown
@@ -24,8 +24,6 @@ class Listing:
     version: int
     source: "type[Rules[Any]] | str"
     """The class, or the `module:attribute` that has it."""
-    commands: Mapping[str, str] = field(default_factory=dict)
-    """The module of each subcommand that the game adds to `boardgame`."""
 
     @property
     def id(self) -> str:
@@ -59,6 +57,7 @@ def register(id: str) -> Callable[[RulesType], RulesType]:
 
     def decorate(rules: RulesType) -> RulesType:
         _check_class(id, rules)
+        _offer_entry_points()
         known = _listings.get((_letters(name), version))
         if known and not _is_same_class(known, name, rules):
             owner = known.source if isinstance(known.source, str) else known.source.__qualname__
@@ -116,12 +115,16 @@ def add(listing: Listing, *, replace: bool = False) -> None:
         listener(listing)
 
 
-def offer(id: str, path: str, **commands: str) -> None:
+def offer(id: str, path: str) -> None:
     """List a game that is imported from `module:attribute` only when it is wanted."""
-    add(Listing(*_parse(id), path, commands))
+    add(Listing(*_parse(id), path))
 
 
-def offer_entry_points() -> None:
+@functools.cache
+def _offer_entry_points() -> None:
+    """At the first look at the list, since reading them is slow."""
+    import importlib.metadata
+
     for point in importlib.metadata.entry_points(group=ENTRY_POINTS):
         if _ID.fullmatch(point.name):
             offer(point.name, point.value)
@@ -131,6 +134,7 @@ def offer_entry_points() -> None:
 
 def load_entry_points(name: str | None = None) -> None:
     """Those with no version in their names: the one called `name`, or all."""
+    _offer_entry_points()
     for known in [each for each in _unversioned if name in (None, _letters(each))]:
         found = _import(known, _unversioned[known])
         del _unversioned[known]
@@ -148,14 +152,15 @@ def _import(name: str, path: str) -> Any:
 
 
 def listings() -> list[Listing]:
+    _offer_entry_points()
     return list(_listings.values())
 
 
 def on_register(listener: Callable[[Listing], object]) -> None:
     """Call it for every game, now and as more are listed."""
-    _listeners.append(listener)
     for listing in listings():
         listener(listing)
+    _listeners.append(listener)
 
 
 def versions_of(name: str) -> dict[int, Listing]:

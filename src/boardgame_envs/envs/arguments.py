@@ -7,7 +7,7 @@ from typing import Any
 from boardgame_envs.engine import registry
 from boardgame_envs.engine.errors import OptionError, brief
 from boardgame_envs.engine.game import Game, State
-from boardgame_envs.envs.registration import GameId
+from boardgame_envs.envs.game_id import GameId
 
 ON_ILLEGAL = ("raise", "forfeit")
 _OURS = ("state", "reset_mask")

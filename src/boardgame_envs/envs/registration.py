@@ -1,51 +1,30 @@
-"""Lists a game with Gymnasium and PettingZoo, without importing it."""
-
-from typing import Any
-
-import gymnasium
-import pettingzoo
+"""Lists every game with Gymnasium and PettingZoo, without importing the game or the library."""
 
 from boardgame_envs.engine import registry
 from boardgame_envs.engine.registry import Listing
+from boardgame_envs.envs.game_id import GameId
+from boardgame_envs.support.lazy import when_imported
 
 
-class GameId(str):
-    """The `game` of an env's spec. Pickled, it takes the class along, which a worker may lack."""
-
-    _received: Listing | None = None
-
-    @property
-    def listing(self) -> Listing:
-        """Looked up when it is wanted, since a notebook's cell may be run again."""
-        return self._received or registry.find(self)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        from boardgame_envs.engine import pickling
-
-        if isinstance(self.listing.source, str):  # It is installed, and not yet imported.
-            return GameId, (str(self),)
-        return _receive, (pickling.pack(self.listing),)
-
-    def __deepcopy__(self, _: object) -> "GameId":
-        return self
+def register_envs() -> None:
+    when_imported("gymnasium", lambda: registry.on_register(_with_gymnasium))
+    when_imported("pettingzoo", lambda: registry.on_register(_with_pettingzoo))
 
 
-def _receive(packed: bytes) -> GameId:
-    from boardgame_envs.engine import pickling
+def _with_gymnasium(listing: Listing) -> None:
+    import gymnasium
 
-    listing = pickling.unpack(packed)
-    game = GameId(listing.id)
-    game._received = listing
-    return game
-
-
-def register_envs(listing: Listing) -> None:
     gymnasium.register(
         listing.gymnasium_id,
         entry_point="boardgame_envs.envs.one_side:OneSideEnv",
         vector_entry_point="boardgame_envs.envs.vector:OneSideVectorEnv",
         kwargs={"game": GameId(listing.id)},
     )
+
+
+def _with_pettingzoo(listing: Listing) -> None:
+    import pettingzoo
+
     pettingzoo.register(
         "aec",
         listing.pettingzoo_id,

@@ -2,9 +2,5 @@
 
 from boardgame_envs.engine.registry import offer
 
-offer(
-    "trash_pandas-v0",
-    "boardgame_envs.games.trash_pandas.game:TrashPandas",
-    board="boardgame_envs.games.trash_pandas.command",
-)
+offer("trash_pandas-v0", "boardgame_envs.games.trash_pandas.game:TrashPandas")
 offer("farming-v0", "boardgame_envs.games.farming.game:Farming")

@@ -10,10 +10,11 @@ import numpy as np
 
 from boardgame_envs.engine.compiled.layout import CHANCE, Array
 from boardgame_envs.engine.display import Shown
-from boardgame_envs.engine.errors import OptionError, brief
+from boardgame_envs.engine.errors import OptionError, brief, shortened
 from boardgame_envs.engine.files import StrPath
 from boardgame_envs.engine.game import State
 from boardgame_envs.engine.replay import Replay
+from boardgame_envs.players import review_chart
 from boardgame_envs.players.analysis import Analyst
 from boardgame_envs.players.endings import endings_of
 from boardgame_envs.players.loading import PlayerLike
@@ -32,6 +33,7 @@ _LEAST_UNDISPUTED_COST = 0.25
 _ROUNDING = 1e-9
 _SIMULATIONS = 200
 _AT_ONCE = 64
+_MOST_MARKED = 5
 
 
 class Mistake(NamedTuple):
@@ -128,15 +130,25 @@ class Review(Shown):
         return f"<Review of {self.replay.game.name} by {brief(self.player)}: {about}>"
 
     def figure(self) -> "Figure":
-        from boardgame_envs.players.review_chart import draw
+        return review_chart.draw(
+            self.curve,
+            [shortened(account, 75) for account in self.accounts()],
+            [self._mark(row) for row in self.rows[:_MOST_MARKED]],
+            title=f"{shortened(self.replay.game.rules.title)}, as {shortened(self.player)} sees it",
+            measure=self.measure,
+            is_percentage=self.measure == CHANCE_OF_WINNING,
+        )
 
-        return draw(self)
+    def _mark(self, row: dict[str, Any]) -> review_chart.Mark:
+        move, team = row["index"] + 1, self.replay.game.team_of(row["seat"])
+        who, played, better = (shortened(row[k]) for k in ("agent", "played_name", "better_name"))
+        cost = "−" + self.format(row["cost"]).replace("%", " points")
+        label = f"Move {move}, {who} played {played} ({cost}); better: {better}"
+        return review_chart.Mark(move, team, label)
 
     def plot(self, path: StrPath) -> None:
         """Write the chart as a .png, .svg or .pdf."""
-        from boardgame_envs.players.review_chart import save
-
-        save(self, path)
+        review_chart.save(self.figure(), path)
 
 
 def format_return(amount: float, spread: float, sign: str = "") -> str:

@@ -103,6 +103,11 @@ def python_of(value: Any) -> FunctionType | None:
 
 
 def attributes_of(namespace: Any, names: Iterable[str]) -> dict[str, Any]:
+    if namespace is sys.modules[_OURS[:-1]]:
+        # It loads a public name when asked, and what was asked for so far must make no difference.
+        # Compiled code can use only its constants and classes.
+        names = [name for name in names if name[:1].isupper() or name not in namespace.__all__]
+        return {name: getattr(namespace, name) for name in names if hasattr(namespace, name)}
     scopes = reversed(namespace.__mro__[:-1]) if isinstance(namespace, type) else [namespace]
     found = {name: vars(scope)[name] for scope in scopes for name in names if name in vars(scope)}
     return {

@@ -1,0 +1,41 @@
+# The public names. `__init__.py` reads this list, and imports each when it is first wanted.
+
+from boardgame_envs.arena.balance import balance as balance
+from boardgame_envs.arena.ladder import ladder as ladder
+from boardgame_envs.arena.matches import match as match
+from boardgame_envs.checking.checker import check_game as check_game
+from boardgame_envs.engine.advantages import advantages as advantages
+from boardgame_envs.engine.batch import Batch as Batch
+from boardgame_envs.engine.compiled.kernel import kernel as kernel
+from boardgame_envs.engine.compiled.layout import CHANCE as CHANCE
+from boardgame_envs.engine.compiled.layout import EMPTY as EMPTY
+from boardgame_envs.engine.compiled.layout import GAME_OVER as GAME_OVER
+from boardgame_envs.engine.compiled.layout import Array as Array
+from boardgame_envs.engine.compiled.layout import SlotGroup as SlotGroup
+from boardgame_envs.engine.errors import BoardError as BoardError
+from boardgame_envs.engine.errors import IllegalActionError as IllegalActionError
+from boardgame_envs.engine.errors import OptionError as OptionError
+from boardgame_envs.engine.errors import RulesError as RulesError
+from boardgame_envs.engine.events import Event as Event
+from boardgame_envs.engine.fields import Seat as Seat
+from boardgame_envs.engine.fields import field as field
+from boardgame_envs.engine.fields import grid as grid
+from boardgame_envs.engine.game import Game as Game
+from boardgame_envs.engine.game import State as State
+from boardgame_envs.engine.game import load_game as load_game
+from boardgame_envs.engine.position import Position as Position
+from boardgame_envs.engine.position import Record as Record
+from boardgame_envs.engine.registry import register as register
+from boardgame_envs.engine.replay import Replay as Replay
+from boardgame_envs.engine.rules import Rules as Rules
+from boardgame_envs.envs.rendering import render as render
+from boardgame_envs.envs.rendering import save_video as save_video
+from boardgame_envs.games.trash_pandas.board_generator import generate_board as generate_board
+from boardgame_envs.players.analysis import evaluate as evaluate
+from boardgame_envs.players.analysis import search as search
+from boardgame_envs.players.loading import load_player as load_player
+from boardgame_envs.players.models import Model as Model
+from boardgame_envs.players.review import analyse as analyse
+from boardgame_envs.players.text import TextPlayer as TextPlayer
+
+__version__: str

@@ -1,0 +1,3 @@
+"""What a window's process answers to a keyframe. Any other line is an error's message."""
+
+SHOWING, CLOSED = "showing", "closed"
