@@ -29,7 +29,7 @@ LAYERS = [
 """A folder or a top-level file imports only itself and those in earlier lines."""
 PLACED_APART = {
     f"boardgame_envs.engine.{name}": "support"
-    for name in ("background", "display", "errors", "files", "memory", "untrusted")
+    for name in ("background", "display", "errors", "files", "memory")
 } | {f"boardgame_viewer.{name}": "session" for name in ("keyframes", "saving", "timelines")}
 """Files that belong to another layer than their folder's."""
 HEAVY = {

@@ -26,7 +26,7 @@ class SaveFile:
 
     def write(self, replay: Replay) -> Path:
         content = replay.to_json().encode()
-        if not self._replace(content):
+        if not (self.path and self._replace(self.path, content)):
             numbered = (
                 self.wanted.with_stem(f"{self.wanted.stem}-{n}") for n in itertools.count(1)
             )
@@ -44,11 +44,11 @@ class SaveFile:
             ownership.remove(self.path, self._is_as_written)
         self.path = None
 
-    def _replace(self, content: bytes) -> bool:
-        if not (self.path and self.path.exists()):
+    def _replace(self, path: Path, content: bytes) -> bool:
+        if not path.exists():
             return False
         try:
-            ownership.replace(self.path, content, self._is_as_written)
+            ownership.replace(path, content, self._is_as_written)
         except ownership.NotOursError:
             return False
         return True
