@@ -4,12 +4,13 @@ import compileall
 from concurrent.futures import ProcessPoolExecutor
 
 import boardgame_envs as bg
-from boardgame_envs.engine.compiled import entries, hooks
+from boardgame_envs.compiler import entries, hooks
+from boardgame_envs.engine.compiled import single
 from boardgame_envs.players import compiled
 from boardgame_training.compiled import passes
 from tests.games import toys  # noqa: F401
 
-LOOPS = (compiled.__name__, hooks.__package__, passes.__package__)
+LOOPS = (compiled.__name__, single.__package__, passes.__package__)
 
 
 def compile_one(name):

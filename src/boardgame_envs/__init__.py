@@ -9,8 +9,8 @@ import importlib
 from typing import TYPE_CHECKING
 
 from boardgame_envs import games as _games  # noqa: F401
+from boardgame_envs.compiler.kernel import kernel
 from boardgame_envs.engine import registry as _registry
-from boardgame_envs.engine.compiled.kernel import kernel
 from boardgame_envs.engine.compiled.layout import CHANCE, EMPTY, GAME_OVER, Array, SlotGroup
 from boardgame_envs.engine.errors import BoardError, IllegalActionError, OptionError, RulesError
 from boardgame_envs.engine.fields import Seat, field, grid

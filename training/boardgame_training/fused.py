@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from boardgame_envs.engine.compiled.lanes import LANES, aligned
+from boardgame_envs.compiler.simd import LANES, aligned
 from boardgame_envs.engine.compiled.layout import Array, SlotGroup
 from boardgame_envs.players.compiled.network import GROUP
 from boardgame_training.compiled import passes

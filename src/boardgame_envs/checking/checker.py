@@ -16,10 +16,11 @@ import numpy as np
 
 from boardgame_envs import engine
 from boardgame_envs.checking import traces
-from boardgame_envs.engine.compiled import faults, hooks, single
-from boardgame_envs.engine.compiled.entries import Entry
+from boardgame_envs.compiler import faults, hooks
+from boardgame_envs.compiler.entries import Entry
+from boardgame_envs.compiler.sources import names_in
+from boardgame_envs.engine.compiled import single
 from boardgame_envs.engine.compiled.layout import CHANCE, GAME_OVER, Array
-from boardgame_envs.engine.compiled.sources import names_in
 from boardgame_envs.engine.derived import dicts
 from boardgame_envs.engine.display import progress_bar
 from boardgame_envs.engine.errors import BoardgameError, OptionError, RulesError, brief

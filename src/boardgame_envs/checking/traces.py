@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from boardgame_envs.engine.compiled import faults
+from boardgame_envs.compiler import faults
+from boardgame_envs.compiler.lowering import RESULT
 from boardgame_envs.engine.compiled.layout import Array
-from boardgame_envs.engine.compiled.lowering import RESULT
 
 
 class Change(NamedTuple):

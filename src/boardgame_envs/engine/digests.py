@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from boardgame_envs.engine.compiled.hooks import CompiledRules, classes_of
-from boardgame_envs.engine.compiled.sources import AuthorsSources, Sources, is_ours
+from boardgame_envs.compiler.hooks import CompiledRules, classes_of
+from boardgame_envs.compiler.sources import AuthorsSources, Sources, is_ours
 
 _RULES = (
     *("prepare", "set_up", "is_legal", "legal_actions", "apply_action", "win", "next_seat"),

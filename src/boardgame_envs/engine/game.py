@@ -11,11 +11,12 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
+from boardgame_envs.compiler import entries
+from boardgame_envs.compiler.hooks import CompiledRules
+from boardgame_envs.compiler.sources import is_ours
 from boardgame_envs.engine import digests, pickling, registry
-from boardgame_envs.engine.compiled import entries, single
-from boardgame_envs.engine.compiled.hooks import CompiledRules
+from boardgame_envs.engine.compiled import single
 from boardgame_envs.engine.compiled.layout import CHANCE, GAME_OVER, Array
-from boardgame_envs.engine.compiled.sources import is_ours
 from boardgame_envs.engine.display import Shown
 from boardgame_envs.engine.errors import (
     BoardError,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boardgame_envs.engine.compiled.hooks import CompiledRules
+from boardgame_envs.compiler.hooks import CompiledRules
 from boardgame_envs.engine.compiled.layout import GAME_OVER, Array
 from boardgame_envs.engine.game import Game
 from boardgame_envs.engine.outcomes import team_means

@@ -20,7 +20,7 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
-from boardgame_envs.engine.compiled.lanes import LANES, aligned
+from boardgame_envs.compiler.simd import LANES, aligned
 from boardgame_envs.engine.compiled.layout import Array, SlotGroup
 from boardgame_envs.engine.errors import FormatError, OptionError, PlayerError, brief, printable
 from boardgame_envs.engine.files import StrPath, read_limited, write_whole

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from boardgame_envs.engine.compiled import arrays
-from boardgame_envs.engine.compiled.entries import entry
-from boardgame_envs.engine.compiled.kernel import kernel
-from boardgame_envs.engine.compiled.lanes import (
+from boardgame_envs.compiler import arrays
+from boardgame_envs.compiler.entries import entry
+from boardgame_envs.compiler.kernel import kernel
+from boardgame_envs.compiler.simd import (
     LANES,
     divide,
     load,

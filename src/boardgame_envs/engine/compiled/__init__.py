@@ -1,1 +1,1 @@
-"""Numba code that serves every game. An edit in this folder recompiles everything."""
+"""The engine's compiled loops, which serve every game."""

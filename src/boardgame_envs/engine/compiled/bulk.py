@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from boardgame_envs.engine.compiled import arrays, moves
-from boardgame_envs.engine.compiled.bundles import Bundle, finder
+from boardgame_envs.compiler import arrays
+from boardgame_envs.compiler.entries import entry
+from boardgame_envs.compiler.hooks import as_position
+from boardgame_envs.compiler.kernel import kernel
+from boardgame_envs.compiler.structs import Struct, finder
+from boardgame_envs.engine.compiled import moves
 from boardgame_envs.engine.compiled.dice import below, weighted
-from boardgame_envs.engine.compiled.entries import entry
-from boardgame_envs.engine.compiled.hooks import as_position
-from boardgame_envs.engine.compiled.kernel import kernel
 from boardgame_envs.engine.compiled.layout import (
     CHANCE,
     GAME_OVER,
@@ -103,7 +104,7 @@ def advance(
             rewards[row, seat] = returns[seat] - paid[seat]
 
 
-class Share(Bundle):
+class Share(Struct):
     """One thread's part of a batch: some rows of its tables, and scratch."""
 
     games: Games

@@ -5,7 +5,7 @@ Its 32-bit words are held in 64-bit integers, so nothing overflows, compiled or 
 
 import numpy as np
 
-from boardgame_envs.engine.compiled.kernel import kernel
+from boardgame_envs.compiler.kernel import kernel
 from boardgame_envs.engine.compiled.layout import Array
 
 WORD = 2**32 - 1

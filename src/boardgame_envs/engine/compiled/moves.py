@@ -2,9 +2,9 @@
 
 import math
 
-from boardgame_envs.engine.compiled import arrays, hooks
-from boardgame_envs.engine.compiled.faults import SEE_CHECK_GAME
-from boardgame_envs.engine.compiled.kernel import kernel
+from boardgame_envs.compiler import arrays, hooks
+from boardgame_envs.compiler.faults import SEE_CHECK_GAME
+from boardgame_envs.compiler.kernel import kernel
 from boardgame_envs.engine.compiled.layout import CHANCE, GAME_OVER, Array, Record
 from boardgame_envs.engine.errors import RulesError
 from boardgame_envs.engine.position import Position

@@ -1,15 +1,11 @@
 """Entry points that act on one game. `games` holds its one record."""
 
-from typing import Any
-
-from numba import types
-from numba.extending import intrinsic
-
-from boardgame_envs.engine.compiled import hooks, moves
+from boardgame_envs.compiler import hooks
+from boardgame_envs.compiler.entries import append, quick_entry
+from boardgame_envs.compiler.hooks import as_position
+from boardgame_envs.compiler.kernel import kernel
+from boardgame_envs.engine.compiled import moves
 from boardgame_envs.engine.compiled.dice import weighted
-from boardgame_envs.engine.compiled.entries import PYTHON_LIST, quick_entry
-from boardgame_envs.engine.compiled.hooks import as_position
-from boardgame_envs.engine.compiled.kernel import compiled_as, kernel
 from boardgame_envs.engine.compiled.layout import (
     CHANCE,
     Actions,
@@ -27,23 +23,6 @@ from boardgame_envs.engine.compiled.layout import (
 from boardgame_envs.engine.position import Position
 
 REFUSED = -3
-
-
-@intrinsic
-def _append_int(_context: Any, _items: Any, _number: Any) -> Any:
-    def build(context: Any, builder: Any, _signature: Any, args: Any) -> None:
-        python = context.get_python_api(builder)
-        number = python.long_from_longlong(args[1])
-        python.list_append(args[0], number)
-        python.decref(number)
-
-    return types.void(PYTHON_LIST, types.int64), build
-
-
-@compiled_as(_append_int)
-def _append(items: list[int], number: int) -> None:
-    """To a Python list, which is quicker than Python making one from an array."""
-    items.append(int(number))
 
 
 @kernel
@@ -79,7 +58,7 @@ def play_move(
         return REFUSED
     while True:
         moves.apply(game, state, move)
-        _append(played, move)
+        append(played, move)
         if state.to_act != CHANCE:
             break
         move = weighted(dice, weights, moves.weigh_outcomes(game, state, weights))
@@ -90,7 +69,7 @@ def play_move(
 def list_actions(games: Games, data: Bytes, legal: Actions, out: list[int]) -> int:
     count = moves.list_actions(games[0], as_position(data), legal)
     for action in legal[:count]:
-        _append(out, action)
+        append(out, action)
     return count
 
 

@@ -11,8 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from boardgame_envs.engine.compiled import arrays
-from boardgame_envs.engine.compiled.kernel import kernel, unchecked
+from boardgame_envs.compiler.kernel import kernel, unchecked
 from boardgame_envs.engine.compiled.layout import Array, Record, fields_of, record
 from boardgame_envs.engine.fields import Seat
 from boardgame_envs.engine.storage import Extent, Layout, Member, is_enum, limits_of
@@ -197,7 +196,9 @@ def _work_out(feature: Record, state: Any, seat: int, seats: int) -> float:
 
 
 @kernel
-def _mark_pieces(pieces: Array, seat: int, seats: int, width: int, out: Array) -> None:
+def _mark_pieces(
+    pieces: Array, seat: int, seats: int, width: int, out: "Array | np.flatiter[Array]"
+) -> None:
     """`width` values of `out` belong to each cell."""
     if width == 2 and seats == 2:  # The commonest case, which constants let LLVM vectorise.
         mine, theirs = np.int8(seat), np.int8(1 - seat)
@@ -219,7 +220,7 @@ def write_vector(rules: Any, state: Any, seat: int, out: Array) -> None:
 
 @unchecked
 def write_planes(rules: Any, state: Any, seat: int, out: Array) -> None:
-    seats, width, flat = rules.num_seats, out.shape[2], arrays.cast(out, np.uint8)
+    seats, width, flat = rules.num_seats, out.shape[2], out.flat
     _mark_pieces(state._i1[rules._grid_start : rules._grid_stop], seat, seats, width, flat)
     for feature in rules._planes_table:
         value = _work_out(feature, state, seat, seats)

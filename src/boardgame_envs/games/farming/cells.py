@@ -6,8 +6,8 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from boardgame_envs import kernel
-from boardgame_envs.engine.compiled.bits import count as count
-from boardgame_envs.engine.compiled.bits import first as first
+from boardgame_envs.compiler.bits import count as count
+from boardgame_envs.compiler.bits import first as first
 from boardgame_envs.games.farming.options import Setup
 
 Cells: TypeAlias = Any

@@ -3,8 +3,8 @@
 import numpy as np
 
 from boardgame_envs import Array, SlotGroup, kernel
-from boardgame_envs.engine.compiled import arrays
-from boardgame_envs.engine.compiled.kernel import unchecked
+from boardgame_envs.compiler import arrays
+from boardgame_envs.compiler.kernel import unchecked
 from boardgame_envs.engine.compiled.layout import (
     Record,
     feature_names,

@@ -5,8 +5,8 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from boardgame_envs import GAME_OVER, Array, SlotGroup, kernel
-from boardgame_envs.engine.compiled import arrays
-from boardgame_envs.engine.compiled.kernel import unchecked
+from boardgame_envs.compiler import arrays
+from boardgame_envs.compiler.kernel import unchecked
 from boardgame_envs.engine.compiled.layout import NO_CACHE, Record, features, fields_of, record
 from boardgame_envs.games.trash_pandas import rules
 from boardgame_envs.games.trash_pandas.board import MAX_SEWERS, Tile

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from boardgame_envs import Array, kernel
-from boardgame_envs.engine.compiled import arrays
+from boardgame_envs.compiler import arrays
 from boardgame_envs.games.trash_pandas.board import Tile
 from boardgame_envs.games.trash_pandas.options import Setup
 from boardgame_envs.games.trash_pandas.position import FAR, HUMAN_TEAM, Litter, Town

@@ -2,10 +2,11 @@
 
 import math
 
-from boardgame_envs.engine.compiled import hooks, moves
+from boardgame_envs.compiler import hooks
+from boardgame_envs.compiler.entries import entry
+from boardgame_envs.compiler.kernel import kernel
+from boardgame_envs.engine.compiled import moves
 from boardgame_envs.engine.compiled.dice import weighted
-from boardgame_envs.engine.compiled.entries import entry
-from boardgame_envs.engine.compiled.kernel import kernel
 from boardgame_envs.engine.compiled.layout import (
     ActionRows,
     Array,

@@ -9,10 +9,10 @@ from typing import Annotated, TypeAlias
 
 import numpy as np
 
-from boardgame_envs.engine.compiled import arrays
-from boardgame_envs.engine.compiled.bundles import Bundle, finder
-from boardgame_envs.engine.compiled.hooks import as_position
-from boardgame_envs.engine.compiled.kernel import kernel
+from boardgame_envs.compiler import arrays
+from boardgame_envs.compiler.hooks import as_position
+from boardgame_envs.compiler.kernel import kernel
+from boardgame_envs.compiler.structs import Struct, finder
 from boardgame_envs.engine.compiled.layout import (
     CHANCE,
     GAME_OVER,
@@ -58,7 +58,7 @@ Slots: TypeAlias = Annotated[Array, "i4", 1]
 Pairs: TypeAlias = Annotated[Array, "i8", 2]
 
 
-class Graph(Bundle):
+class Graph(Struct):
     """One position's search, with all the memory that it uses."""
 
     games: Games

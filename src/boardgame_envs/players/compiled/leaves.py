@@ -3,11 +3,12 @@
 import math
 from enum import IntEnum
 
-from boardgame_envs.engine.compiled import arrays, moves
+from boardgame_envs.compiler import arrays
+from boardgame_envs.compiler.entries import entry
+from boardgame_envs.compiler.hooks import as_position
+from boardgame_envs.compiler.kernel import kernel
+from boardgame_envs.engine.compiled import moves
 from boardgame_envs.engine.compiled.dice import below, weighted
-from boardgame_envs.engine.compiled.entries import entry
-from boardgame_envs.engine.compiled.hooks import as_position
-from boardgame_envs.engine.compiled.kernel import kernel
 from boardgame_envs.engine.compiled.layout import CHANCE, GAME_OVER, Array, ByteRows
 from boardgame_envs.engine.game import Game
 from boardgame_envs.players.compiled.choices import (

@@ -8,9 +8,9 @@ from typing import Annotated, TypeAlias
 
 import numpy as np
 
-from boardgame_envs.engine.compiled import arrays
-from boardgame_envs.engine.compiled.kernel import kernel
-from boardgame_envs.engine.compiled.lanes import (
+from boardgame_envs.compiler import arrays
+from boardgame_envs.compiler.kernel import kernel
+from boardgame_envs.compiler.simd import (
     LANES,
     add_up,
     aligned,

@@ -4,11 +4,12 @@ import math
 from enum import IntEnum
 from typing import Annotated, TypeAlias
 
-from boardgame_envs.engine.compiled import arrays, moves
+from boardgame_envs.compiler import arrays
+from boardgame_envs.compiler.entries import entry
+from boardgame_envs.compiler.hooks import as_position
+from boardgame_envs.compiler.kernel import kernel
+from boardgame_envs.engine.compiled import moves
 from boardgame_envs.engine.compiled.dice import WORD, next_word
-from boardgame_envs.engine.compiled.entries import entry
-from boardgame_envs.engine.compiled.hooks import as_position
-from boardgame_envs.engine.compiled.kernel import kernel
 from boardgame_envs.engine.compiled.layout import (
     CHANCE,
     GAME_OVER,

@@ -7,10 +7,11 @@ Chance is drawn from the player's own dice: the search cannot see the game's.
 import math
 from typing import Annotated, TypeAlias
 
-from boardgame_envs.engine.compiled import arrays, hooks, moves
+from boardgame_envs.compiler import arrays, hooks
+from boardgame_envs.compiler.entries import entry
+from boardgame_envs.compiler.kernel import kernel
+from boardgame_envs.engine.compiled import moves
 from boardgame_envs.engine.compiled.dice import below, weighted
-from boardgame_envs.engine.compiled.entries import entry
-from boardgame_envs.engine.compiled.kernel import kernel
 from boardgame_envs.engine.compiled.layout import (
     CHANCE,
     GAME_OVER,

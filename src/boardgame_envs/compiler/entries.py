@@ -4,18 +4,22 @@ import importlib
 import pkgutil
 import sys
 from collections.abc import Callable
+from types import SimpleNamespace
 from typing import Any, get_args
 
 import numba
 import numpy as np
+from llvmlite.ir import IRBuilder, Value
 from numba import _dynfunc, types  # type: ignore[attr-defined]
+from numba.core.base import BaseContext
 from numba.core.datamodel import models
-from numba.extending import NativeValue, register_model, unbox
+from numba.core.typing.templates import Signature
+from numba.extending import NativeValue, intrinsic, register_model, unbox
 
-from boardgame_envs.engine.compiled import library
-from boardgame_envs.engine.compiled.compiler import Compiler
-from boardgame_envs.engine.compiled.kernel import kernel
-from boardgame_envs.engine.compiled.sources import Sources
+from boardgame_envs.compiler import library
+from boardgame_envs.compiler.driver import Compiler
+from boardgame_envs.compiler.kernel import compiled_as, kernel
+from boardgame_envs.compiler.sources import Sources
 
 _NUMBERS = {int: types.int64, float: types.float64, bool: types.boolean, None: types.none}
 _entries: dict[str, list["Entry"]] = {}
@@ -25,9 +29,26 @@ class _PythonList(types.Opaque):
     """Passed through as it is, for an entry that keeps the GIL to append to."""
 
 
-PYTHON_LIST = _PythonList("python_list")
+_PYTHON_LIST = _PythonList("python_list")
 register_model(_PythonList)(models.OpaqueModel)
 unbox(_PythonList)(lambda _type, items, _unboxer: NativeValue(items))
+
+
+@intrinsic
+def _append(_context: Any, _items: Any, _number: Any) -> Any:
+    def build(context: BaseContext, builder: IRBuilder, _: Signature, args: list[Value]) -> None:
+        python = context.get_python_api(builder)
+        number = python.long_from_longlong(args[1])
+        python.list_append(args[0], number)
+        python.decref(number)
+
+    return types.void(_PYTHON_LIST, types.int64), build
+
+
+@compiled_as(_append)
+def append(items: list[int], number: int) -> None:
+    """To a Python list, which is quicker than Python making one from an array."""
+    items.append(int(number))
 
 
 class Entry:
@@ -45,20 +66,24 @@ class Entry:
         load_package(self._package)
         return self.call(*args)
 
-    def signature(self) -> tuple[list[Any], Any]:
+    def signature(self) -> Signature:
         *args, result = map(_type_of, self.function.__annotations__.values())
-        return args, result
+        return Signature(result, tuple(args), None)
 
     def attach(self, address: int, code: library.Library) -> None:
         module, name = sys.modules[__name__], self.function.__name__
         raw = _dynfunc.make_function(module, name, "", address, code.environments[0], (code,))
-        # Numba forgets a type's code unless something holds the type.
-        self._arguments, _ = self.signature()
-        checked = numba.njit(self.function)
-        checked._insert([arg._code for arg in self._arguments], raw, False)
-        checked._can_compile = False
+        signature = self.signature()
         # Numba would take a list for one of its own, and check it against that.
-        self.call = raw if PYTHON_LIST in self._arguments else checked
+        if _PYTHON_LIST in signature.args:
+            self.call = raw
+        else:
+            checked = numba.njit(self.function)
+            checked.add_overload(
+                SimpleNamespace(signature=signature, entry_point=raw, objectmode=False)
+            )
+            checked.disable_compile()
+            self.call = checked
         self.unchecked, self.is_loaded = raw, True
 
 
@@ -72,9 +97,9 @@ def quick_entry(function: Callable[..., Any]) -> Entry:
     return Entry(function, releases_gil=False)
 
 
-def _type_of(annotation: Any) -> Any:
+def _type_of(annotation: Any) -> types.Type:
     if annotation == list[int]:
-        return PYTHON_LIST
+        return _PYTHON_LIST
     if not get_args(annotation):
         return _NUMBERS[annotation]
     _, item, axes = get_args(annotation)
@@ -93,12 +118,7 @@ def load_package(package: str) -> None:
         return
 
     def exports(compiler: Compiler) -> list[str]:
-        return [
-            compiler.export(
-                e.function, *e.signature(), to_python="nogil" if e.releases_gil else "gil"
-            )
-            for e in entries
-        ]
+        return [compiler.export_entry(e.function, e.signature(), e.releases_gil) for e in entries]
 
     sources = Sources([(e.function, e.releases_gil, str(e.signature())) for e in entries])
     code = library.load(

@@ -1,35 +1,42 @@
 """Teaches Numba the classes of rules and positions: their fields, constants and methods."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import numba
-from llvmlite import ir  # type: ignore[import-untyped]
+from llvmlite import ir
+from llvmlite.ir import IRBuilder, Value
 from numba import types
-from numba.core import cgutils, imputils
+from numba.core import cgutils
 from numba.core.datamodel import models
 from numba.core.errors import TypingError
 from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import lower_getattr_generic, lower_setattr_generic, register_model
 
-from boardgame_envs.engine.compiled import guards
-from boardgame_envs.engine.compiled.sources import attributes_of
+from boardgame_envs.compiler import guards
+from boardgame_envs.compiler.lowering import Context
+from boardgame_envs.compiler.sequences import Nesting, SequenceType
+from boardgame_envs.compiler.sources import attributes_of
 from boardgame_envs.engine.errors import unknown
 from boardgame_envs.engine.position import Record
 from boardgame_envs.engine.storage import Extent, Layout, Member, is_enum
 
-if TYPE_CHECKING:
-    from boardgame_envs.engine.compiled.compiler import Compiler
 
-Type: Any = types.Type
-Callable: Any = types.Callable
+class ClassMembers(Protocol):
+    """Whoever compiles what is no field: methods, properties and constants of the class."""
+
+    def resolve_attribute(self, owner: "RecordType", name: str) -> types.Type: ...
+
+    def lower_attribute(
+        self, context: Context, builder: IRBuilder, owner: "RecordType", record: Value, name: str
+    ) -> Value: ...
 
 
-class RecordType(Type):  # type: ignore[misc]
+class RecordType(types.Type):
     """A pointer to bytes that have a `Layout`."""
 
     members = ()
 
-    def __init__(self, layout: Layout, compiler: "Compiler | None") -> None:
+    def __init__(self, layout: Layout, compiler: ClassMembers | None) -> None:
         self.layout, self.compiler, self.size = layout, compiler, layout.size
         super().__init__(layout.owner.__name__)
 
@@ -41,13 +48,15 @@ class RecordType(Type):  # type: ignore[misc]
     def mangling_args(self) -> Any:
         return self.name, (self._code,)
 
-    def item_type(self, member: Member) -> Any:
+    def item_type(self, member: Member) -> types.Type:
         if isinstance(member.kind, Layout):
             return RecordType(member.kind, self.compiler)
         return numba.from_dtype(member.dtype)
 
-    def member_type(self, member: Member) -> Any:
+    def member_type(self, member: Member) -> types.Type:
         item = self.item_type(member)
+        if isinstance(member.kind, Nesting):
+            return SequenceType(item, len(member.shape), "C", member.kind.depth)
         if member.shape:
             return types.Array(
                 item, len(member.shape), "C", readonly=not issubclass(self.layout.owner, Record)
@@ -65,34 +74,7 @@ class RecordType(Type):  # type: ignore[misc]
         return found[name]
 
 
-class KernelType(Callable):  # type: ignore[misc]
-    """A function that is compiled for each kind of call. With a `receiver`, it is a method."""
-
-    def __init__(self, function: Any, compiler: "Compiler", receiver: Any = None) -> None:
-        self.function, self.compiler, self.receiver = function, compiler, receiver
-        super().__init__(function.__qualname__)
-
-    @property
-    def key(self) -> Any:
-        return self.function, self.compiler, self.receiver
-
-    def get_call_type(self, _context: Any, args: Any, kws: Any) -> Any:
-        return self.compiler.resolve_call(self.function, self.receiver, args, kws)
-
-    def get_call_signatures(self) -> Any:
-        return (), True
-
-    def get_impl_key(self, signature: Any) -> Any:
-        return self.compiler.callees[self.function, signature.args].symbol
-
-
 register_model(RecordType)(models.RecordModel)
-register_model(KernelType)(models.OpaqueModel)
-
-
-@imputils.lower_constant(KernelType)  # type: ignore[untyped-decorator]
-def _kernel_constant(context: Any, _builder: Any, _type: Any, _value: Any) -> Any:
-    return context.get_dummy_value()
 
 
 @infer_getattr
@@ -105,12 +87,12 @@ class _Attributes(AttributeTemplate):
         return owner.compiler.resolve_attribute(owner, name)
 
 
-def _address(builder: Any, record: Any, offset: int, item: Any) -> Any:
+def _address(builder: IRBuilder, record: Value, offset: int, item: Any) -> Any:
     start = builder.bitcast(record, cgutils.voidptr_t)
     return builder.bitcast(builder.gep(start, [cgutils.intp_t(offset)], True), item.as_pointer())
 
 
-def _load(builder: Any, owner: RecordType, record: Any, offset: int, item: Any) -> Any:
+def _load(builder: IRBuilder, owner: RecordType, record: Value, offset: int, item: Any) -> Any:
     value = builder.load(_address(builder, record, offset, item))
     if not issubclass(owner.layout.owner, Record):
         # The rules never change, so LLVM need not read them again after each write to a position.
@@ -118,7 +100,9 @@ def _load(builder: Any, owner: RecordType, record: Any, offset: int, item: Any) 
     return value
 
 
-def _get_array(context: Any, builder: Any, owner: RecordType, record: Any, member: Member) -> Any:
+def _get_array(
+    context: Context, builder: IRBuilder, owner: RecordType, record: Value, member: Member
+) -> Any:
     item = context.get_data_type(owner.item_type(member))
     if member.is_elsewhere:
         data = _load(builder, owner, record, member.offset, item.as_pointer())
@@ -141,7 +125,7 @@ def _get_array(context: Any, builder: Any, owner: RecordType, record: Any, membe
 
 
 @lower_getattr_generic(RecordType)  # type: ignore[untyped-decorator]
-def _get(context: Any, builder: Any, owner: Any, record: Any, name: str) -> Any:
+def _get(context: Context, builder: IRBuilder, owner: Any, record: Value, name: str) -> Any:
     member = owner.layout.members.get(name)
     if member is None:
         return owner.compiler.lower_attribute(context, builder, owner, record, name)
@@ -164,7 +148,7 @@ def _get(context: Any, builder: Any, owner: Any, record: Any, name: str) -> Any:
 
 
 @lower_setattr_generic(RecordType)  # type: ignore[untyped-decorator]
-def _set(context: Any, builder: Any, types_given: Any, args: Any, name: str) -> None:
+def _set(context: Context, builder: IRBuilder, types_given: Any, args: Any, name: str) -> None:
     (owner, given), (record, value) = types_given.args, args
     member = owner.layout.members.get(name)
     if member is None or not issubclass(owner.layout.owner, Record):

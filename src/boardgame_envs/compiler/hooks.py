@@ -6,20 +6,25 @@ As plain Python, the same functions find the rules by that record, and call thei
 import inspect
 import weakref
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from llvmlite.ir import IRBuilder, Value
 from numba import types
 from numba.core import cgutils
+from numba.core.typing.templates import Signature
 from numba.extending import intrinsic
 
-from boardgame_envs.engine.compiled import library
-from boardgame_envs.engine.compiled.compiler import Compiler, as_array, call_function
-from boardgame_envs.engine.compiled.faults import SEE_CHECK_GAME
-from boardgame_envs.engine.compiled.kernel import compiled_as, kernel
+from boardgame_envs.compiler import library
+from boardgame_envs.compiler.driver import Compiler, call_address
+from boardgame_envs.compiler.faults import SEE_CHECK_GAME
+from boardgame_envs.compiler.kernel import compiled_as, kernel
+from boardgame_envs.compiler.lowering import Context
+from boardgame_envs.compiler.records import RecordType
+from boardgame_envs.compiler.sequences import PYTHON_SEQUENCES, Nesting, as_array
+from boardgame_envs.compiler.sources import Sources, is_engine, names_in, source_digest
 from boardgame_envs.engine.compiled.layout import GAME, Array, Record
-from boardgame_envs.engine.compiled.records import RecordType
-from boardgame_envs.engine.compiled.sources import Sources, is_engine, names_in, source_digest
 from boardgame_envs.engine.errors import RulesError
 from boardgame_envs.engine.options import choices_of
 from boardgame_envs.engine.position import Position
@@ -27,7 +32,7 @@ from boardgame_envs.engine.rules import Rules, declared_options, overrides
 from boardgame_envs.engine.storage import HEADER, Layout, Member, point_at
 
 _CACHE = types.int16[:, ::1]
-HOOKS: dict[str, tuple[Any, ...]] = {
+HOOKS: dict[str, tuple[types.Type, ...]] = {
     "legal_actions": (types.int16[::1],),
     "apply_action": (types.int64,),
     "chance_weights": (types.float64[::1],),
@@ -45,7 +50,7 @@ _live: "weakref.WeakValueDictionary[int, CompiledRules]" = weakref.WeakValueDict
 
 @intrinsic
 def _point_at(_context: Any, data: Any) -> Any:
-    def build(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+    def build(context: Context, builder: IRBuilder, _: Signature, args: list[Value]) -> Value:
         array = context.make_array(data)(context, builder, args[0])
         return builder.bitcast(array.data, context.get_value_type(_HEADER))
 
@@ -62,16 +67,13 @@ def as_position(data: Array) -> Position:
 def _hook(name: str) -> Callable[..., int]:
     index, args = list(HOOKS).index(name), (types.voidptr, _HEADER, *HOOKS[name])
 
-    def build(context: Any, builder: Any, _signature: Any, given: Any) -> Any:
+    def build(context: Context, builder: IRBuilder, _: Signature, given: list[Value]) -> Value:
         words = builder.bitcast(given[0], cgutils.voidptr_t.as_pointer())
         rules, address = (
             builder.load(builder.gep(words, [cgutils.intp_t(w)])) for w in (0, 1 + index)
         )
-        # A hook that gives nothing writes a null pointer, which fits an int64 too.
-        shape = context.call_conv.get_function_type(types.int64, args)
-        function = builder.bitcast(address, shape.as_pointer())
         values = [rules, *cgutils.unpack_tuple(builder, given[1])]
-        return call_function(context, builder, function, types.int64, args, values)
+        return call_address(context, builder, address, args, values)
 
     @intrinsic
     def compiled(_context: Any, game: Any, *_given: Any) -> Any:
@@ -99,11 +101,11 @@ def _count_or_all(count: Any, weights: Array) -> int:
     return int(count)
 
 
-def _chance_weights(rules: Any, state: Position, weights: Array) -> int:
+def _chance_weights(rules: Rules[Any], state: Position, weights: Array) -> int:
     return _count_or_all(rules.chance_weights(state, weights), weights)
 
 
-def _legal_actions(rules: Any, state: Position, legal: Array) -> int:
+def _legal_actions(rules: Rules[Any], state: Position, legal: Array) -> int:
     """The engine trusts the list, as the indexes of a mask."""
     count, last = rules.legal_actions(state, legal[: rules.num_actions]), -1
     is_sound = 0 <= count <= rules.num_actions
@@ -115,15 +117,15 @@ def _legal_actions(rules: Any, state: Position, legal: Array) -> int:
     return int(count)
 
 
-def _uncached_vector(rules: Any, state: Position, seat: int, out: Array, _: Array) -> None:
+def _uncached_vector(rules: Rules[Any], state: Position, seat: int, out: Array, _: Array) -> None:
     rules.observe_vector(state, seat, out)
 
 
-def _uncached_greedy(rules: Any, state: Position, _: Array) -> int:
+def _uncached_greedy(rules: Rules[Any], state: Position, _: Array) -> int:
     return int(rules.greedy_action(state))
 
 
-def _functions(owner: type) -> list[Any]:
+def _functions(owner: type) -> list[Callable[..., Any]]:
     functions = {name: getattr(owner, name) for name in HOOKS} | {"chance_weights": _chance_weights}
     if overrides(owner, "legal_actions"):
         functions["legal_actions"] = _legal_actions
@@ -144,13 +146,13 @@ def classes_of(layout: Layout) -> list[type]:
 class CompiledRules:
     """One game's rules as machine code, and its options as that code reads them."""
 
-    def __init__(self, label: str, rules: Any, *, is_traced: bool = False) -> None:
+    def __init__(self, label: str, rules: Rules[Any], *, is_traced: bool = False) -> None:
         if assigned := [name for name in HOOKS if name in vars(rules)]:
             raise RulesError(f"{assigned[0]} must be a method of the class, not set in prepare")
         self.rules, self.functions = rules, _functions(type(rules))
         sources = Sources(self.functions, [type(rules), *classes_of(rules.layout)])
         self._arrays: list[Array] = []
-        self._unreadable: dict[str, Any] = {}
+        self._unreadable: dict[str, object] = {}
         self._layout, self._options = self._pack(sorted(sources.names.keys() & vars(rules).keys()))
         sources.add([self._layout, rules.layout, list(self._unreadable), source_digest(__name__)])
         self.names_used, self.attributes_read = set(sources.names), list(self._layout.members)
@@ -187,8 +189,8 @@ class CompiledRules:
         compiler.unreadable = self._unreadable
         first = RecordType(self._layout, compiler), RecordType(self.rules.layout, compiler)
         return [
-            compiler.export(
-                function, (*first, *args), types.int64 if name in _COUNTING else types.none
+            compiler.export_hook(
+                function, (types.int64 if name in _COUNTING else types.none)(*first, *args)
             )
             for function, (name, args) in zip(self.functions, HOOKS.items(), strict=True)
         ]
@@ -207,12 +209,15 @@ class CompiledRules:
                 members[name] = Member(name, offset, type(value), number.dtype)
                 data += number.tobytes().ljust(8, b"\0")
             elif (
-                isinstance(value, np.ndarray | tuple | list | range)
+                isinstance(value, (np.ndarray, *PYTHON_SEQUENCES))
                 and (array := as_array(value)) is not None
             ):
-                array = np.ascontiguousarray(value) if isinstance(value, np.ndarray) else array
-                self._arrays.append(array)
                 members[name] = Member.elsewhere(name, offset, array.dtype, array.ndim)
+                if isinstance(value, np.ndarray):
+                    array = np.ascontiguousarray(value)
+                else:
+                    members[name] = replace(members[name], kind=Nesting.of(value))
+                self._arrays.append(array)
                 data += bytes(8 * (1 + array.ndim))
                 point_at(array, members[name], data)
             else:

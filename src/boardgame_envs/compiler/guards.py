@@ -3,21 +3,24 @@
 import contextlib
 import math
 import operator
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from enum import IntEnum
 
 import numpy as np
-from llvmlite import ir  # type: ignore[import-untyped]
+from llvmlite import ir
+from llvmlite.ir import IRBuilder, Value
 from numba import types
 from numba.core import cgutils
+from numba.core.base import BaseContext
 
-from boardgame_envs.engine.compiled import faults
+from boardgame_envs.compiler import faults
 
+Operator = Callable[..., object]
 MAX_RECURSION = 5000
 _WIDE = ir.IntType(128)
 _OVERFLOWS = {operator.add: "add", operator.sub: "sub", operator.mul: "mul"}
 _DIVISIONS = (operator.floordiv, operator.mod, operator.truediv)
-OPERATOR_OF_UFUNC: dict[Any, Any] = {
+OPERATOR_OF_UFUNC: dict[np.ufunc, Operator] = {
     np.add: operator.add,
     np.subtract: operator.sub,
     np.multiply: operator.mul,
@@ -29,21 +32,25 @@ OPERATOR_OF_UFUNC: dict[Any, Any] = {
 }
 
 
-def raise_if(context: Any, builder: Any, condition: Any, kind: type, message: str) -> None:
+def raise_if(
+    context: BaseContext, builder: IRBuilder, condition: Value, kind: type, message: str
+) -> None:
     with cgutils.if_unlikely(builder, condition):
         context.call_conv.return_user_exc(builder, kind, (message,))
 
 
-def _widened(builder: Any, value: Any, kind: Any) -> Any:
+def _widened(builder: IRBuilder, value: Value, kind: types.Integer) -> Value:
     return builder.sext(value, _WIDE) if kind.signed else builder.zext(value, _WIDE)
 
 
-def _is_outside(builder: Any, wide: Any, kind: Any) -> Any:
+def _is_outside(builder: IRBuilder, wide: Value, kind: types.Integer) -> Value:
     is_low = builder.icmp_signed("<", wide, _WIDE(kind.minval))
     return builder.or_(is_low, builder.icmp_signed(">", wide, _WIDE(kind.maxval)))
 
 
-def require_fit(context: Any, builder: Any, value: Any, source: Any, target: Any) -> None:
+def require_fit(
+    context: BaseContext, builder: IRBuilder, value: Value, source: types.Type, target: types.Type
+) -> None:
     """That a number keeps its value as `target`, less its fraction."""
     if not isinstance(target, types.Integer):
         return
@@ -60,7 +67,9 @@ def require_fit(context: Any, builder: Any, value: Any, source: Any, target: Any
         raise_if(context, builder, builder.or_(is_low, is_high), OverflowError, message)
 
 
-def require_member(context: Any, builder: Any, value: Any, members: Any) -> None:
+def require_member(
+    context: BaseContext, builder: IRBuilder, value: Value, members: type[IntEnum]
+) -> None:
     is_stranger = cgutils.true_bit
     for member in members:
         differs = builder.icmp_signed("!=", value, value.type(int(member)))
@@ -68,18 +77,38 @@ def require_member(context: Any, builder: Any, value: Any, members: Any) -> None
     raise_if(context, builder, is_stranger, ValueError, f"this is not a valid {members.__name__}")
 
 
-def require_index(context: Any, builder: Any, index: Any, length: Any) -> None:
+def require_index(context: BaseContext, builder: IRBuilder, index: Value, length: Value) -> None:
     is_outside = builder.icmp_unsigned(">=", index, length)
     raise_if(context, builder, is_outside, IndexError, "index is out of bounds")
 
 
-def require_divisor(context: Any, builder: Any, op: Any, divisor: Any) -> None:
+def checked_index(
+    context: BaseContext, builder: IRBuilder, index: Value, kind: types.Integer, length: Value
+) -> Value:
+    """Counted from the start. One comparison passes an index that is so already."""
+    if kind.bitwidth < length.type.width:
+        index = (builder.sext if kind.signed else builder.zext)(index, length.type)
+    if not kind.signed:
+        require_index(context, builder, index, length)
+        return index
+    before = builder.block
+    with cgutils.if_unlikely(builder, builder.icmp_unsigned(">=", index, length)):
+        from_end = builder.add(index, length)
+        require_index(context, builder, from_end, length)
+        wrapped = builder.block
+    found = builder.phi(length.type)
+    found.add_incoming(index, before)
+    found.add_incoming(from_end, wrapped)
+    return found
+
+
+def require_divisor(context: BaseContext, builder: IRBuilder, op: Operator, divisor: Value) -> None:
     if op in _DIVISIONS:
         is_zero = cgutils.is_scalar_zero(builder, divisor)
         raise_if(context, builder, is_zero, ZeroDivisionError, "division by zero")
 
 
-def require_count(context: Any, builder: Any, op: Any, count: Any) -> None:
+def require_count(context: BaseContext, builder: IRBuilder, op: Operator, count: Value) -> None:
     """Of a shift, or of the factors in a power of whole numbers."""
     if op in (operator.lshift, operator.rshift):
         bits = count.type.width
@@ -91,7 +120,14 @@ def require_count(context: Any, builder: Any, op: Any, count: Any) -> None:
         raise_if(context, builder, is_negative, ValueError, advice)
 
 
-def require_room(context: Any, builder: Any, op: Any, kind: Any, left: Any, right: Any) -> None:
+def require_room(
+    context: BaseContext,
+    builder: IRBuilder,
+    op: Operator,
+    kind: types.Integer,
+    left: Value,
+    right: Value,
+) -> None:
     """That the result of two whole numbers of one `kind` is of that kind too.
 
     A shift may lose bits, as in NumPy, since that is how a board of bits is moved.
@@ -112,10 +148,12 @@ def require_room(context: Any, builder: Any, op: Any, kind: Any, left: Any, righ
     return raise_if(context, builder, overflows, OverflowError, message)
 
 
-def require_finite(context: Any, builder: Any, result: Any, given: Sequence[Any]) -> None:
+def require_finite(
+    context: BaseContext, builder: IRBuilder, result: Value, given: Sequence[Value]
+) -> None:
     """That finite floats have given a finite float, as `math` demands."""
 
-    def is_finite(value: Any) -> Any:
+    def is_finite(value: Value) -> Value:
         size = builder.call(builder.module.declare_intrinsic("llvm.fabs", [value.type]), [value])
         return builder.fcmp_ordered("<", size, value.type(math.inf))
 
@@ -126,7 +164,7 @@ def require_finite(context: Any, builder: Any, result: Any, given: Sequence[Any]
 
 
 @contextlib.contextmanager
-def one_level_deeper(context: Any, builder: Any) -> Iterator[None]:
+def one_level_deeper(context: BaseContext, builder: IRBuilder) -> Iterator[None]:
     """Round a recursive call, which would otherwise go on until the stack overflows."""
     module, pointer, word = builder.module, cgutils.voidptr_t, cgutils.intp_t
     key = module.globals.get(faults.DEPTH_KEY) or ir.GlobalVariable(

@@ -16,19 +16,22 @@ from types import CellType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
 import numpy as np
+from llvmlite.ir import Function, IRBuilder, Value
 from numba import types
 from numba.core import cgutils, compiler, config, itanium_mangler
-from numba.core.errors import TypingError
-from numba.core.imputils import fix_returning_optional, impl_ret_borrowed
+from numba.core.datamodel import models
+from numba.core.errors import NumbaWarning, TypingError
+from numba.core.imputils import fix_returning_optional, impl_ret_borrowed, lower_constant
 from numba.core.registry import cpu_target
-from numba.core.typing.templates import signature
+from numba.core.typing.templates import Signature, signature
+from numba.extending import register_model
 
-from boardgame_envs.engine.compiled import enums, guards, pipeline
-from boardgame_envs.engine.compiled.kernel import kernel
-from boardgame_envs.engine.compiled.lowering import Context, Site
-from boardgame_envs.engine.compiled.messages import explain, refusal
-from boardgame_envs.engine.compiled.records import KernelType, RecordType
-from boardgame_envs.engine.compiled.sources import (
+from boardgame_envs.compiler import enums, guards, pipeline, sequences
+from boardgame_envs.compiler.faults import explain, refusal
+from boardgame_envs.compiler.kernel import kernel
+from boardgame_envs.compiler.lowering import Context, Site, report_faults
+from boardgame_envs.compiler.records import RecordType
+from boardgame_envs.compiler.sources import (
     Sources,
     attributes_of,
     codes_in,
@@ -40,6 +43,7 @@ from boardgame_envs.engine.compiled.sources import (
     is_ours,
     python_of,
 )
+from boardgame_envs.engine.compiled.layout import Array
 from boardgame_envs.engine.errors import RulesError
 from boardgame_envs.engine.storage import is_enum
 
@@ -50,42 +54,48 @@ _RESULTS = {"None": types.none, "int": types.int64, "float": types.float64, "boo
 @dataclass
 class Callee:
     symbol: str
-    args: tuple[Any, ...]
-    result: Any
+    args: tuple[types.Type, ...]
+    result: types.Type | None
     """None until it is known, if no annotation gives it."""
     is_compiled: bool = False
 
-    def call(self, context: Any, builder: Any, values: Any) -> Any:
+    def call(self, context: Context, builder: IRBuilder, values: Sequence[Value]) -> Value:
+        if values and isinstance(self.args[0], RecordType):  # A method holds it as a bare pointer.
+            values = [builder.bitcast(values[0], context.get_value_type(self.args[0])), *values[1:]]
         shape = context.call_conv.get_function_type(self.result, self.args)
         function = cgutils.get_or_insert_function(builder.module, shape, self.symbol)
         is_counted = not self.is_compiled and context.guards(builder)
-        return call_function(context, builder, function, self.result, self.args, values, is_counted)
+        return _call(context, builder, function, self.result, self.args, values, is_counted)
 
 
-def call_function(
-    context: Any,
-    builder: Any,
-    function: Any,
-    result: Any,
-    args: Any,
-    values: Any,
+def call_address(
+    context: Context,
+    builder: IRBuilder,
+    address: Value,
+    args: Sequence[types.Type],
+    values: Sequence[Value],
+) -> Value:
+    """Call a hook. One that gives nothing writes a null pointer, which fits an int64 too."""
+    shape = context.call_conv.get_function_type(types.int64, args)
+    function = builder.bitcast(address, shape.as_pointer())
+    return _call(context, builder, function, types.int64, args, values)
+
+
+def _call(
+    context: Context,
+    builder: IRBuilder,
+    function: Value,
+    result: types.Type | None,
+    args: Sequence[types.Type],
+    values: Sequence[Value],
     is_recursion: bool = False,
-) -> Any:
+) -> Value:
     """In Numba's convention, so that what the function raises goes on up."""
     with guards.one_level_deeper(context, builder) if is_recursion else contextlib.nullcontext():
         status, value = context.call_conv.call_function(builder, function, result, args, values)
     with cgutils.if_unlikely(builder, status.is_error):
         context.call_conv.return_status_propagate(builder, status)
     return fix_returning_optional(context, builder, signature(result), status, value)
-
-
-def as_array(value: Any) -> Any:
-    """A table of numbers as an array, and anything else as None."""
-    try:
-        array = np.array(value, order="C")
-    except ValueError:
-        return None
-    return array if array.ndim and (array.dtype.kind in "biuf" or array.dtype.names) else None
 
 
 @kernel
@@ -104,7 +114,7 @@ def _all(items: Any) -> bool:
     return True
 
 
-def _declared_result(function: Any) -> Any:
+def _declared_result(function: FunctionType) -> types.Type | None:
     hint = function.__annotations__.get("return", "")
     return types.int64 if is_enum(hint) else _RESULTS.get(str(getattr(hint, "__name__", hint)))
 
@@ -119,6 +129,46 @@ def _refuse_handlers(function: FunctionType) -> None:
             raise refusal(function, line, "try and with do not compile: test with an if")
 
 
+class KernelType(types.Callable):
+    """A function that is compiled for each kind of call. With a `receiver`, it is a method."""
+
+    def __init__(
+        self, function: FunctionType, compiler: "Compiler", receiver: RecordType | None = None
+    ) -> None:
+        self.function, self.compiler, self.receiver = function, compiler, receiver
+        super().__init__(function.__qualname__)
+
+    @property
+    def key(self) -> Any:
+        return self.function, self.compiler, self.receiver
+
+    def get_call_type(self, _context: Any, args: Any, kws: Any) -> Any:
+        return self.compiler.resolve_call(self.function, self.receiver, args, kws)
+
+    def get_call_signatures(self) -> Any:
+        return (), True
+
+    def get_impl_key(self, signature: Signature) -> "Callee":
+        return self.compiler.callees[self.function, signature.args]
+
+
+register_model(KernelType)(models.OpaqueModel)
+
+
+@lower_constant(KernelType)  # type: ignore[untyped-decorator]
+def _kernel_constant(context: Context, _builder: IRBuilder, _type: Any, _value: Any) -> Any:
+    return context.get_dummy_value()
+
+
+class _Context(Context):
+    def get_function(self, fn: Any, sig: Any, _firstcall: bool = True) -> Any:
+        """Our functions stay out of Numba's table, which every context in the process shares."""
+        if not isinstance(fn, KernelType):
+            return super().get_function(fn, sig, _firstcall)
+        callee = fn.get_impl_key(sig.as_function())
+        return lambda builder, values, _place=None: callee.call(self, builder, values)
+
+
 class Compiler:
     """With `allocates` off, there is no reference counting, and no new list or array."""
 
@@ -130,23 +180,23 @@ class Compiler:
         is_rules: bool,
         is_traced: bool,
         allocates: bool,
-        on_function: Callable[[Any], None],
+        on_function: Callable[[FunctionType], None],
     ) -> None:
-        self.callees: dict[tuple[Any, ...], Callee] = {}
-        self.unreadable: dict[str, Any] = {}
+        self.callees: dict[tuple[object, tuple[types.Type, ...]], Callee] = {}
+        self.unreadable: dict[str, object] = {}
         """Attributes of the rules that compiled code cannot hold."""
         self._library_name, self._name = name, f"{name}a" if allocates else name
         self._sources, self._on_function = sources, on_function
         self._is_traced, self._allocates = is_traced, allocates
         self._is_rules = self._is_guarded = is_rules
         """Of the function that is being compiled, and so of those that it calls."""
-        self._tables: dict[int, Any] = {}
-        self._namespaces: dict[Any, ModuleType] = {}
+        self._tables: dict[int, tuple[object, Array | None]] = {}
+        self._namespaces: dict[type | ModuleType, ModuleType] = {}
         self._exported: set[str] = set()
         self._constants: dict[str, list[Any]] = {}
         cpu_target.target_context.refresh()
         self._context: Any = copy.copy(cpu_target.target_context)
-        self._context.__class__ = Context
+        self._context.__class__ = _Context
         vars(self._context).update(mangler=self._mangle, cached_internal_func={})
         self._typing = pipeline.typing_context()
         self.library = pipeline.make_library(self._name, allocates, is_rules)
@@ -157,12 +207,26 @@ class Compiler:
             return str(itanium_mangler.mangle("kernels." + name.replace("<dynamic>.", ""), ()))
         return str(itanium_mangler.mangle(name, args, **tags))
 
-    def export(
-        self, function: Any, args: Sequence[Any], result: Any, *, to_python: str | None = None
+    def export_entry(
+        self, function: Callable[..., Any], call: Signature, releases_gil: bool
     ) -> str:
-        """Gives the symbol. `to_python` is "gil" or "nogil", for a function that Python calls."""
-        symbol = self._compile(function, tuple(args), result, to_python).symbol
-        symbol = itanium_mangler.prepend_namespace(symbol, "cpython") if to_python else symbol
+        """Gives the symbol of a function that Python calls."""
+        callee = self._compile(
+            function, call.args, call.return_type, "nogil" if releases_gil else "gil"
+        )
+        symbol: str = itanium_mangler.prepend_namespace(callee.symbol, "cpython")
+        self._exported.add(symbol)
+        return symbol
+
+    def export_hook(self, function: Callable[..., Any], call: Signature) -> str:
+        """Gives the symbol of a function for `call_address`."""
+        callee = self._compile(function, call.args, call.return_type, None)
+        symbol = f"{self._name}_hook_{len(self._exported)}"
+        module = self.library.create_ir_module(symbol)
+        shape = self._context.call_conv.get_function_type(callee.result, callee.args)
+        inner, outer = (Function(module, shape, name) for name in (callee.symbol, symbol))
+        report_faults(self._context, inner, outer, self._library_name)
+        self.library.add_ir_module(module)
         self._exported.add(symbol)
         return symbol
 
@@ -176,7 +240,9 @@ class Compiler:
         names = (value.name for value in module.global_variables)
         return {name: self._constants[name] for name in names if name in self._constants}
 
-    def resolve_call(self, function: Any, receiver: Any, args: Any, kws: Any) -> Any:
+    def resolve_call(
+        self, function: Any, receiver: RecordType | None, args: Sequence[types.Type], kws: Any
+    ) -> Signature:
         shape, first = inspect.signature(function), [receiver] if receiver else []
         try:
             given = shape.bind(*first, *args, **dict(kws)).arguments
@@ -197,7 +263,7 @@ class Compiler:
             pysig=inspect.Signature(rest[len(first) :], __validate_parameters__=False)
         )
 
-    def resolve_attribute(self, owner: RecordType, name: str) -> Any:
+    def resolve_attribute(self, owner: RecordType, name: str) -> types.Type:
         if name in self.unreadable:
             kind = type(self.unreadable[name]).__name__
             raise TypingError(f"{name} is a {kind}; compiled code reads numbers and arrays")
@@ -218,8 +284,8 @@ class Compiler:
         return found.copy(readonly=True) if isinstance(found, types.Array) else found
 
     def lower_attribute(
-        self, context: Any, builder: Any, owner: RecordType, record: Any, name: str
-    ) -> Any:
+        self, context: Context, builder: IRBuilder, owner: RecordType, record: Value, name: str
+    ) -> Value:
         value = owner.class_attribute(name)
         if isinstance(value, property):
             return self.callees[value.fget, (owner,)].call(context, builder, [record])
@@ -229,25 +295,25 @@ class Compiler:
         constant = context.get_constant_generic(builder, kind, self._substitute(value))
         return impl_ret_borrowed(context, builder, kind, constant)
 
-    def _compile(self, function: Any, args: Any, result: Any, to_python: str | None) -> Callee:
+    def _compile(
+        self,
+        function: Any,
+        args: tuple[types.Type, ...],
+        result: types.Type | None,
+        to_python: str | None,
+    ) -> Callee:
         if (function, args) in self.callees:
             return self.callees[function, args]
         _refuse_handlers(function)
         name = f"{self._name}_{len(self.callees)}_{function.__name__}"
         callee = self.callees[function, args] = Callee(self._mangle(name, ()), args, result)
 
-        def lower(context: Any, builder: Any, _call: Any, values: Any) -> Any:
-            if values and isinstance(args[0], RecordType):  # A method holds it as a bare pointer.
-                values = [builder.bitcast(values[0], context.get_value_type(args[0])), *values[1:]]
-            return callee.call(context, builder, values)
-
-        self._context.insert_func_defn([(lower, callee.symbol, args)])
         was_guarded = self._is_guarded
         is_theirs = self._is_rules and not is_ours(function)
         self._is_guarded = is_theirs or (was_guarded and "is_unchecked" not in vars(function))
         try:
             with warnings.catch_warnings():
-                warnings.simplefilter("ignore")
+                warnings.simplefilter("ignore", NumbaWarning)
                 compiled = compiler.compile_extra(
                     self._typing,
                     self._context_for(function),
@@ -312,7 +378,7 @@ class Compiler:
             return getattr(type(value), "_make", tuple)(map(self._substitute, value))
         if isinstance(value, list | range):
             if id(value) not in self._tables:
-                self._tables[id(value)] = value, as_array(value)
+                self._tables[id(value)] = value, sequences.stand_in(value)
             if (array := self._tables[id(value)][1]) is not None:
                 return array
         if isinstance(value, np.ndarray) and value.ndim:
@@ -324,7 +390,7 @@ class Compiler:
         # An edit to it could go unnoticed. Numba refuses this stand-in, if it is really used.
         return type(type(value).__name__, (), {"__module__": "builtins"})()
 
-    def _substitute_namespace(self, namespace: Any) -> ModuleType:
+    def _substitute_namespace(self, namespace: type | ModuleType) -> ModuleType:
         if namespace not in self._namespaces:
             module = self._namespaces[namespace] = ModuleType(namespace.__name__)
             for name, item in attributes_of(namespace, self._sources.names).items():
@@ -332,7 +398,7 @@ class Compiler:
         return self._namespaces[namespace]
 
 
-def _widen(kind: Any) -> Any:
+def _widen(kind: types.Type) -> types.Type:
     """Whole numbers of every width, and constants, share one compiled form."""
     kind = types.unliteral(kind)
     return types.int64 if isinstance(kind, types.Integer) and kind != types.uint64 else kind

@@ -3,18 +3,23 @@
 from typing import Any
 
 import numpy as np
-from llvmlite import ir  # type: ignore[import-untyped]
+from llvmlite import ir
+from llvmlite.ir import IRBuilder, Value
 from numba import types
 from numba.core import cgutils
+from numba.core.base import BaseContext
+from numba.core.typing.templates import Signature
 from numba.extending import intrinsic
 
-from boardgame_envs.engine.compiled.kernel import compiled_as, kernel
+from boardgame_envs.compiler.kernel import compiled_as, kernel
 from boardgame_envs.engine.compiled.layout import Array
 
 _LINE = 64
 
 
-def _span(context: Any, builder: Any, kind: Any, value: Any) -> tuple[Any, Any]:
+def _span(
+    context: BaseContext, builder: IRBuilder, kind: types.Array, value: Value
+) -> tuple[Value, Value]:
     """An array's address, and its length in bytes."""
     assert kind.layout == "C"
     array = context.make_array(kind)(context, builder, value)
@@ -26,7 +31,7 @@ def _span(context: Any, builder: Any, kind: Any, value: Any) -> tuple[Any, Any]:
 def _cast(_context: Any, array: Any, dtype: Any) -> Any:
     result = array.copy(dtype=dtype.dtype, ndim=1)
 
-    def build(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+    def build(context: BaseContext, builder: IRBuilder, _: Signature, args: list[Value]) -> Value:
         start, size = _span(context, builder, array, args[0])
         item = context.get_data_type(result.dtype)
         step = cgutils.intp_t(context.get_abi_sizeof(item))
@@ -49,7 +54,7 @@ def cast(array: Array, dtype: Any) -> Array:
 
 @intrinsic
 def _zero(_context: Any, array: Any) -> Any:
-    def build(context: Any, builder: Any, _signature: Any, args: Any) -> None:
+    def build(context: BaseContext, builder: IRBuilder, _: Signature, args: list[Value]) -> None:
         cgutils.memset(builder, *_span(context, builder, array, args[0]), 0)
 
     return types.void(array), build
@@ -62,8 +67,9 @@ def zero(array: Array) -> None:
 
 @intrinsic
 def _copy(_context: Any, source: Any, out: Any) -> Any:
-    def build(context: Any, builder: Any, _signature: Any, args: Any) -> None:
-        (start, size), (target, _) = map(_span, [context] * 2, [builder] * 2, (source, out), args)
+    def build(context: BaseContext, builder: IRBuilder, _: Signature, args: list[Value]) -> None:
+        start, size = _span(context, builder, source, args[0])
+        target = _span(context, builder, out, args[1])[0]
         cgutils.raw_memcpy(builder, target, start, size, 1)
 
     return types.void(source, out), build
@@ -77,8 +83,8 @@ def copy(source: Array, out: Array) -> None:
 
 @intrinsic
 def _hint(_context: Any, array: Any, _offset: Any) -> Any:
-    def build(context: Any, builder: Any, _signature: Any, args: Any) -> None:
-        word, (start, _) = ir.IntType(32), _span(context, builder, array, args[0])
+    def build(context: BaseContext, builder: IRBuilder, _: Signature, args: list[Value]) -> None:
+        word, start = ir.IntType(32), _span(context, builder, array, args[0])[0]
         shape = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, word, word, word])
         prefetch = builder.module.declare_intrinsic("llvm.prefetch", [cgutils.voidptr_t], shape)
         to_read, into_every_cache, as_data = word(0), word(3), word(1)

@@ -2,10 +2,13 @@
 
 from typing import Any
 
+from llvmlite.ir import IRBuilder, Value
 from numba import types
+from numba.core.base import BaseContext
+from numba.core.typing.templates import Signature
 from numba.extending import intrinsic
 
-from boardgame_envs.engine.compiled.kernel import compiled_as
+from boardgame_envs.compiler.kernel import compiled_as
 
 
 @intrinsic
@@ -20,7 +23,7 @@ def count(bits: int) -> int:
 
 @intrinsic
 def _trailing_zeros(_context: Any, _bits: Any) -> Any:
-    def build(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+    def build(context: BaseContext, builder: IRBuilder, _: Signature, args: list[Value]) -> Value:
         return builder.cttz(args[0], context.get_constant(types.boolean, False))
 
     return types.int64(types.int64), build

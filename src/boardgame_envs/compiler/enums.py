@@ -4,18 +4,18 @@ from enum import IntEnum
 from types import SimpleNamespace
 from typing import Any
 
+from llvmlite.ir import IRBuilder
 from numba import types
 from numba.core import imputils
 from numba.core.datamodel import models
-from numba.core.typing.templates import AttributeTemplate, infer_getattr, signature
+from numba.core.typing.templates import AttributeTemplate, Signature, infer_getattr, signature
 from numba.extending import lower_builtin, lower_getattr_generic, register_model
 
-from boardgame_envs.engine.compiled import guards
+from boardgame_envs.compiler import guards
+from boardgame_envs.compiler.lowering import Context
 
-Callable: Any = types.Callable
 
-
-class EnumType(types.NamedUniTuple, Callable):  # type: ignore[misc]
+class EnumType(types.NamedUniTuple, types.Callable):
     """It also has its members as attributes, and can be called, as in `Phase(2)`."""
 
     def __init__(self, members: type[IntEnum]) -> None:
@@ -38,7 +38,7 @@ class EnumType(types.NamedUniTuple, Callable):  # type: ignore[misc]
     def get_call_signatures(self) -> Any:
         return (), True
 
-    def get_impl_key(self, _signature: Any) -> Any:
+    def get_impl_key(self, _signature: Signature) -> Any:
         return EnumType
 
 
@@ -52,7 +52,7 @@ register_model(EnumType)(models.UniTupleModel)
 
 
 @imputils.lower_constant(EnumType)  # type: ignore[untyped-decorator]
-def _as_tuple(context: Any, builder: Any, kind: EnumType, _value: Any) -> Any:
+def _as_tuple(context: Context, builder: IRBuilder, kind: EnumType, _value: Any) -> Any:
     values = [context.get_constant(types.int64, int(member)) for member in kind.members]
     return context.make_tuple(builder, kind, values)
 
@@ -67,12 +67,14 @@ class _Members(AttributeTemplate):
 
 
 @lower_getattr_generic(EnumType)  # type: ignore[untyped-decorator]
-def _member_named(context: Any, _builder: Any, kind: EnumType, _value: Any, name: str) -> Any:
+def _member_named(
+    context: Context, _builder: IRBuilder, kind: EnumType, _value: Any, name: str
+) -> Any:
     return context.get_constant(types.int64, int(kind.members[name]))
 
 
 @lower_builtin(EnumType, EnumType, types.int64)  # type: ignore[untyped-decorator]
-def _member_numbered(context: Any, builder: Any, call: Any, args: Any) -> Any:
+def _member_numbered(context: Context, builder: IRBuilder, call: Any, args: Any) -> Any:
     if context.guards(builder):
         guards.require_member(context, builder, args[1], call.args[0].members)
     return args[1]

@@ -6,8 +6,8 @@ import sys
 import pytest
 
 import boardgame_envs as bg
-from boardgame_envs.engine.compiled import cache
-from boardgame_envs.engine.compiled.sources import Sources
+from boardgame_envs.compiler import cache
+from boardgame_envs.compiler.sources import Sources
 from tests.helpers import python
 
 FILES = {

@@ -4,21 +4,23 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from llvmlite import ir  # type: ignore[import-untyped]
+from llvmlite import ir
+from llvmlite.ir import IRBuilder, Value
 from numba import types
 from numba.core import cgutils
+from numba.core.base import BaseContext
 from numba.core.datamodel import models
+from numba.core.typing.templates import Signature
 from numba.extending import intrinsic, register_model
 
-from boardgame_envs.engine.compiled.kernel import Function, compiled_as, kernel
+from boardgame_envs.compiler.kernel import Function, compiled_as, kernel
 from boardgame_envs.engine.compiled.layout import Array
-from boardgame_envs.engine.compiled.records import Type
 
 LANES = 16
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 
 
-class _LanesType(Type):  # type: ignore[misc]
+class _LanesType(types.Type):
     pass
 
 
@@ -33,7 +35,7 @@ def aligned(size: int) -> Array:
 
 
 def _built_by(signature: Any, build: Callable[..., Any]) -> Callable[[Function], Function]:
-    def code(context: Any, builder: Any, _signature: Any, given: Any) -> Any:
+    def code(context: BaseContext, builder: IRBuilder, _signature: Signature, given: Any) -> Any:
         args = cgutils.unpack_tuple(builder, given[0])
         if signature.args[0] == _FLOATS:  # An array and a start, which is not checked.
             data = context.make_array(_FLOATS)(context, builder, args[0]).data
@@ -48,13 +50,13 @@ def _built_by(signature: Any, build: Callable[..., Any]) -> Callable[[Function],
     return compiled_as(compiled)
 
 
-def _call(builder: Any, name: str, result: Any, args: list[Any], **flags: Any) -> Any:
+def _call(builder: IRBuilder, name: str, result: Any, args: list[Any], **flags: Any) -> Any:
     shape = ir.FunctionType(result, [arg.type for arg in args])
     function = cgutils.get_or_insert_function(builder.module, shape, f"llvm.{name}.v{LANES}f32")
     return builder.call(function, args, **flags)
 
 
-def _spread(builder: Any, value: Any) -> Any:
+def _spread(builder: IRBuilder, value: Value) -> Any:
     first = builder.insert_element(_VECTOR(None), value, cgutils.int32_t(0))
     return builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, LANES)(None))
 

@@ -1,19 +1,24 @@
 """Numba's last stage, from typed statements to LLVM's, with `guards` round an author's own."""
 
+import functools
 import math
 import operator
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from llvmlite import ir as llvm  # type: ignore[import-untyped]
+import numpy as np
+from llvmlite import ir as llvm
+from llvmlite.ir import IRBuilder, Value
 from numba import types
 from numba.core import cgutils, ir
+from numba.core.callconv import RETCODE_USEREXC
 from numba.core.cpu import CPUContext
 from numba.core.errors import TypingError
 from numba.core.lowering import Lower
 from numba.core.typing.templates import signature
 
-from boardgame_envs.engine.compiled import faults, guards
+from boardgame_envs.compiler import faults, guards, sequences
 
 RESULT = "the result"
 """In a trace, the name of what a function returns."""
@@ -29,6 +34,9 @@ class Site(NamedTuple):
     first_line: int
     is_traced: bool
 
+    def place(self, line: int) -> Value:
+        return cgutils.int32_t(faults.place_code(self.number, line - self.first_line))
+
 
 class Context(CPUContext):
     """What Numba's own implementations see while one of our functions is lowered."""
@@ -37,14 +45,16 @@ class Context(CPUContext):
     allow_dynamic_globals = False  # A large table would be read by an address that may be freed.
     is_guarded = False
     site: Site | None = None
-    guarded_function: Any = None
+    guarded_function: llvm.Function | None = None
     is_storing = False
 
-    def guards(self, builder: Any) -> bool:
+    def guards(self, builder: IRBuilder) -> bool:
         """Numba's helpers share the context, and may mean their numbers to wrap."""
         return builder.function is self.guarded_function
 
-    def cast(self, builder: Any, value: Any, source: Any, target: Any) -> Any:
+    def cast(
+        self, builder: IRBuilder, value: Value, source: types.Type, target: types.Type
+    ) -> Value:
         if self.guards(builder) and isinstance(target, types.Integer):
             # Between int64 and uint64, only a store loses anything.
             is_narrow = types.unliteral(target).bitwidth < 64
@@ -52,12 +62,45 @@ class Context(CPUContext):
                 guards.require_fit(self, builder, value, source, target)
         return super().cast(builder, value, source, target)
 
-    def get_ufunc_info(self, ufunc: Any) -> Any:
+    def get_function(self, fn: Any, sig: Any, _firstcall: bool = True) -> Any:
+        is_item = getattr(fn, "typing_key", None) in (operator.getitem, operator.setitem)
+        if is_item and self.is_guarded and isinstance(sig.args[0], types.Array):
+            index = sig.args[1]
+            indexes = list(index) if isinstance(index, types.BaseTuple) else [index]
+            if indexes and all(isinstance(each, types.Integer) for each in indexes):
+                return functools.partial(self._use_item, fn, sig, indexes)
+        return super().get_function(fn, sig, _firstcall)
+
+    def _use_item(
+        self,
+        fn: Any,
+        sig: Any,
+        kinds: list[types.Integer],
+        builder: IRBuilder,
+        args: Sequence[Value],
+        _place: object = None,
+    ) -> Value:
+        """Check whole-number indexes in fewer steps than Numba would, and then call it."""
+        is_tuple = isinstance(sig.args[1], types.BaseTuple)
+        given = cgutils.unpack_tuple(builder, args[1]) if is_tuple else [args[1]]
+        array = self.make_array(sig.args[0])(self, builder, args[0])
+        indexes = [
+            guards.checked_index(
+                self, builder, index, kind, builder.extract_value(array.shape, axis)
+            )
+            for axis, (index, kind) in enumerate(zip(given, kinds, strict=True))
+        ]
+        safe = types.UniTuple(types.uintp, len(indexes))
+        call = signature(sig.return_type, sig.args[0], safe, *sig.args[2:])
+        use = CPUContext.get_function(self.subtarget(enable_boundscheck=False), fn.typing_key, call)
+        return use(builder, [args[0], cgutils.pack_array(builder, indexes), *args[2:]])
+
+    def get_ufunc_info(self, ufunc: np.ufunc) -> Any:
         """The loops of an operation on whole arrays."""
         loops, op = super().get_ufunc_info(ufunc), guards.OPERATOR_OF_UFUNC.get(ufunc)
 
-        def guarded(loop: Any) -> Any:
-            def run(context: Any, builder: Any, call: Any, args: Any) -> Any:
+        def guarded(loop: guards.Operator) -> Any:
+            def run(context: Context, builder: IRBuilder, call: Any, args: Any) -> Any:
                 if self.guards(builder):
                     guards.require_divisor(context, builder, op, args[1])
                     kind = call.return_type
@@ -74,7 +117,7 @@ class Context(CPUContext):
 class PlainLower(Lower):
     """An IntEnum's member is a plain int here, which must still answer to `is` and `.value`."""
 
-    def lower_expr(self, resty: Any, expr: Any) -> Any:
+    def lower_expr(self, resty: types.Type, expr: ir.Expr) -> Value:
         if expr.op == "getattr" and expr.attr == "value" and self._is_whole(expr.value):
             return self._load(expr.value, resty)
         is_identity = expr.op == "binop" and expr.fn in (operator.is_, operator.is_not)
@@ -83,10 +126,10 @@ class PlainLower(Lower):
             return self.builder.icmp_signed("==" if expr.fn is operator.is_ else "!=", left, right)
         return super().lower_expr(resty, expr)
 
-    def _is_whole(self, variable: Any) -> bool:
+    def _is_whole(self, variable: ir.Var) -> bool:
         return isinstance(self.typeof(variable.name), types.Integer)
 
-    def _load(self, variable: Any, kind: Any) -> Any:
+    def _load(self, variable: ir.Var, kind: types.Type) -> Value:
         value = self.loadvar(variable.name)
         return self.context.cast(self.builder, value, self.typeof(variable.name), kind)
 
@@ -95,10 +138,10 @@ class GuardedLower(PlainLower):
     def pre_lower(self) -> None:
         super().pre_lower()
         self.context.guarded_function = self.function
-        self._exits: list[tuple[Any, int]] = []
+        self._exits: list[tuple[llvm.Block, int]] = []
         """Each block that returns an error, and its line."""
         self._uses = defaultdict(list)
-        self._is_bound: dict[str, Any] = {}
+        self._is_bound: dict[str, Value] = {}
         """A flag for each version of a variable that some path leaves with no value."""
         statements = [each for block in self.blocks.values() for each in block.body]
         assignments = [each for each in statements if isinstance(each, ir.Assign)]
@@ -112,7 +155,7 @@ class GuardedLower(PlainLower):
                 self._is_bound[each.target.name] = flag
 
     @staticmethod
-    def _read_by(statement: Any) -> list[Any]:
+    def _read_by(statement: ir.Stmt) -> list[ir.Var]:
         if not isinstance(statement, ir.Assign):
             return list(statement.list_vars())
         value = statement.value
@@ -131,13 +174,13 @@ class GuardedLower(PlainLower):
         elif isinstance(inst, ir.SetAttr):
             self._refuse_rounding(inst)
         super().lower_inst(inst)
-        if not isinstance(inst, ir.Return):
+        if self.context.site and not isinstance(inst, ir.Return):
             ended = (b for b in (current, *blocks[known:]) if isinstance(b.terminator, llvm.Ret))
             self._exits += [(block, inst.loc.line) for block in ended]
         if self.context.site and self.context.site.is_traced and not inst.is_terminator:
             self._trace(inst)
 
-    def _refuse_rounding(self, store: Any) -> None:
+    def _refuse_rounding(self, store: ir.SetAttr) -> None:
         """Numba would quietly round a float that is put in a field of ints. Python refuses."""
         is_float = isinstance(self.typeof(store.value.name), types.Float)
         if is_float and not isinstance(self.fndesc.calltypes[store].args[1], types.Float):
@@ -161,7 +204,7 @@ class GuardedLower(PlainLower):
                 cgutils.false_bit if _is_null(inst.value) else is_bound, flags[target.name]
             )
 
-    def _require_flat_index(self, items: Any, index: Any) -> None:
+    def _require_flat_index(self, items: ir.Var, index: ir.Var) -> None:
         """Numba checks every index but that of `array.flat`."""
         kind = self.typeof(items.name)
         if isinstance(kind, types.NumpyFlatType):
@@ -169,7 +212,7 @@ class GuardedLower(PlainLower):
             length = measure(self.builder, [self.loadvar(items.name)])
             guards.require_index(self.context, self.builder, self._load(index, types.intp), length)
 
-    def lower_expr(self, resty: Any, expr: Any) -> Any:
+    def lower_expr(self, resty: types.Type, expr: ir.Expr) -> Value:
         if expr.op in ("getitem", "static_getitem"):
             index = expr.index if expr.op == "getitem" else expr.index_var
             self._require_flat_index(expr.value, index)
@@ -178,12 +221,21 @@ class GuardedLower(PlainLower):
                 raise TypingError("it returns a float, but is declared as int", expr.loc)
         elif expr.op in ("binop", "inplace_binop"):
             op = expr.fn if expr.op == "binop" else expr.immutable_fn
+            self._refuse_whole_sequences(expr.fn, expr.lhs, expr.rhs)
             return self._lower_arithmetic(resty, expr, op, expr.lhs, expr.rhs)
+        elif expr.op == "unary":
+            self._refuse_whole_sequences(expr.fn, expr.value)
         elif expr.op == "call":
             return self._lower_call(resty, expr)
         return super().lower_expr(resty, expr)
 
-    def _lower_arithmetic(self, resty: Any, expr: Any, op: Any, left: Any, right: Any) -> Any:
+    def _refuse_whole_sequences(self, op: guards.Operator, *operands: ir.Var) -> None:
+        if reason := sequences.objection(op, [self.typeof(each.name) for each in operands]):
+            raise TypingError(reason, self._statement.loc)
+
+    def _lower_arithmetic(
+        self, resty: types.Type, expr: ir.Expr, op: guards.Operator, left: ir.Var, right: ir.Var
+    ) -> Value:
         context, builder, kind = self.context, self.builder, self._result_of(expr)
         if isinstance(kind, types.Integer) and op in (*_MODULAR, operator.rshift, operator.pow):
             values = [self._load(side, kind) for side in (left, right)]
@@ -196,11 +248,13 @@ class GuardedLower(PlainLower):
             self._require_finite(result, [left, right])
         return result
 
-    def _lower_call(self, resty: Any, expr: Any) -> Any:
+    def _lower_call(self, resty: types.Type, expr: ir.Expr) -> Value:
         callee, args = self.typeof(expr.func.name), expr.args
         function = getattr(callee, "typing_key", None)
         if function is pow and len(args) == 2:
             return self._lower_arithmetic(resty, expr, operator.pow, *args)
+        if function is bool and args:
+            self._refuse_whole_sequences(bool, *args)
         if function in _TO_WHOLE and len(args) == 1:
             self._require_fit(args[0], types.int64, only=types.Float)
         if isinstance(callee, types.BoundFunction) and function == (types.Array, "fill"):
@@ -210,21 +264,21 @@ class GuardedLower(PlainLower):
             self._require_finite(result, args)
         return result
 
-    def _result_of(self, expr: Any) -> Any:
+    def _result_of(self, expr: ir.Expr) -> types.Type:
         return types.unliteral(self.fndesc.calltypes[expr].return_type)
 
-    def _require_fit(self, variable: Any, target: Any, only: type) -> None:
+    def _require_fit(self, variable: ir.Var, target: types.Type, only: type) -> None:
         if isinstance(kind := self.typeof(variable.name), only):
             guards.require_fit(
                 self.context, self.builder, self.loadvar(variable.name), kind, target
             )
 
-    def _require_finite(self, result: Any, given: list[Any]) -> None:
+    def _require_finite(self, result: Value, given: list[ir.Var]) -> None:
         floats = (each for each in given if isinstance(self.typeof(each.name), types.Float))
         values = [self.loadvar(each.name) for each in floats]
         guards.require_finite(self.context, self.builder, result, values)
 
-    def _is_masked(self, variable: Any) -> bool:
+    def _is_masked(self, variable: ir.Var) -> bool:
         """Whether only its low bits matter, as in a hash: `(old * PRIME + new) & MASK`."""
         uses = self._uses[variable.name]
         use = uses[0] if len(uses) == 1 and variable.is_temp else None
@@ -249,42 +303,49 @@ class GuardedLower(PlainLower):
                 return
         elif not self.context.is_storing:
             return
-        text = self.context.insert_const_string(self.module, name)
-        self._report(faults.REPORT_VALUE, cgutils.intp_t(inst.loc.line), text, value)
+        site, text = self.context.site, self.context.insert_const_string(self.module, name)
+        place = site.place(inst.loc.line)
+        _report(self.context, self.builder, faults.REPORT_VALUE, site.library, place, text, value)
 
     @staticmethod
-    def _is_merge(inst: Any) -> bool:
+    def _is_merge(inst: ir.Assign) -> bool:
         value = inst.value
         return isinstance(value, ir.Var) and value.unversioned_name == inst.target.unversioned_name
 
-    def _report(self, symbol: str, line: Any, *more: Any) -> None:
-        site, builder = self.context.site, self.builder
-        library = self.context.insert_const_string(self.module, site.library)
-        distance = builder.sub(line, cgutils.intp_t(site.first_line))
-        args = [library, cgutils.intp_t(site.number), distance, *more]
-        shape = llvm.FunctionType(llvm.VoidType(), [arg.type for arg in args])
-        builder.call(cgutils.get_or_insert_function(self.module, shape, symbol), args)
-
     def post_lower(self) -> None:
-        """Every error leaves by one block, which reports its line."""
-        if self.context.site and self._exits:
-            builder = self.builder
-            builder.position_at_end(fault := self.function.append_basic_block("fault"))
-            code, line = builder.phi(cgutils.int32_t), builder.phi(cgutils.intp_t)
-            for block, number in self._exits:
-                code.add_incoming(block.terminator.return_value, block)
-                line.add_incoming(cgutils.intp_t(number), block)
-                jump = llvm.Branch(block, "br", [fault])
-                block.instructions[-1] = block.terminator = jump
-            # Below 0, Python has raised something of its own, as while printing.
-            with builder.if_then(builder.icmp_signed("<", code, code.type(0))):
-                builder.ret(code)
-            raised = builder.bitcast(builder.load(self.function.args[1]), cgutils.voidptr_t)
-            self._report(faults.REPORT_FAULT, line, raised)
-            self.module.globals[faults.REPORT_FAULT].attributes.add("cold")
-            self.context.call_conv.return_user_exc(builder, faults.Fault)
+        """An error gives its place as its status, unless a function further in has done so.
+
+        That leaves a guard so small that it does not keep a function from being inlined.
+        """
+        builder, site = self.builder, self.context.site
+        for block, line in self._exits:
+            builder.position_before(block.terminator)
+            status = block.terminator.return_value
+            is_unplaced = builder.icmp_signed("==", status, RETCODE_USEREXC)
+            block.terminator.replace_usage(
+                status, builder.select(is_unplaced, site.place(line), status)
+            )
         super().post_lower()
 
 
-def _is_null(value: Any) -> bool:
+def _report(context: Context, builder: IRBuilder, symbol: str, library: str, *more: Value) -> None:
+    args = [context.insert_const_string(builder.module, library), *more]
+    shape = llvm.FunctionType(llvm.VoidType(), [arg.type for arg in args])
+    builder.call(cgutils.get_or_insert_function(builder.module, shape, symbol), args)
+
+
+def report_faults(
+    context: Context, inner: llvm.Function, outer: llvm.Function, library: str
+) -> None:
+    """Make `outer` call `inner`, and turn an error that has a place into a `Fault`."""
+    builder = IRBuilder(outer.append_basic_block())
+    status = builder.call(inner, outer.args)
+    with cgutils.if_unlikely(builder, builder.icmp_signed(">", status, RETCODE_USEREXC)):
+        raised = builder.bitcast(builder.load(outer.args[1]), cgutils.voidptr_t)
+        _report(context, builder, faults.REPORT_FAULT, library, status, raised)
+        context.call_conv.return_user_exc(builder, faults.Fault)
+    builder.ret(status)
+
+
+def _is_null(value: object) -> bool:
     return isinstance(value, ir.Expr) and value.op == "null"

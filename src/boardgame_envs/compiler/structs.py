@@ -6,11 +6,14 @@ from collections.abc import Callable
 from typing import Any, Self, TypeVar, get_args
 
 import numpy as np
+from llvmlite.ir import IRBuilder, Value
 from numba import types
+from numba.core.base import BaseContext
+from numba.core.typing.templates import Signature
 from numba.extending import intrinsic
 
-from boardgame_envs.engine.compiled.kernel import compiled_as
-from boardgame_envs.engine.compiled.records import RecordType
+from boardgame_envs.compiler.kernel import compiled_as
+from boardgame_envs.compiler.records import RecordType
 from boardgame_envs.engine.fields import declarations
 from boardgame_envs.engine.position import Record
 from boardgame_envs.engine.storage import Layout, Member, point_at
@@ -18,16 +21,16 @@ from boardgame_envs.engine.storage import Layout, Member, point_at
 _live: "weakref.WeakValueDictionary[int, Any]" = weakref.WeakValueDictionary()
 
 
-class Bundle(Record):
+class Struct(Record):
     """Its fields are ints, floats, bools, and the kinds of array that entry points take."""
 
     @classmethod
     def of(cls, **values: Any) -> Self:
         layout = _layout_of(cls)
-        bundle: Self = layout.view(np.zeros(layout.size, np.uint8))
-        _live[bundle.address] = bundle
-        bundle.update(**values)
-        return bundle
+        struct: Self = layout.view(np.zeros(layout.size, np.uint8))
+        _live[struct.address] = struct
+        struct.update(**values)
+        return struct
 
     def copy(self, **changes: Any) -> Self:
         """It shares the arrays that are not replaced."""
@@ -51,7 +54,7 @@ class Bundle(Record):
             setattr(self, name, value)
 
 
-Kind = TypeVar("Kind", bound=Bundle)
+Kind = TypeVar("Kind", bound=Struct)
 
 
 def _lay_out(kind: type) -> Layout:
@@ -71,21 +74,23 @@ _layout_of: Callable[[type], Layout] = functools.cache(_lay_out)
 
 
 def finder(kind: type[Kind]) -> Callable[[int], Kind]:
-    """A function, for compiled code too, that gives the bundle at an address."""
+    """A function, for compiled code too, that gives the struct at an address."""
     layout = _layout_of(kind)
     pointer = RecordType(layout, None)
 
     @intrinsic
     def compiled(_context: Any, _address: Any) -> Any:
-        def build(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        def build(
+            context: BaseContext, builder: IRBuilder, _: Signature, args: list[Value]
+        ) -> Value:
             return builder.inttoptr(args[0], context.get_value_type(pointer))
 
         return pointer(types.int64), build
 
     @compiled_as(compiled)
     def find(address: int) -> Kind:
-        bundle: Kind = _live[int(address)]
-        assert isinstance(bundle, layout.owner)
-        return bundle
+        struct: Kind = _live[int(address)]
+        assert isinstance(struct, layout.owner)
+        return struct
 
     return find

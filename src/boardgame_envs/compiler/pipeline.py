@@ -1,22 +1,58 @@
 """Numba's stages, less the work that we have no use for."""
 
 import copy
+from collections.abc import Iterator
 from typing import Any
 
-from llvmlite import binding as llvm  # type: ignore[import-untyped]
+from llvmlite import binding as llvm
 from numba import types
-from numba.core import compiler, ir, ir_utils
-from numba.core.compiler_machinery import register_pass
+from numba.core import compiler, ir
+from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.registry import cpu_target
-from numba.core.typed_passes import NativeLowering, NopythonTypeInference
+from numba.core.typed_passes import InlineOverloads, NativeLowering, NopythonTypeInference
+from numba.core.untyped_passes import InlineClosureLikes
 
-from boardgame_envs.engine.compiled.lowering import GuardedLower, PlainLower
+from boardgame_envs.compiler.lowering import Context, GuardedLower, PlainLower
+from boardgame_envs.compiler.sequences import LIST_COPY, SequenceType
 
 _UNUSED_PASSES = {"WithLifting", "InlineInlinables", "NopythonRewrites", "DumpParforDiagnostics"}
 
 
-def _keep(write: Any, _args: Any, _types: Any, _ir: Any, _aliases: Any, live: set[str]) -> None:
-    live.add(write.target.name)
+class _LiveNames:
+    """A function's arguments, and whatever it writes into by now."""
+
+    def __init__(self, function: ir.FunctionIR) -> None:
+        self.arguments, self._function = function.arg_names, function
+
+    def __iter__(self) -> Iterator[str]:
+        yield from self.arguments
+        for block in self._function.blocks.values():
+            yield from (write.target.name for write in block.find_insts(ir.SetItem))
+
+
+class _KeepsWrites(FunctionPass):
+    """After inlining, Numba drops writes to arrays that it takes for local ones.
+
+    It would take `farm.cells` for one. It never drops a write to an argument.
+    """
+
+    def run_pass(self, state: Any) -> Any:
+        function = state.func_ir
+        names = function.arg_names = _LiveNames(function)
+        try:
+            return super().run_pass(state)
+        finally:
+            function.arg_names = names.arguments
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _ClosureInlining(_KeepsWrites, InlineClosureLikes):
+    _name = "boardgame_closure_inlining"
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _OverloadInlining(_KeepsWrites, InlineOverloads):
+    _name = "boardgame_overload_inlining"
 
 
 @register_pass(mutates_CFG=True, analysis_only=False)
@@ -33,7 +69,7 @@ class _Inference(NopythonTypeInference):
             state.targetctx = context
 
 
-def _lower(context: Any, *args: Any, **more: Any) -> PlainLower:
+def _lower(context: Context, *args: Any, **more: Any) -> PlainLower:
     return (GuardedLower if context.is_guarded else PlainLower)(context, *args, **more)
 
 
@@ -43,22 +79,15 @@ class _Lowering(NativeLowering):
     lowering_class = staticmethod(_lower)
 
 
-_OUR_PASSES = {NopythonTypeInference: _Inference, NativeLowering: _Lowering}
+_OUR_PASSES = {
+    InlineClosureLikes: _ClosureInlining,
+    InlineOverloads: _OverloadInlining,
+    NopythonTypeInference: _Inference,
+    NativeLowering: _Lowering,
+}
 
 
 class Pipeline(compiler.CompilerBase):
-    def compile_extra(self, func: Any) -> Any:
-        # After inlining a comprehension, Numba drops writes to arrays that it takes for local ones.
-        # It would take `farm.cells` for one.
-        extensions = ir_utils.alias_analysis_extensions
-        added = {kind: _keep for kind in (ir.SetItem, ir.StaticSetItem) if kind not in extensions}
-        extensions.update(added)
-        try:
-            return super().compile_extra(func)
-        finally:
-            for kind in added:
-                del extensions[kind]
-
     def define_pipelines(self) -> Any:
         manager = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
         manager.passes = [
@@ -89,6 +118,8 @@ def typing_context() -> Any:
     def resolve_attribute(owner: Any, name: str) -> Any:
         if name == "value" and isinstance(owner, types.Integer):  # Of an IntEnum's member.
             return owner
+        if name == "copy" and isinstance(owner, SequenceType):
+            name = LIST_COPY
         return cpu_target.typing_context.resolve_getattr(owner, name)
 
     context.resolve_function_type, context.resolve_getattr = resolve_once, resolve_attribute

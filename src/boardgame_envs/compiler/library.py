@@ -6,17 +6,28 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import wait
+from types import FunctionType
 from typing import Any, NamedTuple
 
 from numba.core import config
+from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.environment import Environment
 from numba.core.registry import cpu_target
 
+from boardgame_envs.compiler import (
+    cache,
+    enums,
+    faults,
+    guards,
+    lowering,
+    pipeline,
+    records,
+    sequences,
+)
+from boardgame_envs.compiler.driver import Compiler
+from boardgame_envs.compiler.sources import Sources, source_digest
 from boardgame_envs.engine.background import in_background
-from boardgame_envs.engine.compiled import cache, enums, faults, guards, lowering, pipeline, records
-from boardgame_envs.engine.compiled.compiler import Compiler
-from boardgame_envs.engine.compiled.sources import Sources, source_digest
 from boardgame_envs.engine.display import progress_bar
 from boardgame_envs.engine.errors import RulesError
 
@@ -24,7 +35,10 @@ IS_PLAIN_PYTHON = bool(config.DISABLE_JIT)  # type: ignore[attr-defined]
 _COMPILER = (
     __name__,
     Compiler.__module__,
-    *(module.__name__ for module in (enums, faults, guards, lowering, pipeline, records)),
+    *(
+        module.__name__
+        for module in (enums, faults, guards, lowering, pipeline, records, sequences)
+    ),
 )
 
 Exports = Callable[[Compiler], list[str]]
@@ -33,8 +47,8 @@ Exports = Callable[[Compiler], list[str]]
 
 class Library(NamedTuple):
     addresses: list[int]
-    environments: list[Any]
-    code: Any
+    environments: list[Environment]
+    code: JITCodeLibrary
 
 
 _loaded: dict[str, Library] = {}
@@ -72,7 +86,7 @@ def _from_cache(label: str, digest: str) -> Library | None:
     return _link(context.codegen().unserialize_library(code), symbols, constants)
 
 
-def _link(code: Any, symbols: list[str], constants: dict[str, list[Any]]) -> Library:
+def _link(code: JITCodeLibrary, symbols: list[str], constants: dict[str, list[Any]]) -> Library:
     environments = [Environment({}) for _ in constants]
     for environment, (name, objects) in zip(environments, constants.items(), strict=True):
         environment.consts.extend(objects)
@@ -95,7 +109,7 @@ def _compile(
     # The last fifth of the bar is LLVM's.
     with progress_bar(1.25 * len(waiting), layout, is_wanted=None) as bar:
 
-        def on_function(function: Any) -> None:
+        def on_function(function: FunctionType) -> None:
             bar.update(function in waiting)
             waiting.discard(function)
 

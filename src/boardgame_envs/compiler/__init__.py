@@ -1,0 +1,1 @@
+"""Python to machine code. No other folder imports Numba or llvmlite."""
