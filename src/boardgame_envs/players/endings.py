@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from boardgame_envs.compiler.hooks import CompiledRules
 from boardgame_envs.engine.compiled.dice import PLAYER_STREAM, make_dice
-from boardgame_envs.engine.compiled.hooks import CompiledRules
 from boardgame_envs.engine.compiled.layout import Array
 from boardgame_envs.engine.game import Game, State
 from boardgame_envs.players.compiled.graph import Graph

@@ -4,12 +4,13 @@ from typing import Annotated, TypeAlias
 
 import numpy as np
 
-from boardgame_envs.engine.compiled import arrays, moves
-from boardgame_envs.engine.compiled.bundles import Bundle, finder
+from boardgame_envs.compiler import arrays
+from boardgame_envs.compiler.entries import entry
+from boardgame_envs.compiler.hooks import as_position
+from boardgame_envs.compiler.kernel import kernel
+from boardgame_envs.compiler.structs import Struct, finder
+from boardgame_envs.engine.compiled import moves
 from boardgame_envs.engine.compiled.dice import below, weighted
-from boardgame_envs.engine.compiled.entries import entry
-from boardgame_envs.engine.compiled.hooks import as_position
-from boardgame_envs.engine.compiled.kernel import kernel
 from boardgame_envs.engine.compiled.layout import (
     CHANCE,
     GAME_OVER,
@@ -66,7 +67,7 @@ _MOST_RESTARTS = 10_000
 _NEVER_BEGINS = "the game keeps ending before its first decision"
 
 
-class BatchArrays(Bundle):
+class BatchArrays(Struct):
     """A `StateBatch`, as compiled code sees it."""
 
     games: Games
