@@ -8,8 +8,8 @@ from collections import deque
 from typing import Any
 
 import boardgame_envs as bg
-from boardgame_envs.games.trash_pandas.board import DIRECTIONS, WALKABLE, Tile
-from boardgame_envs.games.trash_pandas.board_text import parse_board
+from boardgame_envs.games.trash_pandas.boards.board import DIRECTIONS, WALKABLE, Tile
+from boardgame_envs.games.trash_pandas.boards.parsing import parse_board
 
 
 class Fetcher:

@@ -8,15 +8,15 @@ import gymnasium
 import boardgame_envs as bg
 import boardgame_training
 import boardgame_viewer
-from boardgame_envs import farming_v0, trash_pandas_v0
+from boardgame_envs import farming_v0, inputs, intrinsics, trash_pandas_v0
+from boardgame_envs.authoring import registry
 from boardgame_envs.cli.main import make_parser
-from boardgame_envs.engine import registry
 from boardgame_envs.engine.batch import Step
 from boardgame_training.training import TrainingResult
 from tests.helpers import FIXTURES
 
 FROZEN = FIXTURES / "public_interface.txt"
-TYPES = {"State", "Array", "Seat", "Position", "Record", "Rules", "Scene", "Mesh"}
+TYPES = {"State", "Array", "Seat", "Position", "Record", "Rules", "Scene", "Mesh", "JsonValue"}
 MEMBERS = {
     "Game": "name version options rules agents teams num_actions action_name parse_action "
     "observation_space observation_names new_state state_from_dict rules_text",
@@ -36,7 +36,9 @@ AUTHORS = (
     "is_legal legal_actions apply_action chance_weights apply_outcome observe_vector vector_names "
     "observe_planes plane_grid plane_highs slot_groups greedy_action next_seat win position_text "
     "prompt narrate ending write_position read_position scene place_of return_range "
-    "outcome_name events rules_text levels kind_of score_of symmetric_seats zero_sum"
+    "outcome_name events rules_text levels kind_of score_of symmetric_seats zero_sum "
+    "is_decisive max_decisions cache_shape read_field boards activity_of outlines round_of "
+    "starter_of training_settings training_options evaluation_options warm_up_score pretrained"
 )
 
 
@@ -61,7 +63,15 @@ def flags(name, parser):
 
 
 def current():
-    for module in (bg, trash_pandas_v0, farming_v0, boardgame_training, boardgame_viewer):
+    for module in (
+        bg,
+        inputs,
+        intrinsics,
+        trash_pandas_v0,
+        farming_v0,
+        boardgame_training,
+        boardgame_viewer,
+    ):
         for name in module.__all__:
             thing = getattr(module, name)
             yield from describe(f"{module.__name__}.{name}", None if name in TYPES else thing)
@@ -81,7 +91,9 @@ def current():
     for listing in map(registry.find, ("trash_pandas-v0", "farming-v0")):
         name, rules = listing.name, listing.rules_type()
         yield from (listing.gymnasium_id, listing.pettingzoo_id)
-        yield from (f"{name} option {key} = {value!r}" for key, value in rules.defaults().items())
+        yield from (
+            f"{name} option {key} = {value!r}" for key, value in listing.declared.defaults.items()
+        )
         yield from (f"{name} board {board}" for board in rules.boards)
     for member in AUTHORS.split():
         thing = getattr(bg.Rules, member)

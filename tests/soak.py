@@ -7,8 +7,8 @@ import sys
 
 import numpy as np
 
+from boardgame_envs.authoring.layout import Layout
 from boardgame_envs.engine.compiled.layout import GAME_OVER
-from boardgame_envs.engine.storage import Layout
 from boardgame_envs.engine.tables import Tables
 from boardgame_envs.games.trash_pandas.position import Litter
 from boardgame_envs.players.base import GreedyPlayer

@@ -8,6 +8,7 @@ import pytest
 from tests.helpers import ROOT
 
 LAYERS = {
+    "authoring": 0,
     "engine": 0,
     "games": 1,
     "players": 2,
@@ -17,7 +18,7 @@ LAYERS = {
     "training": 5,
     "cli": 6,
 }
-ADAPTERS = {"scene.py": "envs", "models.py": "envs", "shapes.py": "envs", "command.py": "cli"}
+ADAPTERS = {"scene.py": "envs", "meshes.py": "envs", "shapes.py": "envs", "command.py": "cli"}
 """A game's parts that stand on a higher layer."""
 FOLDERS = {name: ROOT / "src" / "boardgame_envs" / name for name in LAYERS} | {
     name: ROOT / name / f"boardgame_{name}" for name in ("training", "viewer")
@@ -53,7 +54,7 @@ def test_a_layer_imports_only_those_below_it(layer):
         )
         if other not in LAYERS:  # A public name.
             assert layer in ("games", "cli") or other == "__version__", path
-        elif other != layer:
+        elif other != layer and {layer, other} != {"authoring", "engine"}:
             above = ADAPTERS.get(path.name) if layer == "games" else None
             assert LAYERS[other] < LAYERS[above or layer] or other == above == "cli", path
 

@@ -9,7 +9,7 @@ import pytest
 
 import boardgame_envs as bg
 from boardgame_envs.engine.errors import FormatError
-from boardgame_envs.engine.untrusted import Field
+from boardgame_envs.engine.untrusted import JsonValue
 from boardgame_envs.players.weights import Weights
 from tests.fuzz import READERS, fuzz
 from tests.helpers import FIXTURES, python
@@ -30,14 +30,14 @@ def test_a_damaged_file_is_refused_or_playable(reader):
         (True, lambda field: field.integer(0, 5), "a.b must be a whole number from 0 to 5"),
         (10**400, lambda field: field.number(0, math.inf), "a.b must be a number"),
         ("n/a", lambda field: field.number(-math.inf, math.inf), "a.b must be a number, not"),
-        (1, Field.boolean, "a.b must be True or False"),
+        (1, JsonValue.boolean, "a.b must be True or False"),
         ("dyr", lambda field: field.choice(["wet", "dry"]), "unknown a.b 'dyr'; did you mean"),
     ],
     ids=["integer", "number", "unbounded", "boolean", "choice"],
 )
 def test_a_refused_value_is_named_by_its_file_and_path(value, read, message):
     with pytest.raises(FormatError, match=f"^game.json: {message}"):
-        read(Field({"a": {"b": value}}, "game.json")["a"]["b"])
+        read(JsonValue({"a": {"b": value}}, "game.json")["a"]["b"])
 
 
 def with_about(**changes):

@@ -9,28 +9,30 @@ import importlib
 from typing import TYPE_CHECKING
 
 from boardgame_envs import games as _games  # noqa: F401
-from boardgame_envs.engine import registry as _registry
+from boardgame_envs.authoring import registry as _registry
+from boardgame_envs.authoring.fields import Seat, field, grid
+from boardgame_envs.authoring.position import Position, Record
+from boardgame_envs.authoring.registry import register
 from boardgame_envs.engine.compiled.kernel import kernel
 from boardgame_envs.engine.compiled.layout import CHANCE, EMPTY, GAME_OVER, Array, SlotGroup
 from boardgame_envs.engine.errors import BoardError, IllegalActionError, OptionError, RulesError
-from boardgame_envs.engine.fields import Seat, field, grid
-from boardgame_envs.engine.position import Position, Record
-from boardgame_envs.engine.registry import register
 from boardgame_envs.envs.registration import register_envs as _register_envs
 
 if TYPE_CHECKING:
     from boardgame_envs.arena.balance import balance
     from boardgame_envs.arena.ladder import ladder
     from boardgame_envs.arena.matches import match
+    from boardgame_envs.authoring.events import Event
+    from boardgame_envs.authoring.rules import Rules
+    from boardgame_envs.authoring.studies import Outline
     from boardgame_envs.checking.checker import check_game
     from boardgame_envs.engine.advantages import advantages
     from boardgame_envs.engine.batch import Batch
-    from boardgame_envs.engine.events import Event
     from boardgame_envs.engine.game import Game, State, load_game
     from boardgame_envs.engine.replay import Replay
-    from boardgame_envs.engine.rules import Rules
+    from boardgame_envs.engine.untrusted import JsonValue
     from boardgame_envs.envs.rendering import render, save_video
-    from boardgame_envs.games.trash_pandas.board_generator import generate_board
+    from boardgame_envs.games.trash_pandas.boards.generator import generate_board
     from boardgame_envs.players.analysis import evaluate, search
     from boardgame_envs.players.loading import load_player
     from boardgame_envs.players.models import Model
@@ -48,8 +50,10 @@ __all__ = [
     "Event",
     "Game",
     "IllegalActionError",
+    "JsonValue",
     "Model",
     "OptionError",
+    "Outline",
     "Position",
     "Record",
     "Replay",
@@ -83,7 +87,9 @@ _LAZY = {
     "advantages": "engine.advantages",
     "analyse": "players.review",
     "save_video": "envs.rendering",
-    "Event": "engine.events",
+    "Event": "authoring.events",
+    "JsonValue": "engine.untrusted",
+    "Outline": "authoring.studies",
     "balance": "arena.balance",
     "ladder": "arena.ladder",
     "TextPlayer": "players.text",
@@ -93,10 +99,10 @@ _LAZY = {
     "Batch": "engine.batch",
     "Game": "engine.game",
     "Replay": "engine.replay",
-    "Rules": "engine.rules",
+    "Rules": "authoring.rules",
     "State": "engine.game",
     "check_game": "checking.checker",
-    "generate_board": "games.trash_pandas.board_generator",
+    "generate_board": "games.trash_pandas.boards.generator",
     "load_game": "engine.game",
     "load_player": "players.loading",
     "match": "arena.matches",

@@ -13,9 +13,9 @@ import pytest
 import boardgame_envs as bg
 from boardgame_envs.arena import workers
 from boardgame_envs.arena.entrants import Entrant
+from boardgame_envs.authoring.registry import Listing
 from boardgame_envs.engine import pickling
 from boardgame_envs.engine.errors import PlayerError
-from boardgame_envs.engine.registry import Listing
 from tests.helpers import ROOT, python
 
 LIBRARY = (

@@ -10,7 +10,7 @@ from pettingzoo.test import api_test, seed_test
 
 import boardgame_envs as bg
 from boardgame_envs import farming_v0, trash_pandas_v0
-from boardgame_envs.engine import registry
+from boardgame_envs.authoring import registry
 from tests.envs.test_aec import play_out
 from tests.games import toys
 from tests.helpers import FirstLegal, python

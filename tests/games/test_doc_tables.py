@@ -47,7 +47,7 @@ def test_the_options_table_has_every_option_with_its_default(name):
         (quoted(option)[0], repr(ast.literal_eval(quoted(default)[0])))
         for option, default, _ in rows(name, "Options")
     ]
-    defaults = bg.load_game(name).rules.defaults()
+    defaults = bg.load_game(name).listing.declared.defaults
     assert listed == [(option, repr(default)) for option, default in defaults.items()]
 
 

@@ -9,8 +9,8 @@ import torch
 from matplotlib.image import imread
 
 import boardgame_envs as bg
+from boardgame_envs.authoring.registry import Listing
 from boardgame_envs.engine.compiled.layout import SlotGroup
-from boardgame_envs.engine.registry import Listing
 from boardgame_envs.players.loading import load_weights
 from boardgame_envs.players.models import Network
 from boardgame_training import logs

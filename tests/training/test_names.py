@@ -10,10 +10,10 @@ import pytest
 import torch
 
 import boardgame_envs as bg
-from boardgame_envs.engine import registry
+from boardgame_envs.authoring import registry
 from boardgame_envs.engine.compiled.layout import SlotGroup
 from boardgame_envs.engine.errors import FormatError, PlayerError
-from boardgame_envs.engine.untrusted import Field
+from boardgame_envs.engine.untrusted import JsonValue
 from boardgame_envs.players import weights as weights_module
 from boardgame_envs.players.loading import load_weights
 from boardgame_envs.players.models import Network
@@ -226,7 +226,7 @@ def test_any_names_are_stored_whole(run):
 )
 def test_damaged_names_are_refused(changes, message):
     with pytest.raises(FormatError, match=message):
-        Names.read(Field(Names(("x", "y"), ("a",)).write() | changes, "it"))
+        Names.read(JsonValue(Names(("x", "y"), ("a",)).write() | changes, "it"))
 
 
 def test_a_run_with_a_long_option_opens(tmp_path):

@@ -14,7 +14,7 @@ import safetensors.numpy
 from boardgame_envs.engine.compiled.layout import Array
 from boardgame_envs.engine.errors import OptionError
 from boardgame_envs.engine.files import read_limited
-from boardgame_envs.engine.untrusted import Field, parse_json
+from boardgame_envs.engine.untrusted import JsonValue, parse_json
 from boardgame_envs.players import run_pointer
 from boardgame_envs.players.weights import MAX_BYTES, Weights, Widths, read_tensors
 from boardgame_training.league import Snapshot, count_roles
@@ -40,7 +40,7 @@ class Progress:
     log: list[dict[str, float]] = field(default_factory=list)
 
     @classmethod
-    def read(cls, saved: Field) -> "Progress":
+    def read(cls, saved: JsonValue) -> "Progress":
         rows = saved["log"].items(0, 90_000)
         for row in rows:
             row["steps"].integer(0, 2**62)
@@ -162,11 +162,11 @@ def pool_file(index: int) -> str:
     return f"pool-{index:02}.safetensors"
 
 
-def _read_label(saved: Field) -> str:
+def _read_label(saved: JsonValue) -> str:
     return "" if saved.is_null else saved.text()
 
 
-def _read_settings(saved: Field) -> Settings:
+def _read_settings(saved: JsonValue) -> Settings:
     saved.allow_only(DECLARED)
     try:
         return Settings(**saved.mapping())

@@ -69,7 +69,7 @@ class Run:
         game = curriculum.evaluation
         self._is_solo = len(game.teams) == 1
         """A lone team has nobody to meet, so its return says more than its win rate does."""
-        has_greedy = game.rules.has_greedy() and not self._is_solo
+        has_greedy = game.has_greedy and not self._is_solo
         self._baselines = ("random", "greedy") if has_greedy else ("random",)
         self._finished = self._checkpoint()
         """As of the last whole update. The learner itself may be stopped halfway through one."""

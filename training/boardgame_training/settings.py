@@ -4,8 +4,8 @@ import dataclasses
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from boardgame_envs.authoring.fields import Declaration
 from boardgame_envs.engine.errors import OptionError, RulesError
-from boardgame_envs.engine.fields import Declaration
 from boardgame_envs.engine.options import one_of, read_options
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from typing import Any
 
 from stable_baselines3.common.type_aliases import MaybeCallback
 
-from boardgame_envs.engine import registry
+from boardgame_envs.authoring import registry
 from boardgame_envs.engine.errors import OptionError, brief
 from boardgame_envs.engine.files import StrPath, as_path
 from boardgame_envs.engine.game import Game

@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from boardgame_envs.engine.derived.observations import find_grid
-from boardgame_envs.engine.fields import Seat
+from boardgame_envs.authoring.derived.dicts import write_fields
+from boardgame_envs.authoring.fields import Seat
 from boardgame_envs.engine.game import State
 from boardgame_viewer.names import titles_of
 
@@ -15,9 +15,9 @@ _MOST_ITEMS = 12
 def shared_fields(state: State) -> dict[str, str]:
     """Those that belong to no seat, but for the grid, which is drawn. A seat goes by its name."""
     rules = state.game.rules
-    values, grid = rules.fields_of(state.position), find_grid(rules.layout)
+    values, grid = write_fields(rules.layout, state.position), rules.layout.grid
     for member in rules.layout.own_members():
-        if member is grid or member.name in rules.seat_fields():
+        if member is grid or member.name in rules.layout.seat_fields:
             values.pop(member.name, None)
         elif member.kind == Seat and not member.shape and member.name in values:
             values[member.name] = dict(enumerate(titles_of(rules.agents))).get(
@@ -28,9 +28,9 @@ def shared_fields(state: State) -> dict[str, str]:
 
 def seat_fields(state: State) -> list[dict[str, str]]:
     rules = state.game.rules
-    values = rules.fields_of(state.position)
+    values = write_fields(rules.layout, state.position)
     return [
-        _in_words({name: values[name][seat] for name in rules.seat_fields()})
+        _in_words({name: values[name][seat] for name in rules.layout.seat_fields})
         for seat in range(len(state.game.agents))
     ]
 

@@ -4,9 +4,9 @@ import functools
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from boardgame_envs.authoring.events import Event
 from boardgame_envs.engine.compiled.layout import CHANCE
 from boardgame_envs.engine.episode import Episode
-from boardgame_envs.engine.events import Event
 from boardgame_envs.engine.game import State
 
 

@@ -4,9 +4,9 @@ import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
 
-from boardgame_envs.engine.events import Event
+from boardgame_envs.authoring.events import Event
+from boardgame_envs.authoring.introspection import overrides
 from boardgame_envs.engine.game import State
-from boardgame_envs.engine.rules import overrides
 from boardgame_viewer.dialogs import Dialog, Row
 from boardgame_viewer.hud import Controls
 from boardgame_viewer.keyframes import Keyframe, Thoughts

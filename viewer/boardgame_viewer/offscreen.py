@@ -9,8 +9,8 @@ import numpy as np
 from panda3d import core as p3d
 from PIL import Image
 
+from boardgame_envs.authoring.events import Event
 from boardgame_envs.engine.compiled.layout import Array
-from boardgame_envs.engine.events import Event
 from boardgame_envs.engine.game import State
 from boardgame_viewer import pipes
 from boardgame_viewer.keyframes import Keyframe, Thoughts

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from boardgame_envs.authoring.events import Event
+from boardgame_envs.authoring.numbering import outcome_names
 from boardgame_envs.engine.errors import RulesError, brief
-from boardgame_envs.engine.events import Event
 from boardgame_envs.engine.game import Game, State
-from boardgame_envs.engine.members import outcome_names
 from boardgame_viewer import fields
 from boardgame_viewer.meshes import Mesh, ball, box, cylinder, disc, join, lathe, ring, text
 from boardgame_viewer.scene import Piece, Place, Point, Scene, Transition
@@ -32,7 +32,7 @@ _MOST_TILES, _MOST_ON_A_MAT = 8, 3
 
 def scene_for(game: Game) -> Scene:
     if (own := game.rules.scene()) is None:
-        has_grid = game.rules.grid_of(game.new_state().position) is not None
+        has_grid = game.rules.layout.grid is not None
         return GridScene(game) if has_grid else TableScene(game)
     if not (isinstance(own, type) and issubclass(own, Scene)):
         raise RulesError(f"{game.id}: scene() must give a subclass of Scene, not {brief(own)}")
@@ -69,7 +69,7 @@ class GridScene(_PlainScene):
         self._die = Piece(die, (), self._cols + 0.2 + size, (1 - self._rows) / 2, scale=size)
 
     def _grid(self, state: State) -> Any:
-        return self.game.rules.grid_of(state.position)
+        return self.game.rules.layout.grid_in(state.position)
 
     def scenery(self) -> Mesh:
         cells = [box(1, 1, 0.1, shade, bevel=0.05).at(z=-0.1) for shade in ("#3e6fbf", "#4678c8")]

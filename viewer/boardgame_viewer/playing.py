@@ -5,7 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import replace
 
-from boardgame_envs.engine.events import Event
+from boardgame_envs.authoring.events import Event
 from boardgame_viewer.choices import Choices, Pager, find_choices, of_kind
 from boardgame_viewer.dialogs import Dialog, Row
 from boardgame_viewer.hud import Controls

@@ -10,8 +10,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from boardgame_envs.authoring.events import Event
 from boardgame_envs.engine.compiled.layout import Array
-from boardgame_envs.engine.events import Event
 from boardgame_envs.engine.game import Game, State
 from boardgame_viewer import fields
 from boardgame_viewer.meshes import Mesh, disc, join, ring

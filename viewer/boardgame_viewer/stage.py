@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from panda3d import core as p3d
 
+from boardgame_envs.authoring.events import Event
+from boardgame_envs.authoring.introspection import overrides
 from boardgame_envs.engine.compiled.layout import CHANCE, Array
-from boardgame_envs.engine.events import Event
 from boardgame_envs.engine.game import Game, State
 from boardgame_envs.engine.outcomes import WON, outcomes_of
-from boardgame_envs.engine.rules import overrides
 from boardgame_viewer import dialogs, panels, thoughts
 from boardgame_viewer.camera import Camera, Pixel
 from boardgame_viewer.dialogs import Dialog

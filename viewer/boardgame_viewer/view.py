@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from boardgame_envs.engine.errors import OptionError, brief
 from boardgame_envs.engine.options import whole_number
-from boardgame_envs.engine.untrusted import Field
+from boardgame_envs.engine.untrusted import JsonValue
 
 PICTURE_SIZE, WINDOW_SIZE = (640, 480), (960, 720)
 CAMERA_LIMITS = {"heading": (-360.0, 360.0), "pitch": (15.0, 89.0), "zoom": (0.5, 6.0)}
@@ -33,7 +33,7 @@ def check_view(size: Any = None, camera: Any = None) -> View:
             raise OptionError(f"a picture's size must be (width, height), not {brief(size)}")
         width = whole_number("width", size[0], MIN_SIDE, MAX_SIDE)
         size = width, whole_number("height", size[1], MIN_SIDE, MAX_SIDE)
-    given = Field({} if camera is None else camera, "camera")
+    given = JsonValue({} if camera is None else camera, "camera")
     try:
         given.allow_only(CAMERA_LIMITS)
         return View(size, {key: given[key].number(*CAMERA_LIMITS[key]) for key in given.mapping()})

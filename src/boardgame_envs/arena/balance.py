@@ -17,7 +17,7 @@ from boardgame_envs.arena.matches import sample_warning
 from boardgame_envs.arena.outputs import Outputs
 from boardgame_envs.arena.studies import Study, Terms
 from boardgame_envs.arena.tallies import EXAMPLES, Tally
-from boardgame_envs.engine import registry
+from boardgame_envs.authoring import registry
 from boardgame_envs.engine.display import Shown
 from boardgame_envs.engine.errors import BoardgameError, OptionError, brief
 from boardgame_envs.engine.files import StrPath
@@ -122,7 +122,7 @@ class Balance:
         self.matches: list[Chunk] = []
         self.handicapped: list[list[Chunk]] = []
         """For each row, a match for each side in which that side has the weaker player."""
-        seats_vary = listing.rules_type().seats_option() in varied
+        seats_vary = listing.declared.seats_option in varied
         entrants: list[Entrant] = []
         for row in self.grid:
             try:

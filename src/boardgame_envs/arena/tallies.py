@@ -14,7 +14,7 @@ from boardgame_envs.arena.rollouts import Rollout
 from boardgame_envs.engine.game import Game
 from boardgame_envs.engine.outcomes import DREW, LOST, WON, outcomes_of
 from boardgame_envs.engine.replay import MAX_MOVES, Replay
-from boardgame_envs.engine.untrusted import Field
+from boardgame_envs.engine.untrusted import JsonValue
 
 EXAMPLES = ("typical", "short", "long")
 
@@ -126,18 +126,18 @@ class Tally:
         return content.startswith(b'{"results": [[') and b'}, "fingerprints": [' in content
 
     @classmethod
-    def read(cls, document: Field, teams: int, games: int) -> "Tally":
-        readers: Mapping[str, Sequence[Callable[[Field], Any]]] = {
+    def read(cls, document: JsonValue, teams: int, games: int) -> "Tally":
+        readers: Mapping[str, Sequence[Callable[[JsonValue], Any]]] = {
             "results": [_outcome] * teams,
             "rounds": [_count],
-            "endings": [Field.text],
-            "starters": [_count, Field.boolean],
+            "endings": [JsonValue.text],
+            "starters": [_count, JsonValue.boolean],
             "forfeits": [_count],
-            "heat": [Field.text, _count, _count],
+            "heat": [JsonValue.text, _count, _count],
             "sides": [_count, _outcome],
-            "uses": [_count, _outcome, Field.text],
+            "uses": [_count, _outcome, JsonValue.text],
             "margins": [_signed],
-            "comebacks": [Field.boolean],
+            "comebacks": [JsonValue.boolean],
             **dict.fromkeys(("scores", "scored"), (_count, _outcome, _count)),
         }
         tally = cls()
@@ -163,13 +163,13 @@ class Tally:
         return tally
 
 
-def _count(item: Field) -> int:
+def _count(item: JsonValue) -> int:
     return item.integer(0, 2**62)
 
 
-def _signed(item: Field) -> int:
+def _signed(item: JsonValue) -> int:
     return item.integer(-(2**200), 2**200)
 
 
-def _outcome(item: Field) -> int:
+def _outcome(item: JsonValue) -> int:
     return item.integer(LOST, WON)

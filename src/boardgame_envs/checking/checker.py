@@ -14,19 +14,20 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from boardgame_envs import engine
+from boardgame_envs import authoring, engine
+from boardgame_envs.authoring.derived import dicts
+from boardgame_envs.authoring.introspection import overrides, seat_range
+from boardgame_envs.authoring.layout import Layout, is_enum, limits_of
+from boardgame_envs.authoring.rules import Rules
 from boardgame_envs.checking import traces
 from boardgame_envs.engine.compiled import faults, hooks, single
 from boardgame_envs.engine.compiled.entries import Entry
 from boardgame_envs.engine.compiled.layout import CHANCE, GAME_OVER, Array
 from boardgame_envs.engine.compiled.sources import names_in
-from boardgame_envs.engine.derived import dicts
 from boardgame_envs.engine.display import progress_bar
 from boardgame_envs.engine.errors import BoardgameError, OptionError, RulesError, brief
 from boardgame_envs.engine.game import OBSERVATIONS, Game, State
 from boardgame_envs.engine.options import check_seed, whole_number
-from boardgame_envs.engine.rules import Rules, overrides
-from boardgame_envs.engine.storage import Layout, is_enum, limits_of
 from boardgame_envs.engine.tables import Tables
 from boardgame_envs.players.base import BulkPlayer
 from boardgame_envs.players.loading import load_player
@@ -48,7 +49,7 @@ _WHY_THEY_PART = (
 _NOT_THEIRS = (
     os.path.dirname(__file__),
     contextlib.__file__,
-    *(os.path.dirname(str(module.__file__)) for module in (np, engine)),
+    *(os.path.dirname(str(module.__file__)) for module in (np, authoring, engine)),
 )
 
 
@@ -97,8 +98,8 @@ def check_game(game: Game | str, games: int = 200, seed: int = 0, **options: Any
             "End a game with self.win, or with to_act = bg.GAME_OVER"
         )
     report.skilled_games = _play_with_skill(game, report, rng)
-    if option := game.rules.seats_option():
-        for seats in set(game.rules.seat_range()) - {report.seats}:
+    if option := game.listing.declared.seats_option:
+        for seats in set(seat_range(type(game.rules))) - {report.seats}:
             with contextlib.suppress(OptionError):  # Other options may rule this count out.
                 _Checker(game.with_options(**{option: seats}), rng).play(
                     1 + games // 20, _MOST_POSITIONS
@@ -112,7 +113,7 @@ def _play_with_skill(game: Game, report: Report, rng: np.random.Generator) -> in
     budgets = {
         f"mcts:{_SIMULATIONS}": min(_SKILLED_POSITIONS, _MOST_PLAYOUT_MOVES // each_decision)
     }
-    if game.rules.has_greedy():
+    if game.has_greedy:
         budgets = {"greedy": _SKILLED_POSITIONS} | budgets
     played, seats = 0, range(len(game.agents))
     for name, positions in budgets.items():
@@ -298,7 +299,7 @@ class _Checker:
     def _difference(self, compiled: tuple[Any, ...], plain: tuple[Any, ...]) -> str | None:
         if compiled[1].tobytes() != plain[1].tobytes():
             views = [self.rules.layout.view(each[1]) for each in (compiled, plain)]
-            fields = (dicts.write_header(view) | self.rules.fields_of(view) for view in views)
+            fields = (dicts.write_position(self.rules.layout, view) for view in views)
             if found := next(_differences("", *fields), None):
                 return found
         if compiled[0] != plain[0]:
@@ -313,7 +314,7 @@ class _Checker:
         count, _, listed, _ = self._run("the legal actions", single.list_actions, scratch, [])
         legal: list[int] = listed[:count].tolist()
         self._never_legal -= set(legal)
-        if self.rules.has_greedy():
+        if self.game.has_greedy:
             self._in_python = is_thorough
             action = self._run("greedy_action", single.ask_greedy, self._cache)[0]
             if action not in legal:

@@ -6,8 +6,8 @@ import re
 from decimal import Decimal
 from typing import Any
 
+from boardgame_envs.authoring import registry
 from boardgame_envs.cli import common, studying
-from boardgame_envs.engine import registry
 from boardgame_envs.engine.errors import OptionError, brief
 from boardgame_envs.engine.options import parse_typed
 
@@ -37,7 +37,7 @@ def run(args: argparse.Namespace) -> common.Report:
 
     fixed = common.read_options(args)
     varied = _read_grid(args, fixed)
-    if registry.find(args.game).rules_type().seats_option() not in varied:
+    if registry.find(args.game).declared.seats_option not in varied:
         fixed = common.with_seats(args.game, fixed, args.players)
     result = balance(
         args.game, varied, options=fixed, weaker=args.weaker, **studying.settings(args, "balance")

@@ -4,8 +4,8 @@ import argparse
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from boardgame_envs.authoring import registry
 from boardgame_envs.cli import stopping
-from boardgame_envs.engine import registry
 from boardgame_envs.engine.errors import OptionError, brief, printable
 from boardgame_envs.engine.options import one_of, parse_typed
 
@@ -66,7 +66,7 @@ def split_setting(game: str, setting: str, flag: str) -> tuple[str, str, Any]:
     key, equals, text = setting.partition("=")
     if not equals:
         raise OptionError(f"{flag} takes KEY=VALUE, not {brief(setting)}")
-    defaults = registry.find(game).rules_type().defaults()
+    defaults = registry.find(game).declared.defaults
     if not defaults:
         raise OptionError(f"{game} has no options, so {flag} {brief(setting)} cannot be used")
     name = one_of("option", key.strip().lower().replace("-", "_"), defaults)
@@ -86,8 +86,8 @@ def read_game(args: argparse.Namespace) -> "Game":
 
 
 def with_seats(game: str, options: dict[str, Any], players: Sequence[str] | None) -> dict[str, Any]:
-    rules = registry.find(game).rules_type()
-    option = rules.seats_option()
+    listing = registry.find(game)
+    rules, option = listing.rules_type(), listing.declared.seats_option
     if option and players and option not in options and _needs_seats(rules, options, len(players)):
         return {option: len(players), **options}
     return options

@@ -2,8 +2,8 @@
 
 import argparse
 
+from boardgame_envs.authoring import registry
 from boardgame_envs.cli.common import Report, add_json, table
-from boardgame_envs.engine import registry
 from boardgame_envs.engine.options import as_typed
 
 
@@ -18,8 +18,8 @@ def run(_: argparse.Namespace) -> Report:
     registry.load_entry_points()
     for name in registry.names():
         versions = list(registry.versions_of(name))
-        rules = registry.find(name).rules_type()
-        defaults, boards = rules.defaults(), list(rules.boards)
+        listing = registry.find(name)
+        defaults, boards = listing.declared.defaults, list(listing.rules_type().boards)
         games[name] = {
             "version": versions[-1],
             "versions": versions,

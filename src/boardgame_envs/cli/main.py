@@ -13,6 +13,7 @@ from types import ModuleType
 from typing import Any, NoReturn
 
 import boardgame_envs
+from boardgame_envs.authoring import registry
 from boardgame_envs.cli import (
     analyse,
     balance,
@@ -27,7 +28,6 @@ from boardgame_envs.cli import (
     watch,
 )
 from boardgame_envs.cli.common import MISTAKE, Report
-from boardgame_envs.engine import registry
 from boardgame_envs.engine.errors import (
     BoardgameError,
     DisplayError,

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from boardgame_envs.authoring import registry
 from boardgame_envs.cli import common
-from boardgame_envs.engine import registry
 from boardgame_envs.engine.files import as_path
 
 

@@ -5,7 +5,7 @@ import os
 import re
 from typing import TYPE_CHECKING
 
-from boardgame_envs.engine import registry
+from boardgame_envs.authoring import registry
 from boardgame_envs.engine.errors import OptionError
 
 if TYPE_CHECKING:

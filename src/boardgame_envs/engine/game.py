@@ -11,7 +11,12 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from boardgame_envs.engine import digests, pickling, registry
+from boardgame_envs.authoring import registry
+from boardgame_envs.authoring.events import Event
+from boardgame_envs.authoring.introspection import declared_options, overrides
+from boardgame_envs.authoring.layout import HEADER, KEY_START
+from boardgame_envs.authoring.registry import Listing
+from boardgame_envs.engine import digests, pickling
 from boardgame_envs.engine.compiled import entries, single
 from boardgame_envs.engine.compiled.hooks import CompiledRules
 from boardgame_envs.engine.compiled.layout import CHANCE, GAME_OVER, Array
@@ -26,13 +31,9 @@ from boardgame_envs.engine.errors import (
     printable,
     unknown,
 )
-from boardgame_envs.engine.events import Event
 from boardgame_envs.engine.options import one_of, read_options, whole_number
-from boardgame_envs.engine.registry import Listing
 from boardgame_envs.engine.replies import read_action
-from boardgame_envs.engine.rules import declared_options
-from boardgame_envs.engine.storage import HEADER, KEY_START
-from boardgame_envs.engine.untrusted import Field
+from boardgame_envs.engine.untrusted import JsonValue
 
 OBSERVATIONS = ("planes", "vector")
 _TO_ACT, _RETURNS_START = struct.Struct("q"), HEADER.members["returns"].offset
@@ -47,6 +48,7 @@ class Game:
         self.rules = rules = listing.rules_type()(**options)
         self.agents = rules.agents
         self.teams = tuple(map(tuple, rules.teams))
+        self.has_greedy = overrides(type(rules), "greedy_action")
         self.num_actions = rules.num_actions
         self.num_moves = max(rules.num_actions, rules.num_outcomes)
         self.plane_shape = (*rules.plane_grid, len(rules.plane_highs))
@@ -109,7 +111,7 @@ class Game:
 
     def with_options(self, /, **changes: Any) -> "Game":
         options = self.options
-        for name in self.rules.preset_options():
+        for name in self.listing.declared.with_presets:
             if changes.get(name, options[name]) != options[name]:
                 raise OptionError(
                     f"a Game already has its {name}: give the game's name in its place"
@@ -125,12 +127,12 @@ class Game:
 
     def options_set(self) -> dict[str, Any]:
         """Those that are not what they would be by default, under this game's presets."""
-        options, rules = self.options, type(self.rules)
+        options, declared = self.options, declared_options(type(self.rules))
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            defaults = read_options(declared_options(rules), {})
-            presets = {name: options[name] for name in rules.preset_options()}
-            implied = read_options(declared_options(rules), presets)
+            defaults = read_options(declared, {})
+            presets = {name: options[name] for name in declared.with_presets}
+            implied = read_options(declared, presets)
         return {k: v for k, v in options.items() if v != (defaults if k in presets else implied)[k]}
 
     def rules_text(self) -> str:
@@ -153,13 +155,13 @@ class Game:
 
     def state_from_dict(self, position: Mapping[str, Any]) -> "State":
         """The state that `State.to_dict` describes. An impossible one raises a ValueError."""
-        return self.read_state(Field(position, "position"))
+        return self.read_state(JsonValue(position, "position"))
 
     @functools.cached_property
     def _position_keys(self) -> list[str]:
         return [*self.new_state().to_dict(), "forfeited"]
 
-    def read_state(self, position: Field) -> "State":
+    def read_state(self, position: JsonValue) -> "State":
         data = self.rules.start.copy()
         position.allow_only(self._position_keys)
         self.rules.read_position(position, self.rules.layout.view(data))
@@ -216,7 +218,7 @@ def require_game(game: Any) -> Game:
     return game
 
 
-def read_game(stamp: Field) -> Game:
+def read_game(stamp: JsonValue) -> Game:
     """The game that a stored file names. Nothing in it is imported, or opened as a path."""
     name, version = stamp["game"].text(), stamp["version"].integer(0, 2**31)
     listing = registry.versions_of(name).get(version)
@@ -226,7 +228,7 @@ def read_game(stamp: Field) -> Game:
             "code that defines it (the command takes --import FILE), or upgrade to a newer package"
         )
     options = stamp["options"]
-    for option in listing.rules_type().loaded_options():
+    for option in listing.declared.loaded:
         is_text = "\n" in options[option].text()
         options[option].require(is_text, "must be the text itself, not a name")
     try:

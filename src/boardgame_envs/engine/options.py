@@ -9,8 +9,8 @@ from typing import Any, Literal, get_args, get_origin
 
 import numpy as np
 
+from boardgame_envs.authoring.fields import Declaration
 from boardgame_envs.engine.errors import OptionError, RulesError, brief, unknown
-from boardgame_envs.engine.fields import Declaration
 
 MAX_COUNT = 10_000
 _MAX_OPTION = 10**9

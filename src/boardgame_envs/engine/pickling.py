@@ -17,9 +17,10 @@ from typing import Any
 
 import cloudpickle  # type: ignore[import-untyped]
 
-from boardgame_envs.engine import loose, registry
+from boardgame_envs.authoring import registry
+from boardgame_envs.authoring.registry import Listing
+from boardgame_envs.engine import loose
 from boardgame_envs.engine.errors import BoardgameError, RulesError
-from boardgame_envs.engine.registry import Listing
 
 _CachedFunction = type(functools.cache(len))
 _pickling = threading.RLock()

@@ -13,7 +13,7 @@ from boardgame_envs.engine.display import Shown
 from boardgame_envs.engine.errors import FormatError, IllegalActionError, brief
 from boardgame_envs.engine.files import StrPath, read_limited, write_whole
 from boardgame_envs.engine.game import Game, State, read_game
-from boardgame_envs.engine.untrusted import Field, parse_json, without_point
+from boardgame_envs.engine.untrusted import JsonValue, parse_json, without_point
 
 FORMAT = 1
 MAX_BYTES = 32 * 2**20
@@ -83,7 +83,7 @@ class Replay(Shown):
             raise FormatError(f"{source}: {len(data):,} bytes is above the limit of {MAX_BYTES:,}")
         document = parse_json(data, source)
         _read_players(document, len(self.game.agents))
-        for name in self.game.rules.loaded_options():
+        for name in self.game.listing.declared.loaded:
             option = document["options"][name]
             option.require(
                 "\n" in option.text(), "would be taken for a path: end it with a newline"
@@ -95,7 +95,7 @@ class Replay(Shown):
         return cls._read(parse_json(read_limited(path, MAX_BYTES), os.fspath(path)))
 
     @classmethod
-    def _read(cls, document: Field) -> "Replay":
+    def _read(cls, document: JsonValue) -> "Replay":
         document.check_format(FORMAT)
         game = read_game(document)
         seats = len(game.agents)
@@ -121,7 +121,7 @@ class Replay(Shown):
         return replay
 
 
-def _read_players(document: Field, seats: int) -> tuple[str, ...]:
+def _read_players(document: JsonValue, seats: int) -> tuple[str, ...]:
     labels = document["players"].items(seats)
     for label in labels:
         label.require(len(label.text()) <= MAX_LABEL, f"is longer than {MAX_LABEL:,} characters")

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from boardgame_envs.authoring.layout import HEADER
 from boardgame_envs.engine.compiled import bulk
 from boardgame_envs.engine.compiled.dice import PLAYER_STREAM, make_dice
 from boardgame_envs.engine.compiled.layout import CHANCE, GAME_OVER, MAX_SEATS, TABLE, Array
 from boardgame_envs.engine.errors import IllegalActionError, OptionError, brief
 from boardgame_envs.engine.game import Game, State
 from boardgame_envs.engine.memory import require_memory
-from boardgame_envs.engine.storage import HEADER
 
 
 def as_indices(values: Any) -> Array:

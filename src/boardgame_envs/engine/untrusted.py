@@ -17,7 +17,7 @@ _STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?')
 Value = TypeVar("Value")
 
 
-class Field:
+class JsonValue:
     """A value of unknown type, and the path by which it was reached."""
 
     def __init__(self, value: Any, source: str, path: str = "") -> None:
@@ -51,13 +51,13 @@ class Field:
         found: Mapping[str, Any] = self.value
         return found
 
-    def __getitem__(self, key: str) -> "Field":
+    def __getitem__(self, key: str) -> "JsonValue":
         self.require(key in self.mapping(), f"lacks the key {key!r}")
         return self.get(key)
 
-    def get(self, key: str) -> "Field":
+    def get(self, key: str) -> "JsonValue":
         path = f"{self.path}.{key}" if self.path else key
-        return Field(self.mapping().get(key), self.source, path)
+        return JsonValue(self.mapping().get(key), self.source, path)
 
     def allow_only(self, keys: Iterable[str]) -> None:
         known = list(keys)
@@ -72,9 +72,9 @@ class Field:
         self._expect(fits, f"a list of {count} items")
         return list(self.value)
 
-    def items(self, fewest: int, most: int | None = None) -> list["Field"]:
+    def items(self, fewest: int, most: int | None = None) -> list["JsonValue"]:
         return [
-            Field(item, self.source, f"{self.path}[{index}]")
+            JsonValue(item, self.source, f"{self.path}[{index}]")
             for index, item in enumerate(self.sequence(fewest, most))
         ]
 
@@ -116,7 +116,7 @@ def without_point(value: Any) -> Any:
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
-def parse_json(data: bytes, source: str) -> Field:
+def parse_json(data: bytes, source: str) -> JsonValue:
     text = decode(data, source)
     # Each container costs far more memory than its two characters.
     marks = _STRING.sub("", text, count=MAX_VALUES)
@@ -130,7 +130,7 @@ def parse_json(data: bytes, source: str) -> Field:
         raise FormatError(f"{source}: the JSON is nested too deeply") from None
     except ValueError as error:
         raise FormatError(f"{source}: not valid JSON, or cut short: {error}") from None
-    return Field(value, source)
+    return JsonValue(value, source)
 
 
 def _finite(text: str) -> float:

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Mapping
 from typing import Any
 
-from boardgame_envs.engine import registry
+from boardgame_envs.authoring import registry
 from boardgame_envs.engine.errors import OptionError, brief
 from boardgame_envs.engine.game import Game, State
 from boardgame_envs.envs.registration import GameId
@@ -40,12 +40,12 @@ def read_changes(game: Game, options: Mapping[str, Any]) -> dict[str, Any]:
     for listing in registry.listings() if strangers else ():
         if isinstance(listing.source, str) and not listing.source.startswith("boardgame_envs."):
             continue
-        if keys := strangers.intersection(listing.rules_type().loaded_options()):
+        if keys := strangers.intersection(listing.declared.loaded):
             raise OptionError(
                 f"unknown option {min(keys)!r} for {game.id}; "
                 f"{min(keys)!r} is an option of {listing.id}"
             )
-    return {key: given[key] for key in game.rules.loaded_options() if key in given}
+    return {key: given[key] for key in game.listing.declared.loaded if key in given}
 
 
 def read_start(game: Game, options: Mapping[str, Any]) -> State:

@@ -14,12 +14,13 @@ from urllib.parse import unquote
 
 import numpy as np
 
-from boardgame_envs.engine import registry
+from boardgame_envs.authoring import registry
+from boardgame_envs.authoring.introspection import declared_options, seat_range
+from boardgame_envs.authoring.rules import Rules
 from boardgame_envs.engine.compiled.layout import CHANCE, GAME_OVER, Array
 from boardgame_envs.engine.errors import MissingExtraError, OptionError, printable
 from boardgame_envs.engine.game import Game
 from boardgame_envs.engine.options import parse_typed
-from boardgame_envs.engine.rules import Rules
 from boardgame_envs.envs.zero_sum import is_zero_sum
 
 try:
@@ -59,11 +60,11 @@ def _as_option(name: str, value: Any, default: Any) -> Any:
 
 def _default_parameters(rules: Rules[Any]) -> dict[str, Any]:
     parameters: dict[str, Any] = {"observation": "planes"}
-    for key, default in rules.defaults().items():
+    for key, default in declared_options(type(rules)).defaults.items():
         # A parameter has the type of its default, and `x: float = 1` is no int.
         is_float = type(rules.options[key]) is float
         parameters.setdefault(key, _as_parameter(float(default) if is_float else default))
-    if rules.preset_options():
+    if declared_options(type(rules)).with_presets:
         parameters[_FILLED_IN] = ""
     return parameters
 
@@ -71,12 +72,12 @@ def _default_parameters(rules: Rules[Any]) -> dict[str, Any]:
 def _given_options(params: Mapping[str, Any], rules: Rules[Any]) -> dict[str, Any]:
     """A default that was given overrides a preset, and one that OpenSpiel filled in does not."""
     given = set(itertools.takewhile(lambda key: key != _FILLED_IN, params))
-    defaults, filled_in = rules.defaults(), _default_parameters(rules)
+    declared, filled_in = declared_options(type(rules)), _default_parameters(rules)
     return {
-        key: _as_option(key, value, defaults.get(key))
+        key: _as_option(key, value, declared.defaults.get(key))
         for key, value in params.items()
         if key not in ("observation", _FILLED_IN)
-        if value != filled_in.get(key) or (key in given and rules.preset_options())
+        if value != filled_in.get(key) or (key in given and declared.with_presets)
     }
 
 
@@ -197,7 +198,7 @@ class _Observer:
 def _game_type(
     short_name: str, rules: Rules[Any], parameters: Mapping[str, Any], zero_sum: bool = False
 ) -> Any:
-    kinds, (fewest, most) = pyspiel.GameType, rules.seat_range()
+    kinds, (fewest, most) = pyspiel.GameType, seat_range(type(rules))
     chance = kinds.ChanceMode
     return kinds(
         short_name=short_name,

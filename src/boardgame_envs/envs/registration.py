@@ -5,8 +5,8 @@ from typing import Any
 import gymnasium
 import pettingzoo
 
-from boardgame_envs.engine import registry
-from boardgame_envs.engine.registry import Listing
+from boardgame_envs.authoring import registry
+from boardgame_envs.authoring.registry import Listing
 
 
 class GameId(str):

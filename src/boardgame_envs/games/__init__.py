@@ -1,6 +1,6 @@
 """The shipped games. Each has a folder with the same file names, and one line here."""
 
-from boardgame_envs.engine.registry import offer
+from boardgame_envs.authoring.registry import offer
 
 offer(
     "trash_pandas-v0",

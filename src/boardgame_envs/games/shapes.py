@@ -1,4 +1,4 @@
-"""Shapes that the shipped games' models share."""
+"""Shapes that the shipped games' meshes share."""
 
 from boardgame_viewer import Mesh, cone, disc, join, text
 

@@ -100,7 +100,7 @@ def _load(player: PlayerLike, game: Game, seed: int | None, model: ModelLike | N
         loaded = player if isinstance(player, BulkPlayer) else GuestPlayer(player)
         return loaded if seed is None else loaded.with_seed(seed)
     if isinstance(player, _Default):
-        return GreedyPlayer(seed) if game.rules.has_greedy() else RandomPlayer(seed)
+        return GreedyPlayer(seed) if game.has_greedy else RandomPlayer(seed)
     name = os.fspath(player)
     # A run called mcts@2 was a player before models had names.
     if built_in and not (built_in["model"] is not None and os.path.exists(name)):

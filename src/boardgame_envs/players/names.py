@@ -7,11 +7,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+from boardgame_envs.authoring.numbering import MAX_MOVE_NUMBER
+from boardgame_envs.authoring.observations import MAX_SLOT_GROUPS, slot_group_fits
 from boardgame_envs.engine.compiled.layout import SlotGroup
 from boardgame_envs.engine.errors import brief
 from boardgame_envs.engine.game import Game
-from boardgame_envs.engine.members import MAX_MOVE_NUMBER, MAX_SLOT_GROUPS, slot_group_fits
-from boardgame_envs.engine.untrusted import MAX_VALUES, Field
+from boardgame_envs.engine.untrusted import MAX_VALUES, JsonValue
 
 _MAX_BYTES = 64 * 2**20
 
@@ -124,7 +125,7 @@ class Names:
         }
 
     @classmethod
-    def read(cls, saved: Field) -> "Names":
+    def read(cls, saved: JsonValue) -> "Names":
         names = cls(
             _unpacked(saved["features"], MAX_VALUES), _unpacked(saved["actions"], MAX_MOVE_NUMBER)
         )
@@ -162,7 +163,7 @@ def _packed(names: Iterable[str]) -> str:
     return base64.b64encode(zlib.compress(lines)).decode()
 
 
-def _unpacked(saved: Field, most: int) -> tuple[str, ...]:
+def _unpacked(saved: JsonValue, most: int) -> tuple[str, ...]:
     try:
         unpacker = zlib.decompressobj()
         lines = unpacker.decompress(base64.b64decode(saved.value), _MAX_BYTES)

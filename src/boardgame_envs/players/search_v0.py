@@ -54,7 +54,7 @@ class SearchPlayerV0(BulkPlayer):
         tuning = tunings[0]
         tuning.budget, tuning.temperature = self.simulations, _PRIOR_TEMPERATURE
         tuning.exploration = _GUIDED_EXPLORATION if self.network else _PLAYOUT_EXPLORATION
-        tuning.num_moves, tuning.has_greedy = game.num_moves, game.rules.has_greedy()
+        tuning.num_moves, tuning.has_greedy = game.num_moves, game.has_greedy
         return tunings
 
 

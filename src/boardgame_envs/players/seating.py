@@ -32,7 +32,7 @@ def by_seat(game: Game, players: Sequence[Item]) -> list[Item]:
     wanted = f"{count} ({', '.join(game.rules.team_names)})"
     if len(game.teams) != len(game.agents):
         wanted += f" or {len(game.agents)} ({', '.join(game.agents)})"
-    elif option := game.rules.seats_option():
+    elif option := game.listing.declared.seats_option:
         wanted += f" with {option}={len(game.agents)}"
     raise PlayerError(f"{game.name} needs {wanted}, not {len(players)}")
 

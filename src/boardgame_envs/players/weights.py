@@ -25,7 +25,7 @@ from boardgame_envs.engine.compiled.layout import Array, SlotGroup
 from boardgame_envs.engine.errors import FormatError, OptionError, PlayerError, brief, printable
 from boardgame_envs.engine.files import StrPath, read_limited, write_whole
 from boardgame_envs.engine.game import OBSERVATIONS, Game, read_game
-from boardgame_envs.engine.untrusted import MAX_VALUES, Field, parse_json
+from boardgame_envs.engine.untrusted import MAX_VALUES, JsonValue, parse_json
 from boardgame_envs.players.compiled.network import MAX_WIDTH, SHAPE
 from boardgame_envs.players.names import Names
 
@@ -133,7 +133,7 @@ class OwnPolicy(NamedTuple):
     """What a value of 1 is worth in the game's rewards."""
 
     @classmethod
-    def read(cls, saved: Field) -> "OwnPolicy":
+    def read(cls, saved: JsonValue) -> "OwnPolicy":
         kwargs, unit = saved["kwargs"], saved["value_unit"].number(0, sys.float_info.max)
         return cls(
             printable(saved["name"].text()),
@@ -338,7 +338,7 @@ class Weights:
         )
 
 
-def _read_header(data: bytes, source: str) -> Field:
+def _read_header(data: bytes, source: str) -> JsonValue:
     size = int.from_bytes(data[:8], "little")
     if len(data) < 8 or size > len(data) - 8:
         raise FormatError(f"{source}: not an exported agent (a safetensors file), or cut short")

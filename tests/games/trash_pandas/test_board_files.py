@@ -5,7 +5,7 @@ import re
 import pytest
 
 import boardgame_envs as bg
-from boardgame_envs.games.trash_pandas.board_text import MAX_BYTES
+from boardgame_envs.games.trash_pandas.boards.parsing import MAX_BYTES
 
 CLEAN = "-.D.T\nT.C.S\n..-T.\nS.N--\n"
 ROWS = CLEAN.split()

@@ -3,9 +3,9 @@ import hashlib
 import pytest
 
 import boardgame_envs as bg
-from boardgame_envs.games.trash_pandas.board import Tile
-from boardgame_envs.games.trash_pandas.board_files import shipped_boards
-from boardgame_envs.games.trash_pandas.board_text import parse_board
+from boardgame_envs.games.trash_pandas.boards.board import Tile
+from boardgame_envs.games.trash_pandas.boards.files import shipped_boards
+from boardgame_envs.games.trash_pandas.boards.parsing import parse_board
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from boardgame_envs.authoring.position import Position
 from boardgame_envs.engine.compiled import arrays, moves
 from boardgame_envs.engine.compiled.bundles import Bundle, finder
 from boardgame_envs.engine.compiled.dice import below, weighted
@@ -26,7 +27,6 @@ from boardgame_envs.engine.compiled.layout import (
     TableRows,
 )
 from boardgame_envs.engine.errors import RulesError
-from boardgame_envs.engine.position import Position
 
 RESTART = -1
 """In place of an action: begin a new game."""

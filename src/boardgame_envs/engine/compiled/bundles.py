@@ -9,11 +9,11 @@ import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
+from boardgame_envs.authoring.fields import declarations
+from boardgame_envs.authoring.layout import Layout, Member, point_at
+from boardgame_envs.authoring.position import Record
 from boardgame_envs.engine.compiled.kernel import compiled_as
 from boardgame_envs.engine.compiled.records import RecordType
-from boardgame_envs.engine.fields import declarations
-from boardgame_envs.engine.position import Record
-from boardgame_envs.engine.storage import Layout, Member, point_at
 
 _live: "weakref.WeakValueDictionary[int, Any]" = weakref.WeakValueDictionary()
 

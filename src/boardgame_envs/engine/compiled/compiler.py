@@ -23,6 +23,7 @@ from numba.core.imputils import fix_returning_optional, impl_ret_borrowed
 from numba.core.registry import cpu_target
 from numba.core.typing.templates import signature
 
+from boardgame_envs.authoring.layout import is_enum
 from boardgame_envs.engine.compiled import enums, guards, pipeline
 from boardgame_envs.engine.compiled.kernel import kernel
 from boardgame_envs.engine.compiled.lowering import Context, Site
@@ -37,11 +38,9 @@ from boardgame_envs.engine.compiled.sources import (
     is_engine,
     is_library,
     is_namespace,
-    is_ours,
     python_of,
 )
 from boardgame_envs.engine.errors import RulesError
-from boardgame_envs.engine.storage import is_enum
 
 _CHECKS_EVERY_INDEX = bool(vars(config)["BOUNDSCHECK"])
 _RESULTS = {"None": types.none, "int": types.int64, "float": types.float64, "bool": types.boolean}
@@ -138,7 +137,7 @@ class Compiler:
         self._library_name, self._name = name, f"{name}a" if allocates else name
         self._sources, self._on_function = sources, on_function
         self._is_traced, self._allocates = is_traced, allocates
-        self._is_rules = self._is_guarded = is_rules
+        self._is_guarded = is_rules
         """Of the function that is being compiled, and so of those that it calls."""
         self._tables: dict[int, Any] = {}
         self._namespaces: dict[Any, ModuleType] = {}
@@ -243,8 +242,7 @@ class Compiler:
 
         self._context.insert_func_defn([(lower, callee.symbol, args)])
         was_guarded = self._is_guarded
-        is_theirs = self._is_rules and not is_ours(function)
-        self._is_guarded = is_theirs or (was_guarded and "is_unchecked" not in vars(function))
+        self._is_guarded = was_guarded and "is_unchecked" not in vars(function)
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")

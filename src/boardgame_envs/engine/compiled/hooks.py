@@ -13,6 +13,10 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from boardgame_envs.authoring.introspection import declared_options, overrides
+from boardgame_envs.authoring.layout import HEADER, Layout, Member, point_at
+from boardgame_envs.authoring.position import Position
+from boardgame_envs.authoring.rules import Rules
 from boardgame_envs.engine.compiled import library
 from boardgame_envs.engine.compiled.compiler import Compiler, as_array, call_function
 from boardgame_envs.engine.compiled.faults import SEE_CHECK_GAME
@@ -22,9 +26,6 @@ from boardgame_envs.engine.compiled.records import RecordType
 from boardgame_envs.engine.compiled.sources import Sources, is_engine, names_in, source_digest
 from boardgame_envs.engine.errors import RulesError
 from boardgame_envs.engine.options import choices_of
-from boardgame_envs.engine.position import Position
-from boardgame_envs.engine.rules import Rules, declared_options, overrides
-from boardgame_envs.engine.storage import HEADER, Layout, Member, point_at
 
 _CACHE = types.int16[:, ::1]
 HOOKS: dict[str, tuple[Any, ...]] = {

@@ -13,7 +13,7 @@ def kernel(function: Function) -> Function:
 
 
 def unchecked(function: Function) -> Function:
-    """For code of our own that is known to be right: neither it nor what it calls is guarded."""
+    """For code that is known to be right: neither it nor what it calls is guarded."""
     vars(function)["is_unchecked"] = True
     return kernel(function)
 

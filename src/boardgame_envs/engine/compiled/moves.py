@@ -2,12 +2,12 @@
 
 import math
 
+from boardgame_envs.authoring.position import Position
 from boardgame_envs.engine.compiled import arrays, hooks
 from boardgame_envs.engine.compiled.faults import SEE_CHECK_GAME
 from boardgame_envs.engine.compiled.kernel import kernel
 from boardgame_envs.engine.compiled.layout import CHANCE, GAME_OVER, Array, Record
 from boardgame_envs.engine.errors import RulesError
-from boardgame_envs.engine.position import Position
 
 NO_ACTION = f"a seat is to act, but has no legal action{SEE_CHECK_GAME}"
 NO_ODDS = (

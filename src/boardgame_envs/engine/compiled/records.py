@@ -11,11 +11,11 @@ from numba.core.errors import TypingError
 from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import lower_getattr_generic, lower_setattr_generic, register_model
 
+from boardgame_envs.authoring.layout import Extent, Layout, Member, is_enum
+from boardgame_envs.authoring.position import Record
 from boardgame_envs.engine.compiled import guards
 from boardgame_envs.engine.compiled.sources import attributes_of
 from boardgame_envs.engine.errors import unknown
-from boardgame_envs.engine.position import Record
-from boardgame_envs.engine.storage import Extent, Layout, Member, is_enum
 
 if TYPE_CHECKING:
     from boardgame_envs.engine.compiled.compiler import Compiler

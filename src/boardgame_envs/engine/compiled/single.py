@@ -5,6 +5,7 @@ from typing import Any
 from numba import types
 from numba.extending import intrinsic
 
+from boardgame_envs.authoring.position import Position
 from boardgame_envs.engine.compiled import hooks, moves
 from boardgame_envs.engine.compiled.dice import weighted
 from boardgame_envs.engine.compiled.entries import PYTHON_LIST, quick_entry
@@ -24,7 +25,6 @@ from boardgame_envs.engine.compiled.layout import (
     Planes,
     Record,
 )
-from boardgame_envs.engine.position import Position
 
 REFUSED = -3
 

@@ -18,7 +18,7 @@ from typing import Any
 
 import numpy as np
 
-from boardgame_envs.engine.storage import Layout, signature_of
+from boardgame_envs.authoring.layout import Layout, signature_of
 
 _LIBRARIES = {"numpy", "numba", "llvmlite", "scipy"}
 _OURS = __name__.partition(".")[0] + "."

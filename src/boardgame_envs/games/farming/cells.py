@@ -5,13 +5,12 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from boardgame_envs import kernel
-from boardgame_envs.engine.compiled.bits import count as count
-from boardgame_envs.engine.compiled.bits import first as first
+from boardgame_envs import intrinsics, kernel
 from boardgame_envs.games.farming.options import Setup
 
 Cells: TypeAlias = Any
 """An int64. Cell 63 is its sign bit, so compare a set only with 0."""
+count, first = intrinsics.count_bits, intrinsics.first_bit
 
 
 @kernel

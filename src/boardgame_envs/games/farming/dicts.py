@@ -2,17 +2,16 @@
 
 from typing import Any
 
-from boardgame_envs.engine.untrusted import Field
-from boardgame_envs.games.farming import rules, table
+from boardgame_envs import JsonValue
+from boardgame_envs.games.farming import farms, rules
 from boardgame_envs.games.farming.cells import Cells, as_list, as_set, count, has, only
 from boardgame_envs.games.farming.options import Setup
 from boardgame_envs.games.farming.position import (
     OFF_THE_LAND,
-    PLANT_DIE,
     WALK_DIE,
     Farm,
     Phase,
-    Table,
+    Village,
     Weather,
 )
 
@@ -22,14 +21,13 @@ _KINDS = ["basic", "advanced"]
 _GROWTH = ("seeds", "sprouts", "mature")
 _FLAGS = ("bankrupt", "advanced_unlocked", "basic_sold", "advanced_sold")
 _SET_UP = (Phase.PLACE_DOG, Phase.FIRST_SEEDS, Phase.PICK_STARTER)
-_MAX_MONEY = 1_000_000
 
 
 def coordinates(setup: Setup, cell: int) -> list[int] | None:
     return None if cell == OFF_THE_LAND else list(divmod(int(cell), setup.cols))
 
 
-def write_position(setup: Setup, state: Table) -> dict[str, Any]:
+def write_position(setup: Setup, state: Village) -> dict[str, Any]:
     return {
         "round": state.round_number,
         "weather": None if state.weather == Weather.UNSPUN else _WEATHER[state.weather],
@@ -44,8 +42,8 @@ def write_position(setup: Setup, state: Table) -> dict[str, Any]:
     }
 
 
-def _write_player(setup: Setup, state: Table, seat: int) -> dict[str, Any]:
-    farm, victim = state.farms[seat], state.farms[table.opponent_of(setup, state, seat)]
+def _write_player(setup: Setup, state: Village, seat: int) -> dict[str, Any]:
+    farm, victim = state.farms[seat], state.farms[farms.opponent_of(setup, state, seat)]
     return {
         "money": farm.money,
         "opening_money": farm.opening_money,
@@ -63,16 +61,13 @@ def _write_player(setup: Setup, state: Table, seat: int) -> dict[str, Any]:
     }
 
 
-def read_position(setup: Setup, position: Field, state: Table) -> None:
-    last_seat = setup.num_players - 1
+def read_position(setup: Setup, position: JsonValue, state: Village) -> None:
     phase = Phase(position["phase"].choice(_PHASES))
-    state.round_number = position["round"].integer(0, setup.max_rounds)
+    setup.read_field(state, "round_number", position["round"])
     weather = position["weather"]
     state.weather = Weather.UNSPUN if weather.is_null else Weather(weather.choice(_WEATHER))
-    state.turn = position["turn"].integer(0, last_seat)
-    state.starter = position["starter"].integer(0, last_seat)
-    state.die = position["die"].integer(0, PLANT_DIE)
-    state.to_do = position["to_do"].integer(0, setup.cells)
+    for name in ("turn", "starter", "die", "to_do"):
+        setup.read_field(state, name, position[name])
     players = position["players"].items(setup.num_players)
     keys = _write_player(setup, state, 0)
     for seat, player in enumerate(players):
@@ -88,7 +83,7 @@ def read_position(setup: Setup, position: Field, state: Table) -> None:
     farm = state.farms[state.turn]
     # A plant that was edited away takes its marks with it.
     state.new_seeds = _read_cells(setup, position["new_seeds"]) & farm.seeds
-    state.watered = _read_cells(setup, position["watered"]) & table.plants(farm)
+    state.watered = _read_cells(setup, position["watered"]) & farms.plants(farm)
     _check_phase(setup, position, state, phase)
     if phase == Phase.OVER:
         rules.close_round(setup, state)
@@ -96,33 +91,27 @@ def read_position(setup: Setup, position: Field, state: Table) -> None:
     rules.enter(setup, state, phase)
 
 
-def _read_cell(setup: Setup, item: Field) -> int:
+def _read_cell(setup: Setup, item: JsonValue) -> int:
     return item.grid_index(setup.rows, setup.cols)
 
 
-def _read_cells(setup: Setup, items: Field) -> Cells:
+def _read_cells(setup: Setup, items: JsonValue) -> Cells:
     return as_set(_read_cell(setup, item) for item in items.items(0, setup.cells))
 
 
-def _read_farm(setup: Setup, player: Field, farm: Farm) -> None:
-    farm.money = player["money"].integer(0, _MAX_MONEY)
-    farm.opening_money = player["opening_money"].integer(0, _MAX_MONEY)
+def _read_farm(setup: Setup, player: JsonValue, farm: Farm) -> None:
+    for name in ("money", "opening_money", "basic_price", "advanced_price", *_FLAGS):
+        setup.read_field(farm, name, player[name])
     farm.dog = OFF_THE_LAND if player["dog"].is_null else _read_cell(setup, player["dog"])
-    farm.basic_price = player["basic_price"].integer(setup.basic_floor, setup.basic_price)
-    farm.advanced_price = player["advanced_price"].integer(
-        setup.advanced_floor, setup.advanced_price
-    )
     is_step = (setup.advanced_price - farm.advanced_price) % 2 == 0
     parity = "odd" if setup.advanced_price % 2 else "even"
     player["advanced_price"].require(
         is_step or farm.advanced_price == setup.advanced_floor, f"must be {parity}"
     )
-    for name in _FLAGS:
-        setattr(farm, name, player[name].boolean())
     for plant in player["plants"].items(0, setup.cells):
         row, col, kind, growth = plant.items(4)
         cell = only(row.integer(0, setup.rows - 1) * setup.cols + col.integer(0, setup.cols - 1))
-        plant.require(table.plants(farm) & cell == 0, "is on a cell that already has a plant")
+        plant.require(farms.plants(farm) & cell == 0, "is on a cell that already has a plant")
         stage = _GROWTH[growth.integer(0, 2)]
         setattr(farm, stage, getattr(farm, stage) | cell)
         farm.advanced |= cell * kind.choice(_KINDS)
@@ -130,20 +119,20 @@ def _read_farm(setup: Setup, player: Field, farm: Farm) -> None:
         player.refuse("has Advanced crops, but advanced_crops is off")
 
 
-def _read_pest(setup: Setup, pest: Field, state: Table, seat: int) -> None:
+def _read_pest(setup: Setup, pest: JsonValue, state: Village, seat: int) -> None:
     if not pest.is_null:
         pest.require(not state.finished[seat], "must be null for a player who has left")
-        victim = state.farms[table.opponent_of(setup, state, seat)]
+        victim = state.farms[farms.opponent_of(setup, state, seat)]
         victim.pest = _read_cell(setup, pest)
         pest.require(victim.pest != victim.dog, "is on the opponent's dog")
 
 
-def _check_player(setup: Setup, player: Field, state: Table, seat: int, phase: Phase) -> None:
+def _check_player(setup: Setup, player: JsonValue, state: Village, seat: int, phase: Phase) -> None:
     farm, has_left = state.farms[seat], state.finished[seat]
     player["money"].require(not (farm.bankrupt and farm.money), "must be 0 when bankrupt")
     waits_to_set_up = phase in _SET_UP[:2] and seat > state.turn - (phase == Phase.PLACE_DOG)
     if has_left or waits_to_set_up:
-        is_bare = farm.dog == OFF_THE_LAND and table.plants(farm) == 0
+        is_bare = farm.dog == OFF_THE_LAND and farms.plants(farm) == 0
         player.require(is_bare, "can have no dog or plants before set-up or after leaving")
     else:
         player["dog"].require(farm.dog != OFF_THE_LAND, "must be on a cell")
@@ -154,7 +143,7 @@ def _check_player(setup: Setup, player: Field, state: Table, seat: int, phase: P
     player["has_left"].require(farm.bankrupt or not has_left, "is true, but not bankrupt")
 
 
-def _check_phase(setup: Setup, position: Field, state: Table, phase: Phase) -> None:
+def _check_phase(setup: Setup, position: JsonValue, state: Village, phase: Phase) -> None:
     """Refuse a position whose step could not be carried out."""
     name = repr(_PHASES[phase])
     is_set_up = phase in _SET_UP
@@ -171,7 +160,7 @@ def _check_phase(setup: Setup, position: Field, state: Table, phase: Phase) -> N
     position["watered"].require(
         phase == Phase.WATER or not state.watered, f"must be empty in {name}"
     )
-    free = count(table.free_cells(setup, farm))
+    free = count(farms.free_cells(setup, farm))
     affordable = min(free, farm.money // setup.basic_cost, setup.max_seeds - count(state.new_seeds))
     most_to_do = {
         Phase.FIRST_SEEDS: free,
@@ -184,11 +173,11 @@ def _check_phase(setup: Setup, position: Field, state: Table, phase: Phase) -> N
         fewest <= to_do <= most_to_do.get(phase, 0), f"cannot be done, in phase {name}"
     )
     is_possible = {
-        Phase.SPIN: state.turn == table.first_to_play(setup, state),
+        Phase.SPIN: state.turn == farms.first_to_play(setup, state),
         Phase.BUY: state.round_number > 1 and rules.can_buy(setup, state),
         Phase.FAILURE_ROLL: state.weather == Weather.CROP_FAILURE and rules.old_plants(state) != 0,
         Phase.PULL: state.weather == Weather.CROP_FAILURE,
-        Phase.WATER_ROLL: state.weather != Weather.RAIN and table.immature(farm) != 0,
+        Phase.WATER_ROLL: state.weather != Weather.RAIN and farms.immature(farm) != 0,
         Phase.WATER: state.weather != Weather.RAIN,
         Phase.MOVE_PEST: 1 <= state.die <= WALK_DIE,
         Phase.DOG_ROLL: state.round_number > 1,

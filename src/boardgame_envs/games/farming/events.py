@@ -3,14 +3,21 @@
 from collections.abc import Iterator
 
 from boardgame_envs import Event
-from boardgame_envs.games.farming import market, rules, table
+from boardgame_envs.games.farming import farms, market, rules
 from boardgame_envs.games.farming.cells import count, first, has, only
 from boardgame_envs.games.farming.options import Setup
-from boardgame_envs.games.farming.position import OFF_THE_LAND, Action, Farm, Phase, Table, Weather
+from boardgame_envs.games.farming.position import (
+    OFF_THE_LAND,
+    Action,
+    Farm,
+    Phase,
+    Village,
+    Weather,
+)
 from boardgame_envs.games.farming.text import agent, plant_name
 
 
-def events(setup: Setup, before: Table, move: int, after: Table) -> Iterator[Event]:
+def events(setup: Setup, before: Village, move: int, after: Village) -> Iterator[Event]:
     kind, cell = divmod(move, setup.cells) if before.to_act >= 0 else (None, OFF_THE_LAND)
     land = int(rules.land_in_play(setup, before))
     yield from _on_the_cell(setup, before, after, kind, cell, land)
@@ -25,10 +32,10 @@ def events(setup: Setup, before: Table, move: int, after: Table) -> Iterator[Eve
 
 
 def _on_the_cell(
-    setup: Setup, before: Table, after: Table, kind: int | None, cell: int, land: int
+    setup: Setup, before: Village, after: Village, kind: int | None, cell: int, land: int
 ) -> Iterator[Event]:
     old, new, place = before.farms[land], after.farms[land], divmod(cell, setup.cols)
-    if kind in (Action.PULL, Action.MOVE_PEST) and has(table.plants(old), cell):
+    if kind in (Action.PULL, Action.MOVE_PEST) and has(farms.plants(old), cell):
         plant = f"{agent(land)}'s {plant_name(old, cell)}"
         if kind == Action.PULL:
             yield Event(f"The crop failure destroys {plant}", "Pulled up", place, land)
@@ -42,9 +49,9 @@ def _on_the_cell(
         yield Event(f"{agent(land)} pays ${bill} to water {plants}", f"Water −${bill}", seat=land)
 
 
-def _at_market(setup: Setup, after: Table, seat: int, old: Farm, taken: int) -> Iterator[Event]:
+def _at_market(setup: Setup, after: Village, seat: int, old: Farm, taken: int) -> Iterator[Event]:
     new, name = after.farms[seat], agent(seat)
-    crop = table.plants(old) & ~table.plants(new) & ~taken
+    crop = farms.plants(old) & ~farms.plants(new) & ~taken
     if after.weather == Weather.RAIN and (crop or new.sprouts or new.mature != old.mature):
         yield Event(f"The rain grows {name}'s plants", seat=seat)
     if crop:
@@ -67,7 +74,7 @@ def _at_market(setup: Setup, after: Table, seat: int, old: Farm, taken: int) -> 
         yield Event(f"{name} unlocks Advanced seeds", "Advanced unlocked", seat=seat)
 
 
-def _bankruptcy(setup: Setup, before: Table, move: int, seat: int) -> Event:
+def _bankruptcy(setup: Setup, before: Village, move: int, seat: int) -> Event:
     farm = before.farms[seat]
     if before.phase == Phase.WATER_ROLL and seat == before.turn:
         debt = f"${rules.water_bill(setup, farm, move)} for water"

@@ -2,22 +2,22 @@
 
 from collections.abc import Mapping, Sequence
 from importlib import resources
+from importlib.resources.abc import Traversable
 from typing import Any, ClassVar
 
-from boardgame_envs import register
-from boardgame_envs.engine.rules import Outline, square_outlines
+from boardgame_envs import Outline, register
 from boardgame_envs.games.farming import (
     dicts,
     events,
+    geometry,
     greedy,
-    land,
     observations,
     rulebook,
     rules,
     text,
 )
 from boardgame_envs.games.farming.options import Setup, check_options
-from boardgame_envs.games.farming.position import PLANT_DIE, Action, Table
+from boardgame_envs.games.farming.position import PLANT_DIE, Action, Village
 
 
 @register("farming-v0")
@@ -51,7 +51,7 @@ class Farming(Setup):
 
     def prepare(self) -> None:
         check_options(self)
-        land.survey(self)
+        geometry.survey(self)
         self.zero_sum = self.num_players == 2
         self.bare_lands = observations.bare_lands(self)
         self.actions = text.action_names(self.rows, self.cols)
@@ -64,29 +64,29 @@ class Farming(Setup):
         # The rounds run out first: there are fewer rolls than decisions.
         self.max_moves = 2 * self.max_decisions
 
-    def round_of(self, state: Table) -> int:
+    def round_of(self, state: Village) -> int:
         return state.round_number
 
-    def starter_of(self, state: Table) -> int:
+    def starter_of(self, state: Village) -> int:
         return state.starter
 
-    def score_of(self, state: Table, team: int) -> float:
+    def score_of(self, state: Village, team: int) -> float:
         return state.farms[team].money
 
-    def place_of(self, state: Table, action: int) -> tuple[int, int] | None:
+    def place_of(self, state: Village, action: int) -> tuple[int, int] | None:
         kind, cell = divmod(action, self.cells)
         return None if kind == Action.STOP_BUYING else divmod(cell, self.cols)
 
-    def activity_of(self, state: Table, action: int) -> str:
+    def activity_of(self, state: Village, action: int) -> str:
         kind = action // self.cells
         if kind in (Action.MOVE_PEST, Action.MOVE_DOG):
             return "Pests" if kind == Action.MOVE_PEST else "Dogs"
         return "Planting, watering and pulling"
 
     def outlines(self) -> list[Outline]:
-        return square_outlines(self.rows, self.cols)
+        return Outline.squares(self.rows, self.cols)
 
-    def scene(self) -> Any:
+    def scene(self) -> type[Any]:
         from boardgame_envs.games.farming.scene import FarmingScene
 
         return FarmingScene
@@ -100,5 +100,5 @@ class Farming(Setup):
         return [*latest, *[{"variant": "playtest_2"}] * 2]
 
     @classmethod
-    def pretrained(cls) -> Mapping[int, Any]:
+    def pretrained(cls) -> Mapping[int, Traversable]:
         return {v: resources.files(__package__) / f"pretrained-v{v}.safetensors" for v in (0, 1)}

@@ -1,7 +1,7 @@
 """`greedy-v0`: a scripted player. Papers quote it, so its choices must never change."""
 
 from boardgame_envs import kernel
-from boardgame_envs.games.farming import rules, table
+from boardgame_envs.games.farming import farms, rules
 from boardgame_envs.games.farming.cells import beside, count, first, has, only, without_first
 from boardgame_envs.games.farming.observations import odds_of_hitting
 from boardgame_envs.games.farming.options import Setup
@@ -11,13 +11,13 @@ from boardgame_envs.games.farming.position import (
     Action,
     Farm,
     Phase,
-    Table,
+    Village,
     Weather,
 )
 
 
 @kernel
-def greedy_action(setup: Setup, state: Table) -> int:
+def greedy_action(setup: Setup, state: Village) -> int:
     kind, cells = rules.choices(setup, state)
     farm = state.farms[rules.land_in_play(setup, state)]
     if state.phase == Phase.BUY:
@@ -40,11 +40,11 @@ def greedy_action(setup: Setup, state: Table) -> int:
 
 
 @kernel
-def _water_money(setup: Setup, state: Table, farm: Farm) -> int:
+def _water_money(setup: Setup, state: Village, farm: Farm) -> int:
     """Enough for the worst roll with one more seed, and for next turn's seed."""
     if state.weather == Weather.RAIN and farm.sprouts != 0:
         return 0
-    return min(PLANT_DIE, count(table.immature(farm)) + 1) * setup.water_cost + setup.basic_cost
+    return min(PLANT_DIE, count(farms.immature(farm)) + 1) * setup.water_cost + setup.basic_cost
 
 
 @kernel
@@ -55,8 +55,8 @@ def _worth(farm: Farm, cell: int) -> float:
 
 
 @kernel
-def _appeal(setup: Setup, state: Table, farm: Farm, cell: int) -> float:
-    phase, plants = state.phase, table.plants(farm)
+def _appeal(setup: Setup, state: Village, farm: Farm, cell: int) -> float:
+    phase, plants = state.phase, farms.plants(farm)
     danger = float(setup.pest_odds[farm.pest, cell])
     central = float(setup.centrality[cell])
     if phase == Phase.PLACE_DOG:

@@ -2,11 +2,11 @@
 
 from boardgame_envs import kernel
 from boardgame_envs.games.farming.cells import Cells, count, first, group_around
+from boardgame_envs.games.farming.farms import clear
 from boardgame_envs.games.farming.options import Setup
 from boardgame_envs.games.farming.position import (
     Farm,
 )
-from boardgame_envs.games.farming.table import clear
 
 
 @kernel

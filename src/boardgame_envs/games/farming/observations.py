@@ -3,16 +3,7 @@
 import numpy as np
 
 from boardgame_envs import Array, SlotGroup, kernel
-from boardgame_envs.engine.compiled import arrays
-from boardgame_envs.engine.compiled.kernel import unchecked
-from boardgame_envs.engine.compiled.layout import (
-    Record,
-    feature_names,
-    fields_of,
-    plane_highs,
-    record,
-)
-from boardgame_envs.games.farming import rules, table
+from boardgame_envs.games.farming import farms, rules
 from boardgame_envs.games.farming.cells import Cells, beside, count, first, has, only, without_first
 from boardgame_envs.games.farming.options import Setup
 from boardgame_envs.games.farming.position import (
@@ -21,12 +12,20 @@ from boardgame_envs.games.farming.position import (
     Action,
     Farm,
     Phase,
-    Table,
+    Village,
     Weather,
 )
+from boardgame_envs.games.features import (
+    Features,
+    feature_names,
+    fields_of,
+    plane_highs,
+    record,
+)
+from boardgame_envs.intrinsics import cast, copy, unchecked
 
 _PHASE_NAMES = [phase.name.lower() for phase in Phase]
-_TABLE_PLANES = record(
+_SHARED_PLANES = record(
     *fields_of("?", " ".join(f"phase_{name}" for name in _PHASE_NAMES)),
     *fields_of("?", "rain dry crop_failure new_seed watered"),
     *fields_of("u1", "my_seat die to_do"),
@@ -40,7 +39,7 @@ _FARM_PLANES = record(
     ("basic_price", "<u2"),
     *fields_of("<u4", "money opening_money"),
 )
-_TABLE_BYTES, _FARM_BYTES = _TABLE_PLANES.itemsize, _FARM_PLANES.itemsize
+_SHARED_BYTES, _FARM_BYTES = _SHARED_PLANES.itemsize, _FARM_PLANES.itemsize
 
 _FARM = record(
     *fields_of("f4", "money pocket_money near_goal bankrupt yet_to_play"),
@@ -64,7 +63,7 @@ _FACE = np.float32(1 / WALK_DIE)
 
 def name_planes(num_players: int) -> dict[str, int]:
     """Farms go clockwise from the observer's, which is `farm[0]`."""
-    highs = plane_highs(_TABLE_PLANES)
+    highs = plane_highs(_SHARED_PLANES)
     for offset in range(num_players):
         highs |= plane_highs(_FARM_PLANES, f"farm[{offset}].")
     return highs
@@ -89,37 +88,37 @@ def _clockwise(setup: Setup, start: int, seat: int) -> int:
 
 
 @kernel
-def _farm_planes(out: Array, start: int) -> Record:
-    return arrays.cast(out[start : start + _FARM_BYTES], _FARM_PLANES)[0]
+def _farm_planes(out: Array, start: int) -> Features:
+    return cast(out[start : start + _FARM_BYTES], _FARM_PLANES)[0]
 
 
 @kernel
-def _table_planes(out: Array, start: int) -> Record:
-    return arrays.cast(out[start : start + _TABLE_BYTES], _TABLE_PLANES)[0]
+def _shared_planes(out: Array, start: int) -> Features:
+    return cast(out[start : start + _SHARED_BYTES], _SHARED_PLANES)[0]
 
 
 @unchecked
-def observe_planes(setup: Setup, state: Table, seat: int, out: Array) -> None:
-    out = arrays.cast(out, np.uint8)
-    channels = _TABLE_BYTES + setup.num_players * _FARM_BYTES
+def observe_planes(setup: Setup, state: Village, seat: int, out: Array) -> None:
+    out = cast(out, np.uint8)
+    channels = _SHARED_BYTES + setup.num_players * _FARM_BYTES
     _write_counts(setup, state, seat, out[:channels])
     # Counts are the same in every cell. Each copy doubles the cells that hold them.
     filled = channels
     while filled < len(out):
-        arrays.copy(out[: min(filled, len(out) - filled)], out[filled:])
+        copy(out[: min(filled, len(out) - filled)], out[filled:])
         filled *= 2
     marked = state.new_seeds | state.watered
     while marked != 0:
         cell = first(marked)
         marked = without_first(marked)
-        shared = _table_planes(out, cell * channels)
+        shared = _shared_planes(out, cell * channels)
         shared.new_seed, shared.watered = has(state.new_seeds, cell), has(state.watered, cell)
     for owner in range(setup.num_players):
         farm, offset = (
             state.farms[owner],
-            _TABLE_BYTES + _clockwise(setup, seat, owner) * _FARM_BYTES,
+            _SHARED_BYTES + _clockwise(setup, seat, owner) * _FARM_BYTES,
         )
-        occupied = table.plants(farm) | only(farm.dog) | only(farm.pest)
+        occupied = farms.plants(farm) | only(farm.dog) | only(farm.pest)
         while occupied != 0:
             cell = first(occupied)
             occupied = without_first(occupied)
@@ -127,28 +126,28 @@ def observe_planes(setup: Setup, state: Table, seat: int, out: Array) -> None:
 
 
 @kernel
-def _write_contents(farm: Farm, cell: int, out: Record) -> None:
+def _write_contents(farm: Farm, cell: int, out: Features) -> None:
     out.seed, out.sprout = has(farm.seeds, cell), has(farm.sprouts, cell)
     out.mature, out.advanced = has(farm.mature, cell), has(farm.advanced, cell)
     out.dog, out.pest = farm.dog == cell, farm.pest == cell
 
 
 @kernel
-def _write_weather(state: Table, out: Record) -> None:
+def _write_weather(state: Village, out: Features) -> None:
     out.rain, out.dry = state.weather == Weather.RAIN, state.weather == Weather.DRY
     out.crop_failure = state.weather == Weather.CROP_FAILURE
 
 
 @kernel
-def _write_counts(setup: Setup, state: Table, seat: int, out: Array) -> None:
+def _write_counts(setup: Setup, state: Village, seat: int, out: Array) -> None:
     out[int(Phase.OVER if state.forfeited else state.phase)] = 1
-    shared = _table_planes(out, 0)
+    shared = _shared_planes(out, 0)
     _write_weather(state, shared)
     shared.my_seat, shared.die, shared.to_do = seat, state.die, state.to_do
     shared.round_number = state.round_number
     for owner in range(setup.num_players):
         farm = state.farms[owner]
-        shown = _farm_planes(out, _TABLE_BYTES + _clockwise(setup, seat, owner) * _FARM_BYTES)
+        shown = _farm_planes(out, _SHARED_BYTES + _clockwise(setup, seat, owner) * _FARM_BYTES)
         shown.has_turn = owner == state.turn
         shown.is_starter = owner == state.starter and state.round_number > 0
         shown.bankrupt, shown.has_left = farm.bankrupt, state.finished[owner]
@@ -174,7 +173,7 @@ def odds_of_hitting(reach: Array, targets: Cells) -> np.float32:
 
 
 @kernel
-def _describe_farm(setup: Setup, state: Table, owner: int, out: Record) -> None:
+def _describe_farm(setup: Setup, state: Village, owner: int, out: Features) -> None:
     farm = state.farms[owner]
     out.money, out.pocket_money = _share(farm.money, setup.goal), _share(farm.money, 16)
     out.near_goal = 1 - _share(max(0, setup.goal - farm.money), 32)
@@ -193,7 +192,7 @@ def _describe_farm(setup: Setup, state: Table, owner: int, out: Record) -> None:
     worth = count(ripening & ~farm.advanced) * farm.basic_price
     out.ripening_worth = _share(worth + count(ripening & farm.advanced) * farm.advanced_price, 64)
     out.pest_inside = farm.pest != OFF_THE_LAND
-    exposed = table.plants(farm) & ~only(farm.dog)
+    exposed = farms.plants(farm) & ~only(farm.dog)
     out.pest_threat = odds_of_hitting(setup.pest_reach[farm.pest], exposed)
     out.catch_odds = odds_of_hitting(setup.dog_reach[farm.dog], only(farm.pest))
 
@@ -218,8 +217,8 @@ def _count_in(cell: int, first: Cells, second: Cells, third: Cells, fourth: Cell
 @kernel
 def _describe_land(setup: Setup, farm: Farm, out: Array) -> None:
     """Each cell: what is on it, who can land on it next, and what a pest on it could reach."""
-    arrays.copy(setup.bare_lands[farm.pest], out)
-    cells, plants = arrays.cast(out, _CELL), table.plants(farm)
+    copy(setup.bare_lands[farm.pest], out)
+    cells, plants = cast(out, _CELL), farms.plants(farm)
     # Walks can be reversed, so a pest can raid a plant from wherever it could walk to from there.
     raid_1 = raid_2 = raid_3 = raid_4 = 0
     left = plants | only(farm.dog)
@@ -243,17 +242,17 @@ def _describe_land(setup: Setup, farm: Farm, out: Array) -> None:
 
 
 @unchecked
-def observe_vector(setup: Setup, state: Table, seat: int, out: Array) -> None:
+def observe_vector(setup: Setup, state: Village, seat: int, out: Array) -> None:
     """The cells are those of the land that the observer must decide about, or else its own."""
-    overview = arrays.cast(out[:_OVERVIEW_SIZE], _OVERVIEW)[0]
+    overview = cast(out[:_OVERVIEW_SIZE], _OVERVIEW)[0]
     if state.phase < Phase.PICK_STARTER:
         out[int(state.phase)] = 1
-    opponent = attacker = richest = table.opponent_of(setup, state, seat)
+    opponent = attacker = richest = farms.opponent_of(setup, state, seat)
     rival, players = opponent, 1
     for _step in range(setup.num_players - 1):
         attacker, players = rival, players + 1
         richest = rival if state.farms[rival].money > state.farms[richest].money else richest
-        rival = table.opponent_of(setup, state, rival)
+        rival = farms.opponent_of(setup, state, rival)
         if (rival == seat) | (rival == opponent):
             break
     _write_weather(state, overview)

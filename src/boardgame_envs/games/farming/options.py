@@ -3,8 +3,7 @@
 from typing import Any, Literal
 
 from boardgame_envs import Array, OptionError, Rules, field
-from boardgame_envs.engine.options import at_most
-from boardgame_envs.games.farming.position import MAX_PLAYERS, MAX_SIDE, Table
+from boardgame_envs.games.farming.position import MAX_PLAYERS, MAX_SIDE, Village
 
 MOST, DEAREST = 10_000, 255
 VARIANTS: dict[str, dict[str, Any]] = {
@@ -23,7 +22,7 @@ VARIANTS: dict[str, dict[str, Any]] = {
 }
 
 
-class Setup(Rules[Table]):
+class Setup(Rules[Village]):
     variant: str = field("latest", presets=VARIANTS)
     num_players: int = field(2, low=2, high=MAX_PLAYERS, counts_seats=True)
     rows: int = field(5, low=3, high=MAX_SIDE)
@@ -42,15 +41,17 @@ class Setup(Rules[Table]):
     """Weights for rain, dry and crop failure."""
     pest_entry: Literal["far_row", "any_edge"] = "far_row"
     max_rounds: int = field(200, low=1, high=MOST)
-    basic_cost: int = field(1, low=1, high=DEAREST)
+    basic_cost: int = field(1, low=1, high="advanced_cost")
     advanced_cost: int = field(3, low=1, high=DEAREST)
     water_cost: int = field(1, low=1, high=DEAREST)
     advanced_price: int = field(12, low=1, high=DEAREST)
     advanced_floor: int = field(6, low=1, high="advanced_price")
     unlock: Literal["sale", "price"] = "sale"
 
-    # Worked out in land.py.
+    # Worked out in geometry.py.
     cells: int
+    last_cell: int
+    last_seat: int
     weather_weights: Array
     weather_odds: Array
     # Sets of cells.
@@ -69,9 +70,10 @@ class Setup(Rules[Table]):
 
 
 def check_options(setup: Setup) -> None:
+    cells = setup.rows * setup.cols
     for name in ("start_seeds", "min_plants", "harvest_group"):
-        at_most(name, getattr(setup, name), "rows * cols", setup.rows * setup.cols)
-    at_most("basic_cost", setup.basic_cost, "advanced_cost", setup.advanced_cost)
+        if (value := getattr(setup, name)) > cells:
+            raise OptionError(f"{name} ({value}) must not be above rows * cols ({cells})")
     if setup.goal <= setup.start_money:
         raise OptionError(f"goal ({setup.goal}) must be above start_money ({setup.start_money})")
     if not any(setup.spinner):

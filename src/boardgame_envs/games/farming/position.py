@@ -6,6 +6,7 @@ from enum import IntEnum
 from boardgame_envs import Position, Record, field
 
 MAX_SIDE, MAX_PLAYERS = 8, 8
+MAX_MONEY = 1_000_000
 OFF_THE_LAND = -1
 PLANT_DIE, WALK_DIE, DOG_BONUS = 10, 4, 2
 
@@ -58,17 +59,18 @@ class Ending(IntEnum):
 
 class Farm(Record):
     # Sets of cells: the plants of growth 0, 1 and 2, and those among them that are Advanced.
+    # A set uses all 64 bits, and so has no limits.
     seeds: int
     sprouts: int
     mature: int
     advanced: int
-    money: int
-    opening_money: int
-    dog: int = OFF_THE_LAND
-    pest: int = OFF_THE_LAND
+    money: int = field(high=MAX_MONEY)
+    opening_money: int = field(high=MAX_MONEY)
+    dog: int = field(OFF_THE_LAND, high="last_cell")
+    pest: int = field(OFF_THE_LAND, high="last_cell")
     """The pest on this land, which belongs to the player before."""
-    basic_price: int
-    advanced_price: int
+    basic_price: int = field(low="basic_floor", high="basic_price")
+    advanced_price: int = field(low="advanced_floor", high="advanced_price")
     # Whether a crop has had a selling turn at its present price.
     basic_sold: bool
     advanced_sold: bool
@@ -76,17 +78,18 @@ class Farm(Record):
     bankrupt: bool
 
 
-class Table(Position):
-    round_number: int
-    starter: int
+class Village(Position):
+    round_number: int = field(high="max_rounds")
+    starter: int = field(high="last_seat")
     """The seat that opens each round."""
-    turn: int
+    turn: int = field(high="last_seat")
     phase: Phase
     weather: Weather = Weather.UNSPUN
     ending: Ending
-    die: int
-    to_do: int
+    die: int = field(high=PLANT_DIE)
+    to_do: int = field(high="cells")
     """Seeds owed, or plants yet to be planted, pulled or watered."""
+    # Sets of cells.
     new_seeds: int
     watered: int
     farms: Sequence[Farm] = field(per_seat=True)

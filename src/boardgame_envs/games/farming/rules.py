@@ -5,6 +5,15 @@ Each step of a turn either waits, by entering a phase, or calls the next step.
 
 from boardgame_envs import CHANCE, GAME_OVER, Array, kernel
 from boardgame_envs.games.farming.cells import Cells, count, first, only, walk, without_first
+from boardgame_envs.games.farming.farms import (
+    clear,
+    first_to_play,
+    free_cells,
+    grow,
+    immature,
+    opponent_of,
+    plants,
+)
 from boardgame_envs.games.farming.market import sell_mature_crops
 from boardgame_envs.games.farming.options import Setup
 from boardgame_envs.games.farming.position import (
@@ -16,22 +25,13 @@ from boardgame_envs.games.farming.position import (
     Ending,
     Farm,
     Phase,
-    Table,
+    Village,
     Weather,
-)
-from boardgame_envs.games.farming.table import (
-    clear,
-    first_to_play,
-    free_cells,
-    grow,
-    immature,
-    opponent_of,
-    plants,
 )
 
 
 @kernel
-def enter(setup: Setup, state: Table, phase: Phase) -> None:
+def enter(setup: Setup, state: Village, phase: Phase) -> None:
     state.phase = phase
     if phase == Phase.PULL:
         state.to_act = opponent_of(setup, state, state.turn)
@@ -44,7 +44,7 @@ def enter(setup: Setup, state: Table, phase: Phase) -> None:
 # Set-up
 
 
-def set_up(setup: Setup, state: Table) -> None:
+def set_up(setup: Setup, state: Village) -> None:
     for farm in state.farms:
         farm.money = farm.opening_money = setup.start_money
         farm.basic_price, farm.advanced_price = setup.basic_price, setup.advanced_price
@@ -52,7 +52,7 @@ def set_up(setup: Setup, state: Table) -> None:
 
 
 @kernel
-def continue_set_up(setup: Setup, state: Table) -> None:
+def continue_set_up(setup: Setup, state: Village) -> None:
     if state.to_do > 0:
         enter(setup, state, Phase.FIRST_SEEDS)
     elif state.turn + 1 < setup.num_players:
@@ -66,7 +66,7 @@ def continue_set_up(setup: Setup, state: Table) -> None:
 
 
 @kernel
-def start_round(setup: Setup, state: Table) -> None:
+def start_round(setup: Setup, state: Village) -> None:
     state.round_number += 1
     state.weather = Weather.UNSPUN
     state.turn = first_to_play(setup, state)
@@ -76,7 +76,7 @@ def start_round(setup: Setup, state: Table) -> None:
 
 
 @kernel
-def start_turn(setup: Setup, state: Table) -> None:
+def start_turn(setup: Setup, state: Village) -> None:
     farm = state.farms[state.turn]
     if state.round_number == 1:
         face_crop_failure(setup, state)
@@ -89,7 +89,7 @@ def start_turn(setup: Setup, state: Table) -> None:
 
 
 @kernel
-def end_turn(setup: Setup, state: Table) -> None:
+def end_turn(setup: Setup, state: Village) -> None:
     state.new_seeds = state.watered = state.to_do = 0
     following = opponent_of(setup, state, state.turn)
     if following == first_to_play(setup, state):
@@ -100,7 +100,7 @@ def end_turn(setup: Setup, state: Table) -> None:
 
 
 @kernel
-def go_bankrupt(setup: Setup, state: Table) -> None:
+def go_bankrupt(setup: Setup, state: Village) -> None:
     farm = state.farms[state.turn]
     farm.money, farm.bankrupt = 0, True
     end_turn(setup, state)
@@ -121,14 +121,14 @@ def seed_bill(setup: Setup, farm: Farm) -> int:
 
 
 @kernel
-def can_buy(setup: Setup, state: Table) -> bool:
+def can_buy(setup: Setup, state: Village) -> bool:
     farm = state.farms[state.turn]
     has_room = free_cells(setup, farm) != 0 and count(state.new_seeds) < setup.max_seeds
     return has_room and farm.money >= setup.basic_cost
 
 
 @kernel
-def can_buy_advanced(setup: Setup, state: Table) -> bool:
+def can_buy_advanced(setup: Setup, state: Village) -> bool:
     """It must leave enough for each seed that is still owed."""
     farm = state.farms[state.turn]
     still_owed = max(0, state.to_do - 1)
@@ -138,7 +138,7 @@ def can_buy_advanced(setup: Setup, state: Table) -> bool:
 
 
 @kernel
-def buy_seed(setup: Setup, state: Table, cell: int, is_advanced: bool) -> None:
+def buy_seed(setup: Setup, state: Village, cell: int, is_advanced: bool) -> None:
     farm = state.farms[state.turn]
     farm.money -= setup.advanced_cost if is_advanced else setup.basic_cost
     farm.seeds |= only(cell)
@@ -150,7 +150,7 @@ def buy_seed(setup: Setup, state: Table, cell: int, is_advanced: bool) -> None:
 
 
 @kernel
-def continue_buying(setup: Setup, state: Table) -> None:
+def continue_buying(setup: Setup, state: Village) -> None:
     if can_buy(setup, state):
         enter(setup, state, Phase.BUY)
     else:
@@ -161,13 +161,13 @@ def continue_buying(setup: Setup, state: Table) -> None:
 
 
 @kernel
-def old_plants(state: Table) -> Cells:
+def old_plants(state: Village) -> Cells:
     """Seeds planted this turn are safe from crop failure."""
     return plants(state.farms[state.turn]) & ~state.new_seeds
 
 
 @kernel
-def face_crop_failure(setup: Setup, state: Table) -> None:
+def face_crop_failure(setup: Setup, state: Village) -> None:
     if state.weather == Weather.CROP_FAILURE and old_plants(state) != 0:
         enter(setup, state, Phase.FAILURE_ROLL)
     else:
@@ -175,7 +175,7 @@ def face_crop_failure(setup: Setup, state: Table) -> None:
 
 
 @kernel
-def pull_plant(setup: Setup, state: Table, cell: int) -> None:
+def pull_plant(setup: Setup, state: Village, cell: int) -> None:
     clear(state.farms[state.turn], only(cell))
     state.to_do -= 1
     if state.to_do == 0:
@@ -186,12 +186,12 @@ def pull_plant(setup: Setup, state: Table, cell: int) -> None:
 
 
 @kernel
-def thirsty_plants(state: Table) -> Cells:
+def thirsty_plants(state: Village) -> Cells:
     return immature(state.farms[state.turn]) & ~state.watered
 
 
 @kernel
-def grow_crops(setup: Setup, state: Table) -> None:
+def grow_crops(setup: Setup, state: Village) -> None:
     farm = state.farms[state.turn]
     state.new_seeds = 0
     if state.weather == Weather.RAIN:
@@ -213,7 +213,7 @@ def water_bill(setup: Setup, farm: Farm, roll: int) -> int:
 
 
 @kernel
-def pay_for_water(setup: Setup, state: Table, roll: int) -> None:
+def pay_for_water(setup: Setup, state: Village, roll: int) -> None:
     """Water is not optional."""
     farm = state.farms[state.turn]
     state.to_do, bill = plants_to_water(farm, roll), water_bill(setup, farm, roll)
@@ -225,7 +225,7 @@ def pay_for_water(setup: Setup, state: Table, roll: int) -> None:
 
 
 @kernel
-def water_plant(setup: Setup, state: Table, cell: int) -> None:
+def water_plant(setup: Setup, state: Village, cell: int) -> None:
     grow(state.farms[state.turn], only(cell))
     state.watered |= only(cell)
     state.to_do -= 1
@@ -237,7 +237,7 @@ def water_plant(setup: Setup, state: Table, cell: int) -> None:
 
 
 @kernel
-def go_to_market(setup: Setup, state: Table) -> None:
+def go_to_market(setup: Setup, state: Village) -> None:
     state.watered = 0
     sell_mature_crops(setup, state.farms[state.turn])
     enter(setup, state, Phase.PEST_ROLL)
@@ -255,7 +255,7 @@ def pest_walk(setup: Setup, start: int, roll: int) -> Cells:
 
 
 @kernel
-def move_pest(setup: Setup, state: Table, cell: int) -> None:
+def move_pest(setup: Setup, state: Village, cell: int) -> None:
     victim = state.farms[opponent_of(setup, state, state.turn)]
     victim.pest = cell
     clear(victim, only(cell))
@@ -274,7 +274,7 @@ def dog_walk(setup: Setup, start: int, roll: int) -> Cells:
 
 
 @kernel
-def move_dog(setup: Setup, state: Table, cell: int) -> None:
+def move_dog(setup: Setup, state: Village, cell: int) -> None:
     farm = state.farms[state.turn]
     farm.dog = cell
     if farm.pest == cell:
@@ -286,7 +286,7 @@ def move_dog(setup: Setup, state: Table, cell: int) -> None:
 
 
 @kernel
-def close_round(setup: Setup, state: Table) -> None:
+def close_round(setup: Setup, state: Village) -> None:
     solvent = with_money = most = 0
     for farm in state.farms:
         solvent += not farm.bankrupt
@@ -308,7 +308,7 @@ def close_round(setup: Setup, state: Table) -> None:
 
 
 @kernel
-def standing(state: Table, seat: int, ending: Ending) -> int:
+def standing(state: Village, seat: int, ending: Ending) -> int:
     """What decides the winner. A solvent player with $0 still stands above a bankrupt one."""
     if state.finished[seat]:
         return -1
@@ -317,7 +317,7 @@ def standing(state: Table, seat: int, ending: Ending) -> int:
 
 
 @kernel
-def award_game(setup: Setup, state: Table, ending: Ending) -> None:
+def award_game(setup: Setup, state: Village, ending: Ending) -> None:
     """A sole winner gets +1, players tied for the win 0, and everyone else -1."""
     best = winners = 0
     for seat in range(setup.num_players):
@@ -332,7 +332,7 @@ def award_game(setup: Setup, state: Table, ending: Ending) -> None:
 
 
 @kernel
-def dismiss_bankrupt_players(setup: Setup, state: Table) -> None:
+def dismiss_bankrupt_players(setup: Setup, state: Village) -> None:
     for seat in range(setup.num_players):
         farm = state.farms[seat]
         if farm.bankrupt and not state.finished[seat]:
@@ -347,13 +347,13 @@ def dismiss_bankrupt_players(setup: Setup, state: Table) -> None:
 
 
 @kernel
-def land_in_play(setup: Setup, state: Table) -> int:
+def land_in_play(setup: Setup, state: Village) -> int:
     """Whose land the decision at hand is about."""
     return opponent_of(setup, state, state.turn) if state.phase == Phase.MOVE_PEST else state.turn
 
 
 @kernel
-def choices(setup: Setup, state: Table) -> tuple[Action, Cells]:
+def choices(setup: Setup, state: Village) -> tuple[Action, Cells]:
     """The kind of action that is due, and the cells where it is legal."""
     farm, phase = state.farms[land_in_play(setup, state)], state.phase
     if phase == Phase.PLACE_DOG:
@@ -370,7 +370,7 @@ def choices(setup: Setup, state: Table) -> tuple[Action, Cells]:
 
 
 @kernel
-def legal_actions(setup: Setup, state: Table, legal: Array) -> int:
+def legal_actions(setup: Setup, state: Village, legal: Array) -> int:
     """List the legal actions in order, and return how many there are."""
     kind, cells = choices(setup, state)
     total = count(cells)
@@ -389,7 +389,7 @@ def legal_actions(setup: Setup, state: Table, legal: Array) -> int:
 
 
 @kernel
-def apply_action(setup: Setup, state: Table, action: int) -> None:
+def apply_action(setup: Setup, state: Village, action: int) -> None:
     kind, cell = divmod(action, setup.cells)
     if state.phase == Phase.PLACE_DOG:
         state.farms[state.turn].dog = cell
@@ -414,7 +414,7 @@ def apply_action(setup: Setup, state: Table, action: int) -> None:
 
 
 @kernel
-def chance_weights(setup: Setup, state: Table, weights: Array) -> int:
+def chance_weights(setup: Setup, state: Village, weights: Array) -> int:
     """Weigh each outcome of the chance step that is due, and return one more than the highest."""
     if state.phase == Phase.SPIN:
         for weather in range(3):
@@ -433,7 +433,7 @@ def chance_weights(setup: Setup, state: Table, weights: Array) -> int:
 
 
 @kernel
-def apply_outcome(setup: Setup, state: Table, outcome: int) -> None:
+def apply_outcome(setup: Setup, state: Village, outcome: int) -> None:
     phase = state.phase
     if phase == Phase.PICK_STARTER:
         state.starter = outcome

@@ -9,7 +9,7 @@ from typing import Any, cast
 import numpy as np
 
 from boardgame_envs import Array, Event, Game, State
-from boardgame_envs.games.farming import models, rules, table, text
+from boardgame_envs.games.farming import farms, meshes, rules, text
 from boardgame_envs.games.farming.cells import has
 from boardgame_envs.games.farming.options import Setup
 from boardgame_envs.games.farming.position import Phase
@@ -21,11 +21,11 @@ Position = dict[str, Any]
 _ACROSS, _DOWN = 1.35, 2.0
 """Between lands. It leaves room for their numbers, and for a pest to wait."""
 _TABLE_TOP = -0.26
-_CROPS = {"basic": models.corn, "advanced": models.pumpkin}
+_CROPS = {"basic": meshes.corn, "advanced": meshes.pumpkin}
 _WEATHER = ("rain", "dry", "crop_failure")
 _DICE = {
-    "plant die": (models.ten_sided_die, (Phase.PULL, Phase.WATER)),
-    "walk die": (models.four_sided_die, (Phase.MOVE_PEST, Phase.MOVE_DOG)),
+    "plant die": (meshes.ten_sided_die, (Phase.PULL, Phase.WATER)),
+    "walk die": (meshes.four_sided_die, (Phase.MOVE_PEST, Phase.MOVE_DOG)),
 }
 _PROPS = {
     "spinner": "The spinner gives each round's weather",
@@ -86,10 +86,10 @@ class FarmingScene(Scene):
             )
             for index in range(planks)
         ]
-        soils = [models.soil(shade) for shade in (0, 1)]
+        soils = [meshes.soil(shade) for shade in (0, 1)]
         parts += [soils[(row + col) % 2].at(*at) for (_, row, col), at in self._places.items()]
         for seat in self._seats:
-            frame = models.frame(seat, self._rows, self._cols)
+            frame = meshes.frame(seat, self._rows, self._cols)
             parts.append(frame.at(*self._point(seat, 0, 0), _TABLE_TOP))
         return join(*parts)
 
@@ -103,9 +103,9 @@ class FarmingScene(Scene):
         attackers = dict(zip(staying, staying[-1:] + staying[:-1], strict=True))
         for seat, player in enumerate(players):
             has_turn = seat == position["turn"] and position["phase"] != "over"
-            pieces["badge", seat] = Piece(models.badge, (seat, has_turn), *self._badge_point(seat))
+            pieces["badge", seat] = Piece(meshes.badge, (seat, has_turn), *self._badge_point(seat))
             if player["bankrupt"]:
-                pieces["closed", seat] = Piece(models.closed_sign, (), *self._middle(seat))
+                pieces["closed", seat] = Piece(meshes.closed_sign, (), *self._middle(seat))
             if seat in attackers:
                 pieces |= self._land(
                     seat, player, attackers[seat], players[attackers[seat]]["pest"]
@@ -115,7 +115,7 @@ class FarmingScene(Scene):
     def _spinner(self, weather: str | None) -> dict[Any, Piece]:
         """The weather that it shows is the larger, and the arrow points at it."""
         (x, y), edges = self._props["spinner"], tuple(self._sectors.tolist())
-        pieces: dict[Any, Piece] = {("spinner", 0): Piece(models.dial, (edges,), x, y, _TABLE_TOP)}
+        pieces: dict[Any, Piece] = {("spinner", 0): Piece(meshes.dial, (edges,), x, y, _TABLE_TOP)}
         heading = 0.0
         for index, name in enumerate(_WEATHER):
             middle = (edges[index] + edges[index + 1]) / 2
@@ -126,8 +126,8 @@ class FarmingScene(Scene):
                     y - 0.78 * math.cos(math.radians(middle)) - 0.15,
                 )
                 size = 0.52 if name == weather else 0.36
-                pieces["spinner", name] = Piece(models.weather, (name,), *at, -0.2, scale=size)
-        return pieces | {("spinner", "arrow"): Piece(models.arrow, (), x, y, -0.1, heading)}
+                pieces["spinner", name] = Piece(meshes.weather, (name,), *at, -0.2, scale=size)
+        return pieces | {("spinner", "arrow"): Piece(meshes.arrow, (), x, y, -0.1, heading)}
 
     def _land(
         self, seat: int, player: Position, attacker: int, pest: list[int] | None
@@ -150,10 +150,10 @@ class FarmingScene(Scene):
                 _CROPS[kind], (growth,), *standing(cell, -0.24, 1.05)
             )
         if player["dog"]:
-            dog = Piece(models.dog, (seat,), *standing(player["dog"], 0.24, 1.05))
+            dog = Piece(meshes.dog, (seat,), *standing(player["dog"], 0.24, 1.05))
             pieces["dog", seat] = replace(dog, heading=75)
         waiting = (*self._point(seat, -1.08, (self._cols - 1) / 2 - 1), _TABLE_TOP, 0, 1.15)
-        beetle = Piece(models.pest, (attacker,), *(standing(pest, 0.24, 1.15) if pest else waiting))
+        beetle = Piece(meshes.pest, (attacker,), *(standing(pest, 0.24, 1.15) if pest else waiting))
         return pieces | {("pest", attacker): replace(beetle, heading=30)}
 
     def animate(
@@ -174,7 +174,7 @@ class FarmingScene(Scene):
             # Sold: it ripens, and then a coin flies to its owner.
             if progress < 0.5:
                 return [replace(old, arguments=(2,), scale=old.scale * (1 + 0.6 * progress))]
-            coin = Piece(models.coin, (), old.x, old.y, 0.6, scale=1.5)
+            coin = Piece(meshes.coin, (), old.x, old.y, 0.6, scale=1.5)
             x, y = self._badge_point(seat)
             flight = replace(transition, progress=2 * progress - 1)
             return [replace(flight.hop(coin, replace(coin, x=x, y=y), 1.2), heading=0)]
@@ -202,7 +202,7 @@ class FarmingScene(Scene):
 
     def cards(self, state: State) -> list[Card]:
         cards, is_brief = [], len(self._seats) > 3
-        for colour, player in zip(models.SEAT_COLOURS, state.to_dict()["players"], strict=False):
+        for colour, player in zip(meshes.SEAT_COLOURS, state.to_dict()["players"], strict=False):
             detail = f"Sells {'' if is_brief else 'Basic '}at ${player['basic_price']}"
             if player["advanced_unlocked"]:
                 detail += f", {'Adv.' if is_brief else 'Advanced at'} ${player['advanced_price']}"
@@ -238,26 +238,26 @@ class FarmingScene(Scene):
             return f"{text.agent(seat)}'s pest, waiting to come in" if kind == "pest" else ""
         (owner, row, col), position = place, state.position
         farm, cell = position.farms[owner], row * self._cols + col
-        things = [text.plant_name(farm, cell)] if has(table.plants(farm), cell) else []
+        things = [text.plant_name(farm, cell)] if has(farms.plants(farm), cell) else []
         things += ["the dog"] * (farm.dog == cell) + ["a rival's pest"] * (farm.pest == cell)
         return f"{text.agent(owner)}'s cell [{row}, {col}]: {' and '.join(things) or 'empty'}"
 
     def legend(self) -> Sequence[tuple[Piece, str]]:
         advanced = [
-            (Piece(models.pumpkin, (0,)), f"Advanced seed: costs ${self._setup.advanced_cost}"),
-            (Piece(models.pumpkin, (1,)), "Advanced, half-grown"),
-            (Piece(models.pumpkin, (2,)), "Advanced, mature"),
+            (Piece(meshes.pumpkin, (0,)), f"Advanced seed: costs ${self._setup.advanced_cost}"),
+            (Piece(meshes.pumpkin, (1,)), "Advanced, half-grown"),
+            (Piece(meshes.pumpkin, (2,)), "Advanced, mature"),
         ]
         return [
-            (Piece(models.corn, (0,)), f"Basic seed: costs ${self._setup.basic_cost}"),
-            (Piece(models.corn, (1,)), "Basic, half-grown"),
-            (Piece(models.corn, (2,)), "Basic, mature: ready to be sold"),
+            (Piece(meshes.corn, (0,)), f"Basic seed: costs ${self._setup.basic_cost}"),
+            (Piece(meshes.corn, (1,)), "Basic, half-grown"),
+            (Piece(meshes.corn, (2,)), "Basic, mature: ready to be sold"),
             *advanced * self._setup.advanced_crops,
-            (Piece(models.dog, (0,), heading=75), "A dog guards its own land"),
-            (Piece(models.pest, (0,), heading=30), "A pest, in its owner's colour, raids a rival"),
+            (Piece(meshes.dog, (0,), heading=75), "A dog guards its own land"),
+            (Piece(meshes.pest, (0,), heading=30), "A pest, in its owner's colour, raids a rival"),
             (Piece(self.marker, (False,)), "A cell that you can click"),
             *(
-                (Piece(models.weather, (name,)), title)
+                (Piece(meshes.weather, (name,)), title)
                 for name, title in zip(_WEATHER, text.WEATHER_NAMES, strict=False)
             ),
         ]

@@ -1,7 +1,7 @@
 """The farming game in words."""
 
 from boardgame_envs import CHANCE
-from boardgame_envs.games.farming import rules, table
+from boardgame_envs.games.farming import farms, rules
 from boardgame_envs.games.farming.cells import has
 from boardgame_envs.games.farming.dicts import coordinates
 from boardgame_envs.games.farming.options import Setup
@@ -12,7 +12,7 @@ from boardgame_envs.games.farming.position import (
     Ending,
     Farm,
     Phase,
-    Table,
+    Village,
 )
 
 _VERBS = ("plant basic", "plant advanced", "pull", "water", "pest", "dog")
@@ -59,7 +59,7 @@ def action_names(rows: int, cols: int) -> tuple[str, ...]:
     return (*(f"{verb} {cell}" for verb in _VERBS for cell in cells), "stop buying")
 
 
-def position_text(setup: Setup, state: Table) -> str:
+def position_text(setup: Setup, state: Village) -> str:
     stage = f"round {state.round_number} of {setup.max_rounds}" if state.round_number else "set-up"
     starter = f" {agent(state.starter)} starts each round." if state.round_number else ""
     lines = [
@@ -70,7 +70,7 @@ def position_text(setup: Setup, state: Table) -> str:
     return "\n".join([*lines, _LEGEND])
 
 
-def _describe_farm(setup: Setup, state: Table, seat: int) -> list[str]:
+def _describe_farm(setup: Setup, state: Village, seat: int) -> list[str]:
     farm = state.farms[seat]
     if state.finished[seat]:
         return [f"{agent(seat)} has left the game."]
@@ -78,7 +78,7 @@ def _describe_farm(setup: Setup, state: Table, seat: int) -> list[str]:
     lines = [
         f"{agent(seat)}: {'bankrupt' if farm.bankrupt else f'${farm.money}'}. Basic sells for "
         f"${farm.basic_price}, Advanced for ${farm.advanced_price}{lock}. "
-        f"Attacks {agent(table.opponent_of(setup, state, seat))}."
+        f"Attacks {agent(farms.opponent_of(setup, state, seat))}."
         + (" No pest is on this land." if farm.pest == OFF_THE_LAND else ""),
         "     " + "".join(f"{col:<4}" for col in range(setup.cols)),
     ]
@@ -90,13 +90,13 @@ def _describe_farm(setup: Setup, state: Table, seat: int) -> list[str]:
 
 def _symbol(farm: Farm, cell: int) -> str:
     piece = "D" * (cell == farm.dog) + "P" * (cell == farm.pest)
-    if not has(table.plants(farm), cell):
+    if not has(farms.plants(farm), cell):
         return piece or "."
     growth = has(farm.sprouts, cell) + 2 * has(farm.mature, cell)
     return f"{'ba'[has(farm.advanced, cell)]}{growth}{piece}"
 
 
-def prompt(setup: Setup, state: Table) -> str:
+def prompt(setup: Setup, state: Village) -> str:
     phase, owner = state.phase, agent(rules.land_in_play(setup, state))
     if phase in _ROLLS:
         return f"{owner} rolls for {_ROLLS[phase]}"
@@ -118,13 +118,13 @@ def prompt(setup: Setup, state: Table) -> str:
     return f"{agent(state.to_act)} to {task[phase]}"
 
 
-def outcome_name(setup: Setup, state: Table, outcome: int) -> str:
+def outcome_name(setup: Setup, state: Village, outcome: int) -> str:
     if state.phase == Phase.PICK_STARTER:
         return f"{agent(outcome)} starts"
     return WEATHER_NAMES[outcome] if state.phase == Phase.SPIN else f"roll {outcome}"
 
 
-def narrate(setup: Setup, state: Table, move: int) -> str:
+def narrate(setup: Setup, state: Village, move: int) -> str:
     phase = state.phase
     if phase == Phase.PICK_STARTER:
         return f"{agent(move)} starts each round"
@@ -140,7 +140,7 @@ def narrate(setup: Setup, state: Table, move: int) -> str:
     return f"{agent(state.to_act)} {_DEEDS[kind]} {coordinates(setup, cell)}{price}"
 
 
-def ending(setup: Setup, state: Table) -> str:
+def ending(setup: Setup, state: Village) -> str:
     reason, prize = _ENDINGS[state.ending]
     if not prize:
         return reason

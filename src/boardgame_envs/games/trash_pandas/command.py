@@ -23,8 +23,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> common.Report:
     from boardgame_envs.engine.game import Game
-    from boardgame_envs.games.trash_pandas.board_generator import generate_board
-    from boardgame_envs.games.trash_pandas.board_report import report_on
+    from boardgame_envs.games.trash_pandas.boards.generator import generate_board
+    from boardgame_envs.games.trash_pandas.boards.report import report_on
 
     if args.action == "generate":
         board = generate_board(args.seed, args.rows, args.cols)

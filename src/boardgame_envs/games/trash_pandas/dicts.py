@@ -4,12 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from boardgame_envs import GAME_OVER
-from boardgame_envs.engine.untrusted import Field
+from boardgame_envs import GAME_OVER, JsonValue
 from boardgame_envs.games.trash_pandas import rules
-from boardgame_envs.games.trash_pandas.board import Tile
+from boardgame_envs.games.trash_pandas.boards.board import Tile
 from boardgame_envs.games.trash_pandas.options import Setup
-from boardgame_envs.games.trash_pandas.position import HUMAN_0, RACCOON, Litter, Phase, Town
+from boardgame_envs.games.trash_pandas.position import RACCOON, Litter, Phase, Town
 
 _PHASES = [phase.name.lower() for phase in Phase]
 
@@ -38,10 +37,11 @@ def write_position(setup: Setup, state: Town) -> dict[str, Any]:
     }
 
 
-def read_position(setup: Setup, position: Field, state: Town) -> None:
-    state.round_number = position["round"].integer(1, setup.max_rounds)
-    state.turn = position["turn"].integer(HUMAN_0, RACCOON)
-    state.has_acted = position["has_acted"].boolean()
+def read_position(setup: Setup, position: JsonValue, state: Town) -> None:
+    setup.read_field(state, "round_number", position["round"])
+    for name in ("turn", "has_acted", "score", "poop_held"):
+        setup.read_field(state, name, position[name])
+    # These limits depend on the seat.
     most_moves = setup.human_speed + setup.boost_hexes
     state.moves_left = position["moves_left"].integer(
         0, setup.raccoon_speed if state.turn == RACCOON else most_moves
@@ -49,18 +49,16 @@ def read_position(setup: Setup, position: Field, state: Town) -> None:
     for seat, item in enumerate(position["carrying"].items(3)):
         state.carrying[seat] = item.integer(0, rules.capacity(setup, seat))
     state.boosts[:RACCOON] = [item.integer(0, 1) for item in position["boosts"].items(2)]
-    state.score[:] = [item.integer(0, setup.num_trash) for item in position["score"].items(2)]
-    state.poop_held = position["poop_held"].integer(0, setup.poop_capacity)
     _read_tokens(setup, position, state)
     _read_pawns(setup, position["positions"], state)
     _read_phase(setup, position, state)
 
 
-def _read_hex(setup: Setup, item: Field) -> int:
+def _read_hex(setup: Setup, item: JsonValue) -> int:
     return item.grid_index(int(setup.places // setup.cols), setup.cols)
 
 
-def _read_tokens(setup: Setup, position: Field, state: Town) -> None:
+def _read_tokens(setup: Setup, position: JsonValue, state: Town) -> None:
     state.litter[:] = Litter.NONE
     for key, litter in (("trash", Litter.TRASH), ("poop", Litter.POOP)):
         for item in position[key].items(0, setup.places):
@@ -82,7 +80,7 @@ def _missing_trash(setup: Setup, state: Town) -> int:
     return int(setup.num_trash - on_board - state.carrying.sum() - state.score.sum())
 
 
-def _read_pawns(setup: Setup, positions: Field, state: Town) -> None:
+def _read_pawns(setup: Setup, positions: JsonValue, state: Town) -> None:
     state.position[:] = setup.places
     for seat, item in enumerate(positions.items(3)):
         at = _read_hex(setup, item)
@@ -91,7 +89,7 @@ def _read_pawns(setup: Setup, positions: Field, state: Town) -> None:
         state.position[seat] = at
 
 
-def _read_phase(setup: Setup, position: Field, state: Town) -> None:
+def _read_phase(setup: Setup, position: JsonValue, state: Town) -> None:
     field = position["phase"]
     phase = Phase(field.choice(_PHASES))
     winners = np.flatnonzero(state.score >= setup.trash_to_win)

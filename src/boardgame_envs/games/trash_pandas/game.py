@@ -2,26 +2,26 @@
 
 from collections.abc import Mapping, Sequence
 from importlib import resources
+from importlib.resources.abc import Traversable
 from typing import Any, ClassVar
 
-from boardgame_envs import Array, register
-from boardgame_envs.engine.compiled.layout import feature_names, plane_highs
-from boardgame_envs.engine.rules import Outline
+from boardgame_envs import Outline, register
+from boardgame_envs.games.features import feature_names, plane_highs
 from boardgame_envs.games.trash_pandas import (
     dicts,
     events,
+    geometry,
     greedy,
     observations,
     routes,
     rulebook,
     rules,
-    streets,
     text,
-    training,
+    variety,
 )
-from boardgame_envs.games.trash_pandas.board import LETTERS, Tile
-from boardgame_envs.games.trash_pandas.board_files import shipped_boards
-from boardgame_envs.games.trash_pandas.board_text import parse_board
+from boardgame_envs.games.trash_pandas.boards.board import LETTERS, Tile
+from boardgame_envs.games.trash_pandas.boards.files import shipped_boards
+from boardgame_envs.games.trash_pandas.boards.parsing import parse_board
 from boardgame_envs.games.trash_pandas.options import Setup, check_options
 from boardgame_envs.games.trash_pandas.position import (
     AGENTS,
@@ -46,7 +46,16 @@ class TrashPandas(Setup):
     plane_highs = plane_highs(observations.PLANES)
     vector_names = tuple(feature_names(observations.VECTOR))
     slot_groups = observations.SLOT_GROUPS
-    training_settings: ClassVar[Mapping[str, Any]] = training.SETTINGS
+    # With no discount, a team that is sure to win stops hurrying, and in time forgets how to.
+    training_settings: ClassVar[Mapping[str, Any]] = {
+        "slot": 48,
+        "epochs": 3,
+        "batch_size": 2048,
+        "entropy": 0.012,
+        "gamma": 0.998,
+        "gae_lambda": 0.9,
+        "truncation_reward": -1.0,
+    }
 
     set_up = rules.set_up
     legal_actions = rules.legal_actions
@@ -55,6 +64,7 @@ class TrashPandas(Setup):
     apply_outcome = rules.apply_outcome
     observe_planes = observations.observe_planes
     observe_vector = observations.observe_vector
+    warm_up_score = observations.warm_up_score
     greedy_action = greedy.greedy_action
     position_text = text.position_text
     rules_text = rulebook.rules_text
@@ -69,9 +79,10 @@ class TrashPandas(Setup):
     def prepare(self) -> None:
         self.hexes = hexes = parse_board(self.board)
         check_options(self, hexes)
-        streets.survey(self, hexes)
+        geometry.survey(self, hexes)
         self.grounds = observations.bare_grounds(self)
         self.outcomes = self.places
+        self.most_moves = max(self.raccoon_speed, self.human_speed + self.boost_hexes)
         self.cache_shape = routes.cache_shape(self.places)
         self.plane_grid = (hexes.rows, hexes.cols)
         human_turn = self.human_speed + self.boost_hexes + 3
@@ -110,25 +121,22 @@ class TrashPandas(Setup):
             if tile != Tile.NO_HEX
         ]
 
-    def scene(self) -> Any:
+    def scene(self) -> type[Any]:
         from boardgame_envs.games.trash_pandas.scene import TrashPandasScene
 
         return TrashPandasScene
-
-    def warm_up_score(self, vectors: Array) -> Array:
-        return training.warm_up_score(vectors)
 
     def levels(self) -> Sequence[tuple[str, float]]:
         return ("greedy", 0), ("pretrained", 0.01), ("champion:200", 0)
 
     @classmethod
     def training_options(cls, seed: int) -> list[dict[str, Any]]:
-        return training.training_options(seed)
+        return variety.training_options(seed)
 
     @classmethod
     def evaluation_options(cls) -> dict[str, Any]:
         return {"random_trash": True}
 
     @classmethod
-    def pretrained(cls) -> Mapping[int, Any]:
+    def pretrained(cls) -> Mapping[int, Traversable]:
         return {v: resources.files(__package__) / f"pretrained-v{v}.safetensors" for v in (0, 1)}

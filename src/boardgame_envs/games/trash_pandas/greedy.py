@@ -1,7 +1,6 @@
 """`greedy-v0`: a scripted player. Papers quote it, so its choices must never change."""
 
 from boardgame_envs import Array, kernel
-from boardgame_envs.engine.compiled.layout import NO_CACHE
 from boardgame_envs.games.trash_pandas import rules
 from boardgame_envs.games.trash_pandas.options import Setup
 from boardgame_envs.games.trash_pandas.position import (
@@ -16,7 +15,7 @@ from boardgame_envs.games.trash_pandas.position import (
     Phase,
     Town,
 )
-from boardgame_envs.games.trash_pandas.routes import SEWER_TOLL, Goal, route, survey, toll
+from boardgame_envs.games.trash_pandas.routes import NO_CACHE, SEWER_TOLL, Goal, route, survey, toll
 
 _NONE = -1
 _GOOD_LOAD = 3

@@ -5,11 +5,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from boardgame_envs import GAME_OVER, Array, SlotGroup, kernel
-from boardgame_envs.engine.compiled import arrays
-from boardgame_envs.engine.compiled.kernel import unchecked
-from boardgame_envs.engine.compiled.layout import NO_CACHE, Record, features, fields_of, record
+from boardgame_envs.games.features import Features, feature_names, features, fields_of, record
 from boardgame_envs.games.trash_pandas import rules
-from boardgame_envs.games.trash_pandas.board import MAX_SEWERS, Tile
+from boardgame_envs.games.trash_pandas.boards.board import MAX_SEWERS, Tile
 from boardgame_envs.games.trash_pandas.options import Setup
 from boardgame_envs.games.trash_pandas.position import (
     HUMAN_0,
@@ -21,6 +19,7 @@ from boardgame_envs.games.trash_pandas.position import (
     Town,
 )
 from boardgame_envs.games.trash_pandas.routes import (
+    NO_CACHE,
     RANKED,
     TRASH_LIST,
     Goal,
@@ -30,6 +29,7 @@ from boardgame_envs.games.trash_pandas.routes import (
     toll,
     trash_by_home,
 )
+from boardgame_envs.intrinsics import cast, unchecked
 
 # "human" is the observer, or human_0 for the Raccoon; "other_human" is the other one.
 PLANES = record(
@@ -103,6 +103,7 @@ VECTOR = record(
     ("direction", _DIRECTION, (6,)),
     ("sewer", _SEWER, (MAX_SEWERS,)),
 )
+_AS_FLOATS = np.dtype([(name, "f4") for name in feature_names(VECTOR)])
 _SCALES = np.array([1 / kind.metadata["most"] for _, kind in features(VECTOR)], np.float32)
 _OVERVIEW_SIZE, _DIRECTION_SIZE, _SEWER_SIZE = (
     part.itemsize // 4 for part in (_OVERVIEW, _DIRECTION, _SEWER)
@@ -121,7 +122,7 @@ def _humans(seat: int) -> tuple[int, int]:
 
 @unchecked
 def observe_planes(setup: Setup, state: Town, seat: int, out: Array) -> None:
-    planes = arrays.cast(out, PLANES)
+    planes = cast(out, PLANES)
     human, other_human = _humans(seat)
     team, live = rules.team_of(seat), state.to_act != GAME_OVER
     shared = planes[-1]
@@ -138,7 +139,7 @@ def observe_planes(setup: Setup, state: Town, seat: int, out: Array) -> None:
     shared.moves_left, shared.round_number = state.moves_left * live, state.round_number
     shared.our_score, shared.their_score = state.score[team], state.score[1 - team]
     shared.trash_to_scatter = state.trash_to_scatter
-    rows = arrays.cast(out, _GROUND)
+    rows = cast(out, _GROUND)
     for at in range(setup.places):
         if at < len(planes) - 1:
             planes[at] = shared
@@ -163,7 +164,7 @@ def _turns(steps: int, moves: int, speed: int) -> int:
 
 
 @kernel
-def _describe_pawn(setup: Setup, state: Town, cache: Array, seat: int, out: Record) -> None:
+def _describe_pawn(setup: Setup, state: Town, cache: Array, seat: int, out: Features) -> None:
     at, team, load = state.position[seat], rules.team_of(seat), state.carrying[seat]
     to_trash = cache[route(setup, state, cache, team, Goal.TRASH)][at]
     # A pawn on its base must step off it to deliver.
@@ -182,7 +183,7 @@ def _describe_pawn(setup: Setup, state: Town, cache: Array, seat: int, out: Reco
 
 @kernel
 def _describe_trash(
-    setup: Setup, state: Town, cache: Array, seat: int, targets: _Targets, out: Record
+    setup: Setup, state: Town, cache: Array, seat: int, targets: _Targets, out: Features
 ) -> None:
     """The Trash that is worth going for, and how far each team must go for its next few."""
     team, (first, second) = rules.team_of(seat), _others(seat)
@@ -206,7 +207,7 @@ def _haul(setup: Setup, cache: Array, team: int, rank: int) -> int:
 
 
 @kernel
-def _describe_overview(setup: Setup, state: Town, seat: int, out: Record) -> None:
+def _describe_overview(setup: Setup, state: Town, seat: int, out: Features) -> None:
     team = rules.team_of(seat)
     human, other_human = _humans(seat)
     from_human = setup.distance[state.position[human]]
@@ -239,7 +240,7 @@ def _heading(setup: Setup, state: Town, cache: Array, seat: int) -> int:
 
 @kernel
 def _describe_ways(
-    setup: Setup, state: Town, cache: Array, seat: int, targets: _Targets, out: Record
+    setup: Setup, state: Town, cache: Array, seat: int, targets: _Targets, out: Features
 ) -> None:
     """What lies in each direction and at each Sewer, and what going there would gain."""
     here, team = state.position[seat], rules.team_of(seat)
@@ -303,7 +304,7 @@ def _others(seat: int) -> tuple[int, int]:
 def observe_vector(
     setup: Setup, state: Town, seat: int, out: Array, cache: Array = NO_CACHE
 ) -> None:
-    vector, here = arrays.cast(out, VECTOR)[0], state.position[seat]
+    vector, here = cast(out, VECTOR)[0], state.position[seat]
     trash = cache[TRASH_LIST, : survey(setup, state, cache)]
     human, other_human = _humans(seat)
     _describe_overview(setup, state, seat, vector)
@@ -317,7 +318,15 @@ def observe_vector(
     _describe_trash(setup, state, cache, seat, targets, vector)
     _describe_ways(setup, state, cache, seat, targets, vector)
     # One pass in vector instructions is far quicker than scaling each feature as it is written.
-    numbers = arrays.cast(out, np.int32)
+    numbers = cast(out, np.int32)
     for index in range(len(_SCALES)):
         share = np.float32(numbers[index]) * _SCALES[index]
         numbers[index] = np.float32(max(np.float32(-1), min(share, np.float32(1)))).view(np.int32)
+
+
+def warm_up_score(setup: Setup, vectors: Array) -> Array:
+    """A quarter for each Trash that the observer's team has delivered, and half that if carried."""
+    seen = vectors.view(_AS_FLOATS)[:, 0]
+    humans_load = seen["human.carrying"] + seen["other_human.carrying"]
+    load = np.where(seen["i_am_raccoon"], seen["raccoon.carrying"], humans_load)
+    return load - 2 * seen["we_need"]

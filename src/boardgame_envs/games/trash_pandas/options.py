@@ -3,9 +3,8 @@
 import warnings
 
 from boardgame_envs import Array, BoardError, OptionError, Rules, field
-from boardgame_envs.engine.options import at_most
-from boardgame_envs.games.trash_pandas.board import Board, Tile
-from boardgame_envs.games.trash_pandas.board_files import load_board
+from boardgame_envs.games.trash_pandas.boards.board import Board, Tile
+from boardgame_envs.games.trash_pandas.boards.files import load_board
 from boardgame_envs.games.trash_pandas.position import Town
 
 MOST = 10_000
@@ -28,9 +27,12 @@ class Setup(Rules[Town]):
     poop_tokens: int = field(9, high=MOST)
     max_rounds: int = field(100, low=1, high=MOST)
 
-    # Worked out in streets.py.
+    most_moves: int
+    """Of any pawn, in one turn."""
+    # Worked out in geometry.py.
     cols: int
     places: int
+    last_place: int
     num_sewers: int
     num_trash: int
     printed_trash: list[int]
@@ -48,7 +50,10 @@ class Setup(Rules[Town]):
 
 
 def check_options(setup: Setup, board: Board) -> None:
-    at_most("start_poop", setup.start_poop, "poop_tokens", setup.poop_tokens)
+    if setup.start_poop > setup.poop_tokens:
+        raise OptionError(
+            f"start_poop ({setup.start_poop}) must not be above poop_tokens ({setup.poop_tokens})"
+        )
     trash, goal = len(board.find(Tile.TRASH)), setup.trash_to_win
     if trash < goal:
         raise BoardOptionError(f"the board has {trash} Trash, less than trash_to_win ({goal})")

@@ -5,7 +5,7 @@ from enum import IntEnum
 import numpy as np
 
 from boardgame_envs import Array, Position, field
-from boardgame_envs.games.trash_pandas.board import MAX_SIDE
+from boardgame_envs.games.trash_pandas.boards.board import MAX_SIDE
 
 HUMAN_0, HUMAN_1, RACCOON = 0, 1, 2
 HUMAN_TEAM, RACCOON_TEAM = 0, 1
@@ -44,17 +44,17 @@ class Litter(IntEnum):
 
 
 class Town(Position):
-    round_number: int = 1
+    round_number: int = field(1, low=1, high="max_rounds")
     phase: Phase
-    turn: int
-    moves_left: int
+    turn: int = field(high=RACCOON)
+    moves_left: int = field(high="most_moves")
     has_acted: bool
-    poop_held: int
-    poop_placed: int
-    trash_to_scatter: int
-    position: Array = field(shape=3)
-    carrying: Array = field(shape=3)
-    boosts: Array = field(shape=3)
-    score: Array = field(shape=2)
-    litter: Array = field(shape=MAX_PLACES + 3, dtype=np.uint8)
+    poop_held: int = field(high="poop_capacity")
+    poop_placed: int = field(high="poop_tokens")
+    trash_to_scatter: int = field(high="num_trash")
+    position: Array = field(shape=3, high="last_place")
+    carrying: Array = field(shape=3, high="raccoon_capacity")
+    boosts: Array = field(shape=3, high=1)
+    score: Array = field(shape=2, high="num_trash")
+    litter: Array = field(shape=MAX_PLACES + 3, dtype=np.uint8, high=Litter.POOP.value)
     """A `Litter` for each place, and a few more, so that it can be compared a word at a time."""

@@ -10,11 +10,13 @@ from typing import Any
 import numpy as np
 
 from boardgame_envs import Array, kernel
-from boardgame_envs.engine.compiled import arrays
-from boardgame_envs.games.trash_pandas.board import Tile
+from boardgame_envs.games.trash_pandas.boards.board import Tile
 from boardgame_envs.games.trash_pandas.options import Setup
 from boardgame_envs.games.trash_pandas.position import FAR, HUMAN_TEAM, Litter, Town
+from boardgame_envs.intrinsics import cast
 
+NO_CACHE = np.zeros((0, 0), np.int16)
+"""Lets a method that takes `cache` override one that does not. The engine always gives one."""
 POOP_TOLL = 2
 """Clearing Poop costs a Human a turn: about this many moves."""
 SEWER_TOLL = 2
@@ -44,14 +46,14 @@ def survey(setup: Setup, state: Town, cache: Array) -> int:
     """Bring the cache up to date with the tokens. Returns the length of the Trash list."""
     words = (setup.places + 3) // 4
     now, seen = (
-        arrays.cast(state.litter[: 4 * words], np.int32),
-        arrays.cast(cache[_LITTER, : 2 * words], np.int32),
+        cast(state.litter[: 4 * words], np.int32),
+        cast(cache[_LITTER, : 2 * words], np.int32),
     )
     changed = np.int32(not cache[_STATUS, _IS_SURVEYED])
     for word in range(len(now)):
         changed |= now[word] ^ seen[word]
     if changed:
-        _note_changes(setup, state, cache, arrays.cast(seen, np.uint8))
+        _note_changes(setup, state, cache, cast(seen, np.uint8))
     return cache[_STATUS, _TRASH_COUNT]
 
 

@@ -1,7 +1,7 @@
 """The rules of Trash Pandas. `setup` is what the options fix, and `state` is the position."""
 
 from boardgame_envs import CHANCE, GAME_OVER, Array, kernel
-from boardgame_envs.games.trash_pandas.board import Tile
+from boardgame_envs.games.trash_pandas.boards.board import Tile
 from boardgame_envs.games.trash_pandas.options import Setup
 from boardgame_envs.games.trash_pandas.position import (
     HUMAN_0,

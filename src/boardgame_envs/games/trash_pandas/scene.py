@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from boardgame_envs import GAME_OVER, Array, Event, Game, State
-from boardgame_envs.games.trash_pandas import models
-from boardgame_envs.games.trash_pandas.board import Tile
-from boardgame_envs.games.trash_pandas.board_text import parse_board
+from boardgame_envs.games.trash_pandas import meshes
+from boardgame_envs.games.trash_pandas.boards.board import Tile
+from boardgame_envs.games.trash_pandas.boards.parsing import parse_board
 from boardgame_envs.games.trash_pandas.position import HUMAN_0, HUMAN_1, RACCOON, Action, Phase
 from boardgame_viewer import Card, Mesh, Piece, Scene, Transition, join, text
 
@@ -22,9 +22,9 @@ Position = dict[str, Any]
 _ROW = math.sqrt(3)
 _STREETS = ("#e2dac8", "#d9d1bf", "#e8e1d0")
 _BUILDINGS = {
-    Tile.DUMP: ("#b59d72", models.dump),
-    Tile.DEN: ("#86bf62", models.den),
-    Tile.COBBLER: ("#d9b98a", models.cobbler),
+    Tile.DUMP: ("#b59d72", meshes.dump),
+    Tile.DEN: ("#86bf62", meshes.den),
+    Tile.COBBLER: ("#d9b98a", meshes.cobbler),
 }
 _NAMES = {
     Tile.DUMP: "The Dump, where the Humans deliver",
@@ -67,18 +67,18 @@ class TrashPandasScene(Scene):
 
     def scenery(self) -> Mesh:
         parts: list[Mesh] = []
-        streets = [models.tile(colour) for colour in _STREETS]
+        streets = [meshes.tile(colour) for colour in _STREETS]
         sewers = self._board.find(Tile.SEWER)
         for at, tile in enumerate(self._board.tiles):
             row, col = divmod(at, self._board.cols)
             if tile in _BUILDINGS:
                 ground, building = _BUILDINGS[tile]
-                here = [models.tile(ground), building()]
+                here = [meshes.tile(ground), building()]
             elif tile == Tile.NO_HEX:
                 here = self._wayside(at)
             else:
                 here = [streets[(row + col % 2 * 2) % 3]]
-                here += [models.manhole(sewers.index(at))] if tile == Tile.SEWER else []
+                here += [meshes.manhole(sewers.index(at))] if tile == Tile.SEWER else []
             parts += [mesh.at(*_centre(row, col)) for mesh in here]
         return join(*parts, *self._coordinates())
 
@@ -99,23 +99,23 @@ class TrashPandasScene(Scene):
         """A gap among the streets is a house, and some beside them are bushes."""
         beside = sum(self._board.tiles[near] != Tile.NO_HEX for near in self._board.neighbours[at])
         if beside >= 4:
-            return [models.house(at).at(z=-0.3)]
-        return [models.bush(at).turned(z=at * 50).at(z=-0.3)] if beside >= 2 and at % 2 else []
+            return [meshes.house(at).at(z=-0.3)]
+        return [meshes.bush(at).turned(z=at * 50).at(z=-0.3)] if beside >= 2 and at % 2 else []
 
     def pieces(self, state: State) -> dict[Any, Piece]:
         position = state.to_dict()
         pieces: dict[Any, Piece] = {}
         for row, col in position["trash"]:
-            pieces["trash", row, col] = Piece(models.trash, (), *_centre(row, col), scale=1.12)
+            pieces["trash", row, col] = Piece(meshes.trash, (), *_centre(row, col), scale=1.12)
         for row, col in position["poop"]:
             x, y = _centre(row, col)
             is_underfoot = [row, col] == position["positions"][RACCOON]
             placing = (x - 0.55, y - 0.3, 0, 0, 0.6) if is_underfoot else (x, y, 0, 0, 1.1)
-            pieces["poop", row, col] = Piece(models.poop, (), *placing)
+            pieces["poop", row, col] = Piece(meshes.poop, (), *placing)
         pawns = [self._pawn(position, seat) for seat in range(3)]
         if position["phase"] in ("turn", "scared"):
             actor = pawns[RACCOON if position["phase"] == "scared" else position["turn"]]
-            pieces["halo", 0] = replace(actor, model=models.halo, arguments=(), heading=0)
+            pieces["halo", 0] = replace(actor, model=meshes.halo, arguments=(), heading=0)
         return pieces | {("pawn", seat): pawn for seat, pawn in enumerate(pawns)}
 
     def _pawn(self, position: Position, seat: int) -> Piece:
@@ -123,9 +123,9 @@ class TrashPandasScene(Scene):
         right, up, scale = _PARKING[seat] if self._tiles[place] in _BUILDINGS else (0, 0, 1.12)
         x, y = np.add(_centre(*place), (right, up)).tolist()
         if seat == RACCOON:
-            return Piece(models.raccoon, (min(load, _PLUMPEST),), x, y, 0, -22, scale)
+            return Piece(meshes.raccoon, (min(load, _PLUMPEST),), x, y, 0, -22, scale)
         cargo = (seat, load > 0, position["boosts"][seat] > 0)
-        return Piece(models.truck, cargo, x, y, 0, 75 if scale > 1 else 35, min(scale, 1.02))
+        return Piece(meshes.truck, cargo, x, y, 0, 75 if scale > 1 else 35, min(scale, 1.02))
 
     def animate(
         self, key: Any, old: Piece | None, new: Piece | None, transition: Transition
@@ -150,7 +150,7 @@ class TrashPandasScene(Scene):
                 ]
             if before["score"] != after["score"]:
                 x, y = self._home(key[1])
-                bag = Piece(models.trash, (), old.x, old.y, 0.7, scale=0.8)
+                bag = Piece(meshes.trash, (), old.x, old.y, 0.7, scale=0.8)
                 return [new, transition.hop(bag, replace(bag, x=x, y=y, z=0.3, scale=0.4), 1.2)]
         return super().animate(key, old, new, transition)
 
@@ -169,16 +169,16 @@ class TrashPandasScene(Scene):
         loads = position["carrying"]
         humans = [
             Card(colour, "", f"Carries {loads[seat]} Trash  ·  {position['boosts'][seat]} Boost")
-            for seat, colour in enumerate(models.TRUCK_COLOURS)
+            for seat, colour in enumerate(meshes.TRUCK_COLOURS)
         ]
         detail = f"Carries {loads[RACCOON]} Trash  ·  {position['poop_held']} Poop"
-        return [*humans, Card(models.FUR, "", detail)]
+        return [*humans, Card(meshes.FUR, "", detail)]
 
     def places(self) -> dict[Place, tuple[float, float]]:
         return self._places
 
     def marker_for(self, state: State, actions: Sequence[int], is_pointed_at: bool) -> Piece:
-        return Piece(models.marker, (self.game.action_name(actions[-1]).split()[0], is_pointed_at))
+        return Piece(meshes.marker, (self.game.action_name(actions[-1]).split()[0], is_pointed_at))
 
     def point_of(self, state: State, event: Event) -> tuple[float, float, float] | None:
         if event.place or event.seat is None:
@@ -221,15 +221,15 @@ class TrashPandasScene(Scene):
         }
         return [
             (
-                Piece(models.truck, (0, False, True), heading=75),
+                Piece(meshes.truck, (0, False, True), heading=75),
                 "A Human's truck; the bolt is a Speed Boost",
             ),
-            (Piece(models.raccoon, (0,), heading=-22), "The Raccoon"),
-            (Piece(models.trash), _NAMES["trash"]),
+            (Piece(meshes.raccoon, (0,), heading=-22), "The Raccoon"),
+            (Piece(meshes.trash), _NAMES["trash"]),
             *((Piece(building), _NAMES[tile]) for tile, (_, building) in _BUILDINGS.items()),
-            (Piece(models.poop), _NAMES["poop"]),
-            (Piece(models.manhole, (0,)), _NAMES[Tile.SEWER]),
-            *((Piece(models.marker, (kind, False)), words) for kind, words in markers.items()),
+            (Piece(meshes.poop), _NAMES["poop"]),
+            (Piece(meshes.manhole, (0,)), _NAMES[Tile.SEWER]),
+            *((Piece(meshes.marker, (kind, False)), words) for kind, words in markers.items()),
         ]
 
     def shortcuts(self, state: State) -> dict[Place, list[int]]:

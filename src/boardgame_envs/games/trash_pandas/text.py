@@ -1,7 +1,7 @@
 """Trash Pandas in words."""
 
 from boardgame_envs.games.trash_pandas import rules
-from boardgame_envs.games.trash_pandas.board import DIRECTIONS, LETTERS, MAX_SEWERS, Tile
+from boardgame_envs.games.trash_pandas.boards.board import DIRECTIONS, LETTERS, MAX_SEWERS, Tile
 from boardgame_envs.games.trash_pandas.dicts import coordinates
 from boardgame_envs.games.trash_pandas.options import Setup
 from boardgame_envs.games.trash_pandas.position import (

@@ -2,6 +2,7 @@
 
 import math
 
+from boardgame_envs.authoring.position import Position
 from boardgame_envs.engine.compiled import hooks, moves
 from boardgame_envs.engine.compiled.dice import weighted
 from boardgame_envs.engine.compiled.entries import entry
@@ -21,7 +22,6 @@ from boardgame_envs.engine.compiled.layout import (
     TableRows,
 )
 from boardgame_envs.engine.errors import RulesError
-from boardgame_envs.engine.position import Position
 from boardgame_envs.players.compiled.network import Shapes, evaluate, softmax
 
 GREEDY_PRIOR = 0.5

@@ -9,6 +9,7 @@ from typing import Annotated, TypeAlias
 
 import numpy as np
 
+from boardgame_envs.authoring.layout import KEY_START
 from boardgame_envs.engine.compiled import arrays
 from boardgame_envs.engine.compiled.bundles import Bundle, finder
 from boardgame_envs.engine.compiled.hooks import as_position
@@ -32,7 +33,6 @@ from boardgame_envs.engine.compiled.layout import (
     fields_of,
     record,
 )
-from boardgame_envs.engine.storage import KEY_START
 from boardgame_envs.players.compiled.network import Shapes
 
 NODE = record(

@@ -33,7 +33,7 @@ class Guide(IntEnum):
 
 
 def playout_guide(game: Game) -> Guide:
-    return Guide.GREEDY_PLAYOUTS if game.rules.has_greedy() else Guide.RANDOM_PLAYOUTS
+    return Guide.GREEDY_PLAYOUTS if game.has_greedy else Guide.RANDOM_PLAYOUTS
 
 
 @kernel

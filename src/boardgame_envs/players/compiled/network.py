@@ -8,6 +8,7 @@ from typing import Annotated, TypeAlias
 
 import numpy as np
 
+from boardgame_envs.authoring.observations import MAX_SLOT_GROUPS
 from boardgame_envs.engine.compiled import arrays
 from boardgame_envs.engine.compiled.kernel import kernel
 from boardgame_envs.engine.compiled.lanes import (
@@ -22,7 +23,6 @@ from boardgame_envs.engine.compiled.lanes import (
     store,
 )
 from boardgame_envs.engine.compiled.layout import Array, Record, fields_of, record
-from boardgame_envs.engine.members import MAX_SLOT_GROUPS
 
 MAX_WIDTH = 1024
 WEIGHTS_PER_MOVE = 5_000

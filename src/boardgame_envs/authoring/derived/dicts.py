@@ -6,13 +6,15 @@ from typing import Any
 
 import numpy as np
 
+from boardgame_envs.authoring.base import RulesBase
+from boardgame_envs.authoring.layout import Layout, Member, is_enum, layout_of, limits_of
+from boardgame_envs.authoring.position import Position, Record
 from boardgame_envs.engine.compiled.layout import CHANCE, EMPTY, GAME_OVER, Array
-from boardgame_envs.engine.position import Position
-from boardgame_envs.engine.storage import Layout, Member, is_enum, limits_of
-from boardgame_envs.engine.untrusted import Field
+from boardgame_envs.engine.errors import RulesError, unknown
+from boardgame_envs.engine.untrusted import JsonValue
 
 
-def write_fields(layout: Layout, view: Any) -> dict[str, Any]:
+def write_fields(layout: Layout, view: Record) -> dict[str, Any]:
     return {m.name: _write(m.kind, getattr(view, m.name)) for m in layout.own_members()}
 
 
@@ -25,21 +27,22 @@ def _write(kind: Any, value: Any) -> Any:
     return kind(value).name.lower() if is_enum(kind) else value
 
 
-def write_header(state: Position) -> dict[str, Any]:
+def write_position(layout: Layout, state: Position) -> dict[str, Any]:
     return {
         "to_act": state.to_act,
         "returns": state.returns.tolist(),
         "finished": state.finished.tolist(),
         "truncated": state.truncated,
         "offender": state.offender if state.forfeited else None,
+        **write_fields(layout, state),
     }
 
 
-def read_header(rules: Any, given: Field, state: Position) -> None:
+def read_header(rules: RulesBase[Any], given: JsonValue, state: Position) -> None:
     state.to_act = given["to_act"].integer(GAME_OVER, rules.num_seats - 1)
     given["to_act"].require(state.to_act != CHANCE or rules.num_outcomes, "is chance, in no game")
     for name in ("returns", "finished", "truncated"):
-        _read_member(rules, rules.layout.members[name], given[name], state)
+        read_field(rules, state, name, given[name])
     if not given["offender"].is_null:
         state.forfeited, state.offender = True, given["offender"].integer(0, rules.num_seats - 1)
     if state.truncated or state.forfeited:
@@ -48,20 +51,23 @@ def read_header(rules: Any, given: Field, state: Position) -> None:
         given["to_act"].require(not state.finished[state.to_act], "is a seat that has finished")
 
 
-def read_fields(rules: Any, layout: Layout, given: Field, view: Any) -> None:
-    for member in layout.own_members():
-        _read_member(rules, member, given[member.name], view)
+def read_fields(rules: RulesBase[Any], given: JsonValue, view: Record) -> None:
+    for member in layout_of(view).own_members():
+        read_field(rules, view, member.name, given[member.name])
 
 
-def _read_member(rules: Any, member: Member, given: Field, view: Any) -> None:
-    items = [given]
+def read_field(rules: RulesBase[Any], view: Record, name: str, given: JsonValue) -> None:
+    members = layout_of(view).members
+    if name not in members:
+        raise RulesError(f"{type(view).__name__} has an {unknown('field', name, members)}")
+    member, items = members[name], [given]
     for side in member.shape_in(view._bytes):
         items = [item for row in items for item in row.items(side)]
     if isinstance(member.kind, Layout):
         records = getattr(view, member.name)
         for item, record in zip(items, records if member.shape else [records], strict=True):
             item.allow_only(inner.name for inner in member.kind.own_members())
-            read_fields(rules, member.kind, item, record)
+            read_fields(rules, item, record)
         return
     low, high = limits_of(member, rules)
     values = [_read_value(member, item, low, high) for item in items]
@@ -71,7 +77,7 @@ def _read_member(rules: Any, member: Member, given: Field, view: Any) -> None:
         setattr(view, member.name, values[0])
 
 
-def _read_value(member: Member, item: Field, low: Any, high: Any) -> Any:
+def _read_value(member: Member, item: JsonValue, low: Any, high: Any) -> Any:
     if member.kind is bool:
         return item.boolean()
     if is_enum(member.kind):

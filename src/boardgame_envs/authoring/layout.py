@@ -11,10 +11,10 @@ from typing import Any, NamedTuple, get_args, get_origin
 
 import numpy as np
 
+from boardgame_envs.authoring.fields import MISSING, Declaration, HasFields, Seat, declarations
+from boardgame_envs.authoring.position import Position, Record
 from boardgame_envs.engine.compiled.layout import EMPTY, MAX_SEATS, Array
 from boardgame_envs.engine.errors import RulesError
-from boardgame_envs.engine.fields import MISSING, Declaration, Seat, declarations
-from boardgame_envs.engine.position import Position, Record
 
 SEATS = "num_seats"
 """The attribute of the rules that sizes a per-seat field."""
@@ -80,7 +80,7 @@ class Layout:
             for name, member in self.members.items()
             if not member.is_elsewhere
         }
-        return type(self.owner.__name__, (self.owner,), properties)
+        return type(self.owner.__name__, (self.owner,), {**properties, "_layout": self})
 
     def own_members(self) -> list[Member]:
         """Those that the game declared."""
@@ -92,7 +92,21 @@ class Layout:
         members = self.members.items()
         return [m for name, m in members if name not in inherited and m.declared.annotation]
 
-    def fill(self, data: Array, rules: Any) -> None:
+    @functools.cached_property
+    def seat_fields(self) -> list[str]:
+        """The names of the game's fields that have a value for each seat."""
+        return [member.name for member in self.own_members() if member.declared.per_seat]
+
+    @functools.cached_property
+    def grid(self) -> Member | None:
+        """The game's board: its first field that holds a seat in each row and column."""
+        grids = (m for m in self.own_members() if m.kind == Seat and len(m.declared.shape) == 2)
+        return next((member for member in grids if not member.declared.per_seat), None)
+
+    def grid_in(self, view: Record) -> Array | None:
+        return getattr(view, self.grid.name) if self.grid else None
+
+    def fill(self, data: Array, rules: HasFields) -> None:
         """Size the arrays, and give every field its default."""
         view = self.view(data)
         for name, member in self.members.items():
@@ -109,6 +123,11 @@ class Layout:
                     getattr(view, name)[...] = default
                 else:
                     setattr(view, name, default)
+
+
+def layout_of(view: Record) -> Layout:
+    layout: Layout = vars(type(view))["_layout"]
+    return layout
 
 
 def point_at(array: Array, member: Member, data: Any) -> None:
@@ -129,10 +148,10 @@ def _is_record(kind: Any) -> bool:
     return isinstance(kind, type) and issubclass(kind, Record)
 
 
-def limits_of(member: Member, rules: Any) -> tuple[float | None, float | None]:
+def limits_of(member: Member, rules: HasFields) -> tuple[float | None, float | None]:
     """The lowest and highest value. A `high` alone means that values start at 0."""
     if member.kind == Seat:
-        return EMPTY, rules.num_seats - 1
+        return EMPTY, getattr(rules, SEATS) - 1
     declared = member.declared
     low, high = (
         getattr(rules, limit) if isinstance(limit, str) else limit

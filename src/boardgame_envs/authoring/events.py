@@ -4,9 +4,11 @@ import json
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from boardgame_envs.authoring.base import RulesBase
+from boardgame_envs.authoring.derived.dicts import write_fields
+from boardgame_envs.authoring.fields import Seat
+from boardgame_envs.authoring.position import Position
 from boardgame_envs.engine.compiled.layout import GAME_OVER
-from boardgame_envs.engine.derived import observations
-from boardgame_envs.engine.fields import Seat
 
 _LONGEST_VALUE = 40
 
@@ -23,10 +25,10 @@ class Event(NamedTuple):
     """Whom it concerns."""
 
 
-def changed_fields(rules: Any, before: Any, after: Any) -> Iterator[Event]:
+def changed_fields(rules: RulesBase[Any], before: Position, after: Position) -> Iterator[Event]:
     """For a game that has no words of its own."""
-    grid, per_seat = observations.find_grid(rules.layout), rules.seat_fields()
-    old, new = rules.fields_of(before), rules.fields_of(after)
+    grid, per_seat = rules.layout.grid, rules.layout.seat_fields
+    old, new = write_fields(rules.layout, before), write_fields(rules.layout, after)
     for member in rules.layout.own_members():
         name = member.name
         if member is grid:
@@ -43,7 +45,9 @@ def changed_fields(rules: Any, before: Any, after: Any) -> Iterator[Event]:
             yield Event(f"{rules.agents[seat]} {verb} {abs(gain):g}", f"{gain:+g}", seat=seat)
 
 
-def _changed_cells(rules: Any, old: list[list[int]], new: list[list[int]]) -> Iterator[Event]:
+def _changed_cells(
+    rules: RulesBase[Any], old: list[list[int]], new: list[list[int]]
+) -> Iterator[Event]:
     for seat, agent in enumerate(rules.agents):
         for verb, here, there in (("takes", new, old), ("leaves", old, new)):
             cells = [

@@ -3,9 +3,9 @@
 from statistics import mean
 from typing import Any, cast
 
-from boardgame_envs.engine.game import Game
-from boardgame_envs.games.trash_pandas.board import Board, Tile
-from boardgame_envs.games.trash_pandas.board_text import parse_board
+from boardgame_envs import Game
+from boardgame_envs.games.trash_pandas.boards.board import Board, Tile
+from boardgame_envs.games.trash_pandas.boards.parsing import parse_board
 from boardgame_envs.games.trash_pandas.options import Setup
 from boardgame_envs.games.trash_pandas.position import Litter
 from boardgame_envs.games.trash_pandas.text import draw_board

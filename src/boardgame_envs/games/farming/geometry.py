@@ -15,6 +15,7 @@ def survey(setup: Setup) -> None:
     rain, dry, failure = setup.weather_weights
     setup.weather_odds = setup.weather_weights / (rain + dry + failure)
     setup.cells = setup.rows * setup.cols
+    setup.last_cell, setup.last_seat = setup.cells - 1, setup.num_players - 1
     cells = np.arange(setup.cells)
     row, col = np.divmod(cells, setup.cols)
     from_rim_row = np.minimum(row, setup.rows - 1 - row)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
 
-from boardgame_envs.engine.errors import BoardError
+from boardgame_envs import BoardError
 
 MAX_SIDE = 32
 MAX_SEWERS = 8

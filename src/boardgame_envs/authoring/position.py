@@ -1,16 +1,18 @@
 """The typed classes that positions are made of."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
+from boardgame_envs.authoring.fields import HasFields, Seat, field
 from boardgame_envs.engine.compiled.layout import EMPTY, Array
-from boardgame_envs.engine.fields import Declarer, Seat, field
 
 
-class Record(Declarer):
+class Record(HasFields):
     """Typed fields that a position holds several of, such as one for each seat."""
 
     _bytes: Array
-    """What an instance is a view of. See `storage.py`."""
+    """What an instance is a view of. See `layout.py`."""
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}, a view of a position>"
@@ -35,3 +37,9 @@ class Position(Record):
     """Whether a seat has left a game that goes on, and will neither act nor be paid again."""
     returns: Array = field(per_seat=True, dtype=float)
     """Each seat's reward so far."""
+
+    if TYPE_CHECKING:  # No fields, but all of the bytes as each type, which `lay_out` adds.
+        _i1: Array
+        _u1: Array
+        _i8: Array
+        _f8: Array

@@ -11,11 +11,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from boardgame_envs.authoring.base import RulesBase
+from boardgame_envs.authoring.fields import Seat
+from boardgame_envs.authoring.layout import Extent, Layout, Member, is_enum, limits_of
+from boardgame_envs.authoring.position import Position
 from boardgame_envs.engine.compiled import arrays
 from boardgame_envs.engine.compiled.kernel import kernel, unchecked
 from boardgame_envs.engine.compiled.layout import Array, Record, fields_of, record
-from boardgame_envs.engine.fields import Seat
-from boardgame_envs.engine.storage import Extent, Layout, Member, is_enum, limits_of
 
 FEATURE = record(
     *fields_of("i8", "stored_as offset stride ahead formula target repeats"),
@@ -54,17 +56,15 @@ class Feature(NamedTuple):
     high: int = 1
 
 
-def find_grid(layout: Layout) -> Member | None:
-    grids = (m for m in layout.own_members() if m.kind == Seat and len(m.declared.shape) == 2)
-    return next((member for member in grids if not member.declared.per_seat), None)
-
-
-def shape_of(rules: Any, member: Member) -> tuple[int, ...]:
+def shape_of(rules: RulesBase[Any], member: Member) -> tuple[int, ...]:
     return tuple(getattr(rules, s.name) if isinstance(s, Extent) else s for s in member.shape)
 
 
 def _values(
-    rules: Any, members: Iterable[Member], cells: tuple[int, ...], within: Value | None = None
+    rules: RulesBase[Any],
+    members: Iterable[Member],
+    cells: tuple[int, ...],
+    within: Value | None = None,
 ) -> Iterator[Value]:
     """Arrays whose last two sides are `cells` have a value in each cell."""
     prefix, start = (f"{within.name}.", within.offset) if within else ("", 0)
@@ -86,7 +86,7 @@ def _values(
                 yield value
 
 
-def _features(rules: Any, value: Value, as_bytes: bool) -> list[Feature]:
+def _features(rules: RulesBase[Any], value: Value, as_bytes: bool) -> list[Feature]:
     name, kind = value.name, value.member.kind
     if kind == Seat or value.member is rules.layout.members["to_act"]:
         return [Feature(f"{name}.seat[{k}]", Formula.IS_SEAT, k) for k in range(rules.num_seats)]
@@ -112,28 +112,22 @@ def _row(value: Value, feature: Feature, target: int, repeats: int = 1) -> tuple
     return (*source, feature.formula, target, repeats, feature.first, feature.second)
 
 
-def _own_seat(rules: Any) -> list[tuple[Value, Feature]]:
+def _own_seat(rules: RulesBase[Any]) -> list[tuple[Value, Feature]]:
     (unread,) = _values(rules, [rules.layout.members["to_act"]], ())
     seats = range(rules.num_seats)
     return [(unread, Feature(f"i_am_seat_{seat}", Formula.OWN_SEAT, seat)) for seat in seats]
 
 
-def _header(rules: Any, as_bytes: bool) -> Iterator[tuple[Value, Feature]]:
+def _header(rules: RulesBase[Any], as_bytes: bool) -> Iterator[tuple[Value, Feature]]:
     members = rules.layout.members
     yield from _own_seat(rules)
     for value in _values(rules, [members[n] for n in ("to_act", "finished", "returns")], ()):
         yield from ((value, each) for each in _features(rules, value, as_bytes))
 
 
-def count_seat_planes(rules: Any) -> int:
-    """How many planes follow those of a grid and the fields, to say who is looking."""
-    is_needed = find_grid(rules.layout) and rules.num_seats > 1 and not rules.symmetric_seats
-    return rules.num_seats if is_needed else 0
-
-
-def _sort_fields(rules: Any) -> tuple[tuple[int, ...], list[str], list[Value]]:
+def _sort_fields(rules: RulesBase[Any]) -> tuple[tuple[int, ...], list[str], list[Value]]:
     """The planes' rows and columns, the grid's features in a cell, and every other value."""
-    grid, members = find_grid(rules.layout), list(rules.layout.own_members())
+    grid, members = rules.layout.grid, list(rules.layout.own_members())
     flat = (m for m in members if len(m.declared.shape) == 2)
     spatial = grid or next(flat, None)
     cells = shape_of(rules, spatial)[-2:] if spatial else (1, 1)
@@ -141,7 +135,7 @@ def _sort_fields(rules: Any) -> tuple[tuple[int, ...], list[str], list[Value]]:
     return cells, pieces, list(_values(rules, (m for m in members if m is not grid), cells))
 
 
-def plan_vector(rules: Any) -> tuple[tuple[str, ...], Array]:
+def plan_vector(rules: RulesBase[Any]) -> tuple[tuple[str, ...], Array]:
     """Each feature's name, and the table."""
     (rows, cols), pieces, values = _sort_fields(rules)
     names = [f"cell[{row},{col}].{name}" for row, col in np.ndindex(rows, cols) for name in pieces]
@@ -154,13 +148,15 @@ def plan_vector(rules: Any) -> tuple[tuple[str, ...], Array]:
     return tuple(names), np.array(table, FEATURE)
 
 
-def plan_planes(rules: Any) -> tuple[tuple[int, ...], dict[str, int], Array]:
+def plan_planes(
+    rules: RulesBase[Any], shows_seat: bool
+) -> tuple[tuple[int, ...], dict[str, int], Array]:
     """The rows and columns, each plane's name and highest value, and the table."""
     cells, pieces, values = _sort_fields(rules)
     features = [(value, each) for value in values for each in _features(rules, value, True)]
     if not pieces:
         features += _header(rules, True)
-    if rules.num_seat_planes:
+    if shows_seat:
         features += _own_seat(rules)
     highs = dict.fromkeys(pieces, 1) | {feature.name: feature.high for _, feature in features}
     planes = {name: plane for plane, name in enumerate(highs)}
@@ -179,7 +175,7 @@ def _clockwise(seat: int, steps: int, seats: int) -> int:
 
 
 @kernel
-def _work_out(feature: Record, state: Any, seat: int, seats: int) -> float:
+def _work_out(feature: Record, state: Position, seat: int, seats: int) -> float:
     at = feature.offset + _clockwise(seat, feature.ahead, seats) * feature.stride
     if feature.stored_as < 2:
         value = float(state._u1[at]) if feature.stored_as else float(state._i1[at])
@@ -210,7 +206,7 @@ def _mark_pieces(pieces: Array, seat: int, seats: int, width: int, out: Array) -
 
 
 @unchecked
-def write_vector(rules: Any, state: Any, seat: int, out: Array) -> None:
+def write_vector(rules: RulesBase[Any], state: Position, seat: int, out: Array) -> None:
     seats = rules.num_seats
     _mark_pieces(state._i1[rules._grid_start : rules._grid_stop], seat, seats, seats, out)
     for feature in rules._vector_table:
@@ -218,7 +214,7 @@ def write_vector(rules: Any, state: Any, seat: int, out: Array) -> None:
 
 
 @unchecked
-def write_planes(rules: Any, state: Any, seat: int, out: Array) -> None:
+def write_planes(rules: RulesBase[Any], state: Position, seat: int, out: Array) -> None:
     seats, width, flat = rules.num_seats, out.shape[2], arrays.cast(out, np.uint8)
     _mark_pieces(state._i1[rules._grid_start : rules._grid_stop], seat, seats, width, flat)
     for feature in rules._planes_table:

@@ -3,11 +3,11 @@
 from boardgame_envs import kernel
 from boardgame_envs.games.farming.cells import Cells
 from boardgame_envs.games.farming.options import Setup
-from boardgame_envs.games.farming.position import Farm, Table
+from boardgame_envs.games.farming.position import Farm, Village
 
 
 @kernel
-def opponent_of(setup: Setup, state: Table, seat: int) -> int:
+def opponent_of(setup: Setup, state: Village, seat: int) -> int:
     """The next seat clockwise that has not left the game."""
     while True:
         seat = seat + 1 if seat + 1 < setup.num_players else 0
@@ -16,7 +16,7 @@ def opponent_of(setup: Setup, state: Table, seat: int) -> int:
 
 
 @kernel
-def first_to_play(setup: Setup, state: Table) -> int:
+def first_to_play(setup: Setup, state: Village) -> int:
     starter = state.starter
     return opponent_of(setup, state, starter) if state.finished[starter] else starter
 

@@ -3,9 +3,13 @@
 import math
 import random
 from collections.abc import Callable
+from dataclasses import replace
 
-from boardgame_envs.engine.options import whole_number
-from boardgame_envs.games.trash_pandas.board import MAX_SEWERS, MAX_SIDE, Board, Tile
+import numpy as np
+
+from boardgame_envs.games.trash_pandas.boards.board import MAX_SEWERS, MAX_SIDE, Board, Tile
+from boardgame_envs.games.trash_pandas.boards.parsing import parse_board
+from boardgame_envs.inputs import whole_number
 
 MIN_SIDE = 6
 
@@ -21,6 +25,25 @@ def generate_board(seed: int, rows: int = 9, cols: int = 13) -> str:
         town = _Town(rows, cols, draw)
         if town.build():
             return str(town.board())
+
+
+def narrowed(text: str, rng: np.random.Generator) -> str:
+    """A board less some of its streets: a wall with a bridge or two, and lanes elsewhere."""
+    board = parse_board(text)
+    streets = rng.permutation(board.find(Tile.STREET)).tolist()
+    axis, thickness = int(rng.integers(2)), int(rng.integers(1, 4))
+    first = rng.integers(2, max(3, (board.rows, board.cols)[axis] - 1 - thickness))
+    wall = [at for at in streets if 0 <= divmod(at, board.cols)[axis] - first < thickness]
+    rest = [at for at in streets if at not in wall][: int(rng.uniform(0, 0.45) * len(streets))]
+    for at in wall[rng.integers(4) :] + rest:
+        less = replace(board, tiles=(*board.tiles[:at], Tile.NO_HEX, *board.tiles[at + 1 :]))
+        vars(less)["neighbours"] = board.neighbours
+        hexes = len(less.tiles) - less.tiles.count(Tile.NO_HEX)
+        is_whole = all(
+            len(less.distances(base)) == hexes for base in less.find(Tile.DUMP, Tile.DEN)
+        )
+        board = less if is_whole else board
+    return str(board)
 
 
 class _Town:

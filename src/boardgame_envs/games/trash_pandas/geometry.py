@@ -3,7 +3,7 @@
 import numpy as np
 
 from boardgame_envs import Array
-from boardgame_envs.games.trash_pandas.board import WALKABLE, Board, Tile
+from boardgame_envs.games.trash_pandas.boards.board import WALKABLE, Board, Tile
 from boardgame_envs.games.trash_pandas.options import Setup
 from boardgame_envs.games.trash_pandas.position import FAR
 
@@ -14,6 +14,7 @@ def survey(setup: Setup, board: Board) -> None:
 
     setup.cols = board.cols
     setup.places = places = len(board.tiles)
+    setup.last_place = places - 1
     setup.home = np.array(board.find(Tile.DUMP) + board.find(Tile.DEN), np.int64)
     setup.sewers = np.array(board.find(Tile.SEWER), np.int64)
     setup.printed_trash = board.find(Tile.TRASH)

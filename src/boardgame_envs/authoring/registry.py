@@ -5,12 +5,14 @@ import pkgutil
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
+from boardgame_envs.authoring.base import RulesBase
+from boardgame_envs.authoring.introspection import DeclaredOptions, check_class, declared_options
 from boardgame_envs.engine.errors import OptionError, RulesError, brief, unknown
 
-if TYPE_CHECKING:
-    from boardgame_envs.engine.rules import Rules
+if TYPE_CHECKING:  # It imports Numba, which listing a game must not.
+    from boardgame_envs.authoring.rules import Rules
 
 ENTRY_POINTS = "boardgame_envs.games"
 _ID = re.compile(r"([a-z][a-z0-9]*(?:_[a-z0-9]+)*)-v(0|[1-9][0-9]{0,5})")
@@ -38,6 +40,10 @@ class Listing:
     @property
     def pettingzoo_id(self) -> str:
         return f"boardgame_envs/{self.id}"
+
+    @property
+    def declared(self) -> DeclaredOptions:
+        return declared_options(self.rules_type())
 
     def rules_type(self) -> "type[Rules[Any]]":
         if isinstance(self.source, str):
@@ -81,13 +87,11 @@ def _parse(id: object) -> tuple[str, int]:
     return parts[1], int(parts[2])
 
 
-def _check_class(id: str, rules: Any) -> "type[Rules[Any]]":
-    from boardgame_envs.engine.rules import Rules, check_class
-
-    if not (isinstance(rules, type) and issubclass(rules, Rules)):
+def _check_class(id: str, rules: object) -> "type[Rules[Any]]":
+    if not (isinstance(rules, type) and issubclass(rules, RulesBase)):
         raise RulesError(f"{id} must be a subclass of bg.Rules, not {brief(rules)}")
     check_class(rules)
-    return rules
+    return cast("type[Rules[Any]]", rules)
 
 
 def _is_same_class(known: Listing, name: str, rules: type) -> bool:
@@ -112,8 +116,9 @@ def add(listing: Listing, *, replace: bool = False) -> None:
     is_new = key not in _listings
     if is_new or replace:
         _listings[key] = listing
-    for listener in _listeners if is_new else ():
-        listener(listing)
+    if is_new:
+        for listener in _listeners:
+            listener(listing)
 
 
 def offer(id: str, path: str, **commands: str) -> None:

@@ -61,7 +61,7 @@ def grid(rows: Size, cols: Size) -> Any:
     return field(shape=(rows, cols), dtype=Seat)
 
 
-class Declarer:
+class HasFields:
     """A class whose annotations declare fields."""
 
     _annotations: ClassVar[dict[str, Any]]

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from boardgame_envs.engine.errors import BoardError, brief
-from boardgame_envs.games.trash_pandas.board import (
+from boardgame_envs import BoardError
+from boardgame_envs.games.trash_pandas.boards.board import (
     DIGITS,
     LETTERS,
     MAX_SEWERS,
@@ -15,6 +15,7 @@ from boardgame_envs.games.trash_pandas.board import (
     Board,
     Tile,
 )
+from boardgame_envs.inputs import brief
 
 MAX_BYTES = 2**20
 TILES = {

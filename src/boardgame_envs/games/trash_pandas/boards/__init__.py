@@ -1,0 +1,1 @@
+"""Boards: those that are shipped, and how one is read, checked and generated."""

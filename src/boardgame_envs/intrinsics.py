@@ -1,0 +1,8 @@
+"""For a game's hottest compiled code. Each is a few instructions, and none checks its arguments."""
+
+from boardgame_envs.engine.compiled.arrays import cast, copy
+from boardgame_envs.engine.compiled.bits import count as count_bits
+from boardgame_envs.engine.compiled.bits import first as first_bit
+from boardgame_envs.engine.compiled.kernel import unchecked
+
+__all__ = ["cast", "copy", "count_bits", "first_bit", "unchecked"]
