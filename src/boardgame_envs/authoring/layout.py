@@ -153,10 +153,8 @@ def limits_of(member: Member, rules: HasFields) -> tuple[float | None, float | N
     if member.kind == Seat:
         return EMPTY, getattr(rules, SEATS) - 1
     declared = member.declared
-    low, high = (
-        getattr(rules, limit) if isinstance(limit, str) else limit
-        for limit in (declared.low, declared.high)
-    )
+    low = getattr(rules, declared.low) if isinstance(declared.low, str) else declared.low
+    high = getattr(rules, declared.high) if isinstance(declared.high, str) else declared.high
     if low is None and high is not None:
         low = 0 if declared.default is MISSING else min(0, np.min(declared.default).item())
     return low, high

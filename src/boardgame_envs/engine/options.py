@@ -21,6 +21,8 @@ _TRUTH = dict.fromkeys(("true", "yes", "y", "on", "1"), True) | dict.fromkeys(
 
 def whole_number(name: str, value: Any, low: int = 0, high: int | None = MAX_COUNT) -> int:
     """`value` as an int, if it is a whole number in range."""
+    if type(value) is int and high is not None and low <= value <= high:
+        return value  # The usual case, for which asking `numbers.Real` is slow.
     is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
     in_range = is_number and low <= value < (float("inf") if high is None else high + 1)
     if not in_range or value != int(value):

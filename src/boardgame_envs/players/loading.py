@@ -232,7 +232,7 @@ def _read_simulations(kind: str, text: str | None, usual: int) -> int:
 
 
 def _shipped(game: Game, version: int, label: str) -> Weights:
-    file = game.rules.pretrained()[version]
+    file: Any = game.rules.pretrained()[version]
     return _read_shipped(Path(file) if isinstance(file, str) else file).fitted(game, label)
 
 

@@ -1,5 +1,6 @@
 """Positions as dicts and as text."""
 
+import functools
 import json
 import sys
 from typing import Any
@@ -60,21 +61,28 @@ def read_field(rules: RulesBase[Any], view: Record, name: str, given: JsonValue)
     members = layout_of(view).members
     if name not in members:
         raise RulesError(f"{type(view).__name__} has an {unknown('field', name, members)}")
-    member, items = members[name], [given]
-    for side in member.shape_in(view._bytes):
-        items = [item for row in items for item in row.items(side)]
+    member = members[name]
     if isinstance(member.kind, Layout):
-        records = getattr(view, member.name)
-        for item, record in zip(items, records if member.shape else [records], strict=True):
+        records = getattr(view, name) if member.shape else [getattr(view, name)]
+        for item, record in zip(_items(member, view, given), records, strict=True):
             item.allow_only(inner.name for inner in member.kind.own_members())
             read_fields(rules, item, record)
-        return
-    low, high = limits_of(member, rules)
-    values = [_read_value(member, item, low, high) for item in items]
-    if member.shape:
-        getattr(view, member.name).flat = values
+    elif member.shape:
+        limits = limits_of(member, rules)
+        values = [_read_value(member, item, *limits) for item in _items(member, view, given)]
+        getattr(view, name).flat = values
+    elif member.kind is bool:
+        setattr(view, name, given.boolean())
     else:
-        setattr(view, member.name, values[0])
+        setattr(view, name, _read_value(member, given, *limits_of(member, rules)))
+
+
+def _items(member: Member, view: Record, given: JsonValue) -> list[JsonValue]:
+    """Of nested lists that have the field's shape, in one row."""
+    items = [given]
+    for side in member.shape_in(view._bytes):
+        items = [item for row in items for item in row.items(side)]
+    return items
 
 
 def _read_value(member: Member, item: JsonValue, low: Any, high: Any) -> Any:
@@ -82,11 +90,16 @@ def _read_value(member: Member, item: JsonValue, low: Any, high: Any) -> Any:
         return item.boolean()
     if is_enum(member.kind):
         return list(member.kind)[item.choice(choice.name.lower() for choice in member.kind)]
-    is_float = member.kind is float
-    most = sys.float_info.max if is_float else 2 ** (8 * member.dtype.itemsize - 1) - 1
-    fewest, most = (0, 255) if member.dtype == np.uint8 else (-most - 1, most)
+    fewest, most = _range_of(member.dtype)
     low, high = fewest if low is None else low, most if high is None else min(high, most)
-    return item.number(low, high) if is_float else item.integer(low, high)
+    return item.number(low, high) if member.kind is float else item.integer(low, high)
+
+
+@functools.cache
+def _range_of(dtype: np.dtype[Any]) -> tuple[float, float]:
+    if dtype.kind == "f":
+        return -sys.float_info.max, sys.float_info.max
+    return np.iinfo(dtype).min, np.iinfo(dtype).max
 
 
 def as_text(title: str, grid: Array | None, fields: dict[str, Any]) -> str:
