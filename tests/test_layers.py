@@ -11,7 +11,7 @@ import re
 
 import pytest
 
-from boardgame_envs.engine.registry import ENTRY_POINTS
+from boardgame_envs.authoring.registry import ENTRY_POINTS
 from tests.helpers import ROOT
 
 LAYERS = [

@@ -3,7 +3,7 @@ import pytest
 import boardgame_envs as bg
 import boardgame_training
 import boardgame_viewer
-from boardgame_envs.engine.compiled.sources import attributes_of
+from boardgame_envs.compiler.sources import attributes_of
 from tests.helpers import python
 
 

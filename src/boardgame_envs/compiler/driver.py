@@ -26,7 +26,9 @@ from numba.core.registry import cpu_target
 from numba.core.typing.templates import Signature, signature
 from numba.extending import register_model
 
+from boardgame_envs.authoring.layout import is_enum
 from boardgame_envs.compiler import enums, guards, pipeline, sequences
+from boardgame_envs.compiler.driver import KernelType
 from boardgame_envs.compiler.faults import explain, refusal
 from boardgame_envs.compiler.kernel import kernel
 from boardgame_envs.compiler.lowering import Context, Site, report_faults
@@ -40,12 +42,10 @@ from boardgame_envs.compiler.sources import (
     is_engine,
     is_library,
     is_namespace,
-    is_ours,
     python_of,
 )
 from boardgame_envs.engine.compiled.layout import Array
 from boardgame_envs.engine.errors import RulesError
-from boardgame_envs.engine.storage import is_enum
 
 _CHECKS_EVERY_INDEX = bool(vars(config)["BOUNDSCHECK"])
 _RESULTS = {"None": types.none, "int": types.int64, "float": types.float64, "bool": types.boolean}
@@ -188,7 +188,7 @@ class Compiler:
         self._library_name, self._name = name, f"{name}a" if allocates else name
         self._sources, self._on_function = sources, on_function
         self._is_traced, self._allocates = is_traced, allocates
-        self._is_rules = self._is_guarded = is_rules
+        self._is_guarded = is_rules
         """Of the function that is being compiled, and so of those that it calls."""
         self._tables: dict[int, tuple[object, Array | None]] = {}
         self._namespaces: dict[type | ModuleType, ModuleType] = {}
@@ -309,8 +309,7 @@ class Compiler:
         callee = self.callees[function, args] = Callee(self._mangle(name, ()), args, result)
 
         was_guarded = self._is_guarded
-        is_theirs = self._is_rules and not is_ours(function)
-        self._is_guarded = is_theirs or (was_guarded and "is_unchecked" not in vars(function))
+        self._is_guarded = was_guarded and "is_unchecked" not in vars(function)
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", NumbaWarning)

@@ -16,6 +16,10 @@ from numba.core import cgutils
 from numba.core.typing.templates import Signature
 from numba.extending import intrinsic
 
+from boardgame_envs.authoring.introspection import declared_options, overrides
+from boardgame_envs.authoring.layout import HEADER, Layout, Member, point_at
+from boardgame_envs.authoring.position import Position
+from boardgame_envs.authoring.rules import Rules
 from boardgame_envs.compiler import library
 from boardgame_envs.compiler.driver import Compiler, call_address
 from boardgame_envs.compiler.faults import SEE_CHECK_GAME
@@ -27,9 +31,6 @@ from boardgame_envs.compiler.sources import Sources, is_engine, names_in, source
 from boardgame_envs.engine.compiled.layout import GAME, Array, Record
 from boardgame_envs.engine.errors import RulesError
 from boardgame_envs.engine.options import choices_of
-from boardgame_envs.engine.position import Position
-from boardgame_envs.engine.rules import Rules, declared_options, overrides
-from boardgame_envs.engine.storage import HEADER, Layout, Member, point_at
 
 _CACHE = types.int16[:, ::1]
 HOOKS: dict[str, tuple[types.Type, ...]] = {

@@ -12,11 +12,11 @@ from numba.core.base import BaseContext
 from numba.core.typing.templates import Signature
 from numba.extending import intrinsic
 
+from boardgame_envs.authoring.fields import declarations
+from boardgame_envs.authoring.layout import Layout, Member, point_at
+from boardgame_envs.authoring.position import Record
 from boardgame_envs.compiler.kernel import compiled_as
 from boardgame_envs.compiler.records import RecordType
-from boardgame_envs.engine.fields import declarations
-from boardgame_envs.engine.position import Record
-from boardgame_envs.engine.storage import Layout, Member, point_at
 
 _live: "weakref.WeakValueDictionary[int, Any]" = weakref.WeakValueDictionary()
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from boardgame_envs.authoring.layout import HEADER
 from boardgame_envs.engine.compiled import bulk
 from boardgame_envs.engine.compiled.bulk import RESTART, STATUS, WAIT
 from boardgame_envs.engine.compiled.dice import PLAYER_STREAM, make_dice
@@ -15,7 +16,6 @@ from boardgame_envs.engine.errors import IllegalActionError, OptionError, brief
 from boardgame_envs.engine.game import Game, State
 from boardgame_envs.engine.log import Log, flattened
 from boardgame_envs.engine.memory import require_memory
-from boardgame_envs.engine.storage import HEADER
 
 _MOST_LOGGED = 2**29
 """Moves, in all the games together."""

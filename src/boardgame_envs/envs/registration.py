@@ -1,7 +1,7 @@
 """Lists every game with Gymnasium and PettingZoo, without importing the game or the library."""
 
-from boardgame_envs.engine import registry
-from boardgame_envs.engine.registry import Listing
+from boardgame_envs.authoring import registry
+from boardgame_envs.authoring.registry import Listing
 from boardgame_envs.envs.game_id import GameId
 from boardgame_envs.support.lazy import when_imported
 

@@ -292,7 +292,7 @@ def _warn_if_also_here(name: str) -> None:
 
 
 def _shipped(game: Game, version: int) -> Weights:
-    file = game.rules.pretrained()[version]
+    file: Any = game.rules.pretrained()[version]
     return _read_shipped(Path(file) if isinstance(file, str) else file)
 
 

@@ -1,5 +1,6 @@
 """Entry points that act on one game. `games` holds its one record."""
 
+from boardgame_envs.authoring.position import Position
 from boardgame_envs.compiler import hooks
 from boardgame_envs.compiler.entries import append, quick_entry
 from boardgame_envs.compiler.hooks import as_position
@@ -20,7 +21,6 @@ from boardgame_envs.engine.compiled.layout import (
     Planes,
     Record,
 )
-from boardgame_envs.engine.position import Position
 
 REFUSED = -30
 """In place of who acts next."""

@@ -2,6 +2,7 @@
 
 import math
 
+from boardgame_envs.authoring.position import Position
 from boardgame_envs.compiler import hooks
 from boardgame_envs.compiler.entries import entry
 from boardgame_envs.compiler.kernel import kernel
@@ -19,7 +20,6 @@ from boardgame_envs.engine.compiled.layout import (
     Record,
 )
 from boardgame_envs.engine.errors import RulesError
-from boardgame_envs.engine.position import Position
 from boardgame_envs.players.compiled.network import Shapes, evaluate, softmax
 
 GREEDY_PRIOR = 0.5
