@@ -28,7 +28,6 @@ from numba.extending import register_model
 
 from boardgame_envs.authoring.layout import is_enum
 from boardgame_envs.compiler import enums, guards, pipeline, sequences
-from boardgame_envs.compiler.driver import KernelType
 from boardgame_envs.compiler.faults import explain, refusal
 from boardgame_envs.compiler.kernel import kernel
 from boardgame_envs.compiler.lowering import Context, Site, report_faults
