@@ -11,12 +11,12 @@ from boardgame_envs.arena.matches import Match
 from boardgame_envs.engine.display import progress_bar
 from boardgame_envs.engine.errors import BoardgameError
 from boardgame_envs.players.weights import Weights
+from boardgame_envs.support.interrupts import Interrupts
 from boardgame_training import logs
 from boardgame_training.blueprint import name_of
 from boardgame_training.callbacks import Stopped
 from boardgame_training.checkpoint import Checkpoint, Progress
 from boardgame_training.curriculum import Curriculum
-from boardgame_training.interrupts import Interrupts
 from boardgame_training.learner import Learner, OwnCode
 from boardgame_training.run_folder import CURVE, TENSORBOARD, RunFolder
 from boardgame_training.settings import DEFAULT_MINUTES, Settings
@@ -69,7 +69,7 @@ class Run:
         game = curriculum.evaluation
         self._is_solo = len(game.teams) == 1
         """A lone team has nobody to meet, so its return says more than its win rate does."""
-        has_greedy = game.rules.has_greedy() and not self._is_solo
+        has_greedy = game.has_greedy and not self._is_solo
         self._baselines = ("random", "greedy") if has_greedy else ("random",)
         self._finished = self._checkpoint()
         """As of the last whole update. The learner itself may be stopped halfway through one."""
@@ -174,7 +174,9 @@ class Run:
             if is_due and not (settings.opponent or self._is_solo):
                 learner.selfplay.league.add(learner.export(self.curriculum.game, {}))
                 progress.last_snapshot = learner.steps
-            self._finished, self.interrupts.has_work_to_keep = self._checkpoint(), True
+            self._finished = self._checkpoint()
+            # There is now work to keep, and no deadline may cut its saving short.
+            self.interrupts.passes_on = False
             self._spend(time.perf_counter() - started, learner.steps - before)
 
     def _spend(self, seconds: float, steps: int) -> None:

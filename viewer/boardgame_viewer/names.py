@@ -4,10 +4,8 @@ import re
 from collections.abc import Sequence
 
 from boardgame_envs.engine.game import Game
+from boardgame_envs.players.people import PERSON
 
-PERSON = "human"
-"""The label of a seat that a person plays."""
-LEVELS = ("Easy", "Medium", "Hard")
 _YOUR_VERBS = {"is": "are", "has": "have", "was": "were", "does": "do", "goes": "go"}
 
 
@@ -31,7 +29,7 @@ class Cast:
         self.teams = tuple(map(by_agent.get, names, titles_of(names)))
         players = () if tuple(players) == game.agents else players
         people = [seat for seat, player in enumerate(players) if player.lower() == PERSON]
-        sides = {game.team_of(seat) for seat in people}
+        sides = {game.teams.of(seat) for seat in people}
         self.your_team = sides.pop() if len(sides) == 1 else None
         """Rivals who share a window are nobody's "You"."""
         self.yours = () if self.your_team is None else tuple(people)

@@ -3,7 +3,7 @@
 import json
 import math
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,7 +13,7 @@ from boardgame_envs.engine.display import Shown
 from boardgame_envs.engine.errors import FormatError, IllegalActionError, brief
 from boardgame_envs.engine.files import StrPath, read_limited, write_whole
 from boardgame_envs.engine.game import Game, State, read_game
-from boardgame_envs.engine.untrusted import Field, parse_json, without_point
+from boardgame_envs.engine.untrusted import JsonValue, parse_json, without_point
 
 FORMAT = 1
 MAX_BYTES = 32 * 2**20
@@ -34,6 +34,24 @@ class Replay(Shown):
     """The first position, if it is not the usual one."""
     forfeited: bool = False
     """Whether the seat to act after the last move played an illegal action."""
+
+    @classmethod
+    def of(cls, state: State, players: Sequence[str] | None = None) -> "Replay":
+        """The game that led to `state`, by its log."""
+        game, (first, moves) = state.game, state.start_and_moves()
+        start = first.to_dict()
+        return cls(
+            game=game,
+            moves=tuple(moves),
+            returns=tuple(state.returns),
+            players=tuple(players or game.agents),
+            start=None if start == game.new_state().to_dict() else start,
+            forfeited=bool(state.position.forfeited),
+        )
+
+    def last_state(self) -> State:
+        *_, last = self._walk()
+        return last
 
     def states(self) -> Iterator[State]:
         """The first position, then the one after each move. Each is the caller's to keep."""
@@ -83,7 +101,7 @@ class Replay(Shown):
             raise FormatError(f"{source}: {len(data):,} bytes is above the limit of {MAX_BYTES:,}")
         document = parse_json(data, source)
         _read_players(document, len(self.game.agents))
-        for name in self.game.rules.loaded_options():
+        for name in self.game.listing.declared.loaded:
             option = document["options"][name]
             option.require(
                 "\n" in option.text(), "would be taken for a path: end it with a newline"
@@ -95,7 +113,7 @@ class Replay(Shown):
         return cls._read(parse_json(read_limited(path, MAX_BYTES), os.fspath(path)))
 
     @classmethod
-    def _read(cls, document: Field) -> "Replay":
+    def _read(cls, document: JsonValue) -> "Replay":
         document.check_format(FORMAT)
         game = read_game(document)
         seats = len(game.agents)
@@ -111,7 +129,7 @@ class Replay(Shown):
             forfeited=document["forfeited"].boolean(),
         )
         try:
-            *_, last = replay._walk()
+            last = replay.last_state()
         except IllegalActionError as error:
             document["moves"].refuse(f"cannot be played: {error}")
         if replay.forfeited != last.position.forfeited:
@@ -121,7 +139,7 @@ class Replay(Shown):
         return replay
 
 
-def _read_players(document: Field, seats: int) -> tuple[str, ...]:
+def _read_players(document: JsonValue, seats: int) -> tuple[str, ...]:
     labels = document["players"].items(seats)
     for label in labels:
         label.require(len(label.text()) <= MAX_LABEL, f"is longer than {MAX_LABEL:,} characters")

@@ -1,10 +1,6 @@
 """The shipped games. Each has a folder with the same file names, and one line here."""
 
-from boardgame_envs.engine.registry import offer
+from boardgame_envs.authoring.registry import offer
 
-offer(
-    "trash_pandas-v0",
-    "boardgame_envs.games.trash_pandas.game:TrashPandas",
-    board="boardgame_envs.games.trash_pandas.command",
-)
+offer("trash_pandas-v0", "boardgame_envs.games.trash_pandas.game:TrashPandas")
 offer("farming-v0", "boardgame_envs.games.farming.game:Farming")

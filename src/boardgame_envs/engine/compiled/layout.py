@@ -1,6 +1,5 @@
 """The record layouts and constants that compiled code shares."""
 
-from collections.abc import Iterator
 from typing import Annotated, Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -38,22 +37,13 @@ GAME = record(
 )
 """All that the engine's loops know of a game, so that they compile once for every game."""
 
-TABLE = record(
-    ("dice", "i8", (4,)),
-    ("player_dice", "i8", (4,)),
-    ("fingerprint", "i8"),
-    *fields_of("i4", "variant to_act legal_count truncated"),
-)
-"""What a batch keeps beside each game's state."""
-
-
 # The arrays that entry points take: all C-ordered, with this item and this many axes.
 Games: TypeAlias = Annotated[Array, GAME, 1]
-TableRows: TypeAlias = Annotated[Array, TABLE, 1]
 Bytes: TypeAlias = Annotated[Array, "u1", 1]
 ByteRows: TypeAlias = Annotated[Array, "u1", 2]
 Flags: TypeAlias = Annotated[Array, "?", 1]
 Ints: TypeAlias = Annotated[Array, "i8", 1]
+IntRows: TypeAlias = Annotated[Array, "i8", 2]
 Doubles: TypeAlias = Annotated[Array, "f8", 1]
 DoubleRows: TypeAlias = Annotated[Array, "f8", 2]
 Floats: TypeAlias = Annotated[Array, "f4", 1]
@@ -66,8 +56,6 @@ Planes: TypeAlias = Annotated[Array, "u1", 3]
 PlaneRows: TypeAlias = Annotated[Array, "u1", 4]
 Cache: TypeAlias = Annotated[Array, "i2", 2]
 Caches: TypeAlias = Annotated[Array, "i2", 3]
-
-NO_CACHE = np.zeros((0, 0), np.int16)
 
 
 class SlotGroup(NamedTuple):
@@ -82,31 +70,3 @@ class SlotGroup(NamedTuple):
     features: int
     first_action: int
     kinds: int
-
-
-def features(layout: np.dtype[Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """The name and the type of each value in a record, however deeply it is nested."""
-    for name in layout.names or ():
-        field = layout[name]
-        if field.subdtype:
-            for index in range(field.shape[0]):
-                yield from features(field.base, f"{prefix}{name}[{index}].")
-        elif field.names:
-            yield from features(field, f"{prefix}{name}.")
-        else:
-            yield prefix + name, field
-
-
-def feature_names(layout: np.dtype[Any], prefix: str = "") -> list[str]:
-    return [name for name, _ in features(layout, prefix)]
-
-
-def plane_highs(layout: np.dtype[Any], prefix: str = "") -> dict[str, int]:
-    """A name and a highest value for each byte of a record of flags and counts."""
-    highs = {}
-    for name in layout.names or ():
-        size = layout[name].itemsize
-        for byte in range(size):
-            suffix = f".byte{byte}" if size > 1 else ""
-            highs[prefix + name + suffix] = 1 if layout[name].kind == "b" else 255
-    return highs

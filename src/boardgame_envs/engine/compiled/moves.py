@@ -2,12 +2,12 @@
 
 import math
 
-from boardgame_envs.engine.compiled import arrays, hooks
-from boardgame_envs.engine.compiled.faults import SEE_CHECK_GAME
-from boardgame_envs.engine.compiled.kernel import kernel
+from boardgame_envs.authoring.position import Position
+from boardgame_envs.compiler import arrays, hooks
+from boardgame_envs.compiler.faults import SEE_CHECK_GAME
+from boardgame_envs.compiler.kernel import kernel
 from boardgame_envs.engine.compiled.layout import CHANCE, GAME_OVER, Array, Record
 from boardgame_envs.engine.errors import RulesError
-from boardgame_envs.engine.position import Position
 
 NO_ACTION = f"a seat is to act, but has no legal action{SEE_CHECK_GAME}"
 NO_ODDS = (
@@ -29,9 +29,9 @@ def list_actions(game: Record, state: Position, legal: Array) -> int:
 
 
 @kernel
-def is_among(action: int, legal: Array, count: int) -> bool:
+def is_among(action: int, legal: Array) -> bool:
     found = False
-    for index in range(count):
+    for index in range(len(legal)):
         found |= legal[index] == action
     return found
 
@@ -70,6 +70,19 @@ def apply(game: Record, state: Position, move: int) -> None:
         raise RulesError(NO_SEAT)
     if state._moves >= game.max_moves and state.to_act != GAME_OVER:
         state.to_act, state.truncated = GAME_OVER, True
+
+
+@kernel
+def forfeit(game: Record, state: Position) -> None:
+    """End the game as a loss for the team that is to act: 1 below all who were still in it."""
+    lowest, team = 0.0, game.team_of[state.to_act]
+    for seat in range(game.num_seats):
+        if not state.finished[seat]:
+            lowest = min(lowest, state.returns[seat])
+    for seat in range(game.num_seats):
+        if game.team_of[seat] == team and not state.finished[seat]:
+            state.returns[seat] = lowest - 1
+    state.forfeited, state.offender, state.to_act = True, state.to_act, GAME_OVER
 
 
 @kernel

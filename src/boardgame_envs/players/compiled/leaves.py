@@ -3,11 +3,12 @@
 import math
 from enum import IntEnum
 
-from boardgame_envs.engine.compiled import arrays, moves
+from boardgame_envs.compiler import arrays
+from boardgame_envs.compiler.entries import entry
+from boardgame_envs.compiler.hooks import as_position
+from boardgame_envs.compiler.kernel import kernel
+from boardgame_envs.engine.compiled import moves
 from boardgame_envs.engine.compiled.dice import below, weighted
-from boardgame_envs.engine.compiled.entries import entry
-from boardgame_envs.engine.compiled.hooks import as_position
-from boardgame_envs.engine.compiled.kernel import kernel
 from boardgame_envs.engine.compiled.layout import CHANCE, GAME_OVER, Array, ByteRows
 from boardgame_envs.engine.game import Game
 from boardgame_envs.players.compiled.choices import (
@@ -33,7 +34,7 @@ class Guide(IntEnum):
 
 
 def playout_guide(game: Game) -> Guide:
-    return Guide.GREEDY_PLAYOUTS if game.rules.has_greedy() else Guide.RANDOM_PLAYOUTS
+    return Guide.GREEDY_PLAYOUTS if game.has_greedy else Guide.RANDOM_PLAYOUTS
 
 
 @kernel
@@ -51,11 +52,11 @@ def play_on(graph: Graph, last_work: int) -> bool:
         else:
             count = moves.list_actions(game, state, legal)
             if has_model and count > 1:
-                graph.table[0].legal_count, graph.table[0].to_act = count, state.to_act
+                graph.legal_count = count
                 return True
             move = legal[below(dice, count)]
             if is_greedy and count > 1 and (graph.needs_priors or below(dice, BLUNDER_ODDS)):
-                move = greedy_action(game, state, graph.cache, legal, count)
+                move = greedy_action(game, state, graph.cache, legal[:count])
                 if graph.needs_priors:
                     for edge in edges_of(graph, graph.leaf):
                         edge.prior += GREEDY_PRIOR * ((edge.move == move) - edge.prior)
