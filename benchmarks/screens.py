@@ -10,8 +10,8 @@ from collections.abc import Iterator
 import boardgame_envs as bg
 from benchmarks.ours import load
 from benchmarks.timing import rate
-from boardgame_viewer.timelines import Timeline
-from boardgame_viewer.view import check_view
+from boardgame_envs.session.timelines import Timeline
+from boardgame_viewer.scene.view import check_view
 
 VIEW = check_view((640, 480))
 
@@ -40,8 +40,8 @@ def _replay(name: str) -> bg.Replay:
 
 def window(name: str) -> float:
     """Under Xvfb, or NaN where there is none."""
-    from boardgame_viewer.hud import Controls
-    from boardgame_viewer.window import GameWindow
+    from boardgame_viewer.render.window import GameWindow
+    from boardgame_viewer.ui.hud import Controls
 
     if not shutil.which("Xvfb"):
         return float("nan")

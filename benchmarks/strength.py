@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import boardgame_envs as bg
 from benchmarks.tables import markdown, percent
-from boardgame_envs.arena.chunks import Chunk
-from boardgame_envs.arena.competitors import Competitor
-from boardgame_envs.arena.studies import Study
-from boardgame_envs.arena.workers import available_cores
+from boardgame_envs.arena.match.competitors import Competitor
+from boardgame_envs.arena.study.chunks import Chunk
+from boardgame_envs.arena.study.studies import Study
+from boardgame_envs.arena.study.workers import available_cores
 from boardgame_envs.players.seating import by_seat
 
 SCRIPT = "benchmarks.plain_script:player"
@@ -68,7 +68,7 @@ def win_rate(study: Study, row: Row, column: str) -> str:
         names = [row.player if n == team else row.opponent for n in range(len(game.teams))]
         seats = tuple(Competitor.enter(name, name, game) for name in by_seat(game, names))
         matches.append(Chunk(game, seats, seed, 0, row.games // len(games)))
-    return percent(sum(tally.wins(team) for tally in study.play(matches)), row.games)
+    return percent(sum(counted.wins(team) for counted in study.play(matches)), row.games)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

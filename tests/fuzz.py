@@ -13,7 +13,7 @@ from collections import Counter
 from pathlib import Path
 
 import boardgame_envs as bg
-from boardgame_envs.engine.errors import BoardgameError
+from boardgame_envs.support.errors import BoardgameError
 from tests.helpers import FIXTURES
 
 ODD_VALUES = [

@@ -12,7 +12,7 @@ from boardgame_envs import farming_v0, inputs, intrinsics, trash_pandas_v0
 from boardgame_envs.authoring import registry
 from boardgame_envs.cli.commands import make_parser
 from boardgame_envs.engine.batch import Step
-from boardgame_training.run import TrainingResult
+from boardgame_training.run.loop import TrainingResult
 from tests.helpers import FIXTURES
 
 FROZEN = FIXTURES / "public_interface.txt"

@@ -8,7 +8,7 @@ import sys
 import numpy as np
 
 from boardgame_envs.authoring.layout import Layout
-from boardgame_envs.engine.compiled.layout import GAME_OVER
+from boardgame_envs.authoring.seats import GAME_OVER
 from boardgame_envs.engine.state_batch import StateBatch
 from boardgame_envs.games.trash_pandas.position import Litter
 from boardgame_envs.players.simple import GreedyPlayer

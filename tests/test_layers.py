@@ -112,7 +112,7 @@ def test_every_kind_of_import_is_found():
 import boardgame_envs.cli.main, torch.nn
 from boardgame_envs import Game, notebook
 if TYPE_CHECKING:
-    from boardgame_viewer.scene import Scene
+    from boardgame_viewer.scene.base import Scene
 def later():
     from boardgame_training import train
     register("boardgame_envs.envs.aec:BoardGameEnv")

@@ -8,7 +8,7 @@ from IPython.core.interactiveshell import InteractiveShell
 import boardgame_envs as bg
 import boardgame_training
 from boardgame_envs import farming_v0, notebook
-from boardgame_envs.engine.errors import MissingExtraError
+from boardgame_envs.support.errors import MissingExtraError
 from tests.games import toys
 from tests.helpers import ROOT
 from tests.test_docs import SMALL_RUN

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 import boardgame_envs as bg
-from boardgame_envs.engine.errors import FormatError
-from boardgame_envs.engine.untrusted import JsonValue
 from boardgame_envs.players.weights import Weights
+from boardgame_envs.support.errors import FormatError
+from boardgame_envs.support.untrusted import JsonValue
 from tests.fuzz import READERS, fuzz
 from tests.helpers import FIXTURES, python
 
@@ -93,7 +93,7 @@ def test_a_runs_pointer_is_a_number_and_never_a_path(tmp_path, pointer, message)
 CAPPED = """
 import resource, sys, psutil
 import boardgame_envs as bg
-from boardgame_envs.engine.errors import BoardgameError
+from boardgame_envs.support.errors import BoardgameError
 game = bg.load_game("farming")
 readers = {
     "board": lambda path: bg.load_game("trash_pandas", board=path),

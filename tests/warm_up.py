@@ -7,7 +7,7 @@ import boardgame_envs as bg
 from boardgame_envs.compiler import entries, hooks
 from boardgame_envs.engine.compiled import single
 from boardgame_envs.players import compiled
-from boardgame_training.compiled import passes
+from boardgame_training.policy.compiled import passes
 from tests.games import toys  # noqa: F401
 
 LOOPS = (compiled.__name__, single.__package__, passes.__package__)

@@ -2,8 +2,8 @@
 
 # The command cannot answer Ctrl-C until this file has run, so nothing here may import NumPy.
 from boardgame_envs import games as _games  # noqa: F401
-from boardgame_envs.engine import display as _display
 from boardgame_envs.envs import registration as _registration
+from boardgame_envs.support import display as _display
 from boardgame_envs.support import lazy as _lazy
 from boardgame_envs.support.version import __version__ as __version__
 
@@ -17,5 +17,5 @@ def _show(thing: object) -> dict[str, str]:
     return notebook.show(thing)
 
 
-_display.Shown.set_presenter(_show)
+_display.RichDisplay.set_presenter(_show)
 _registration.register_envs()

@@ -1,8 +1,8 @@
 """For a game that reads files or arguments of its own, and refuses bad ones as the library does."""
 
-from boardgame_envs.engine.errors import BoardgameError, OptionError, brief, unknown
-from boardgame_envs.engine.files import StrPath, as_path, decode, read_limited
-from boardgame_envs.engine.options import whole_number
+from boardgame_envs.support.errors import BoardgameError, OptionError, brief, unknown
+from boardgame_envs.support.files import StrPath, as_path, decode, read_limited
+from boardgame_envs.support.validation import whole_number
 
 __all__ = ["brief", "read_text", "unknown", "whole_number"]
 

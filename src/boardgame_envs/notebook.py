@@ -14,15 +14,15 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from boardgame_envs.arena import charts
-from boardgame_envs.arena.balance import BalanceResult
-from boardgame_envs.arena.ladder import LadderResult
-from boardgame_envs.arena.matches import MatchResult
-from boardgame_envs.engine.errors import DisplayError, MissingExtraError, printable
+from boardgame_envs.arena.fairness.balance import BalanceResult
+from boardgame_envs.arena.match.matches import MatchResult
+from boardgame_envs.arena.rating.ladder import LadderResult
 from boardgame_envs.engine.game import State
 from boardgame_envs.engine.replay import Replay
 from boardgame_envs.envs.rendering import render, save_video
 from boardgame_envs.players.review import Review
-from boardgame_viewer.view import MOVES_PER_SECOND, SPEEDS
+from boardgame_envs.support.errors import DisplayError, MissingExtraError, printable
+from boardgame_viewer.scene.view import MOVES_PER_SECOND, SPEEDS
 
 Bundle = dict[str, Any]
 

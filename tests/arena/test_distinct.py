@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from boardgame_envs.arena.distinct import DistinctGames
+from boardgame_envs.arena.match.distinct import DistinctGames
 
 
 def counted(fingerprints, limit):

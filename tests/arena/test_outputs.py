@@ -7,7 +7,7 @@ import os
 import pytest
 from matplotlib.figure import Figure
 
-from boardgame_envs.engine import files
+from boardgame_envs.support import files
 
 STUDY = ("farming", "--players", "greedy", "random", "--games", 4, "--workers", 1)
 OUTPUTS = {"ladder": ("ladder.json", "cross_table.png"), "balance": ("balance.csv", "report.html")}

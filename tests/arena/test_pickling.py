@@ -11,11 +11,11 @@ import gymnasium
 import pytest
 
 import boardgame_envs as bg
-from boardgame_envs.arena import workers
-from boardgame_envs.arena.competitors import Competitor
+from boardgame_envs.arena.match.competitors import Competitor
+from boardgame_envs.arena.study import workers
 from boardgame_envs.authoring.registry import Listing
 from boardgame_envs.engine import pickling
-from boardgame_envs.engine.errors import PlayerError
+from boardgame_envs.support.errors import PlayerError
 from tests.helpers import ROOT, python
 
 LIBRARY = (

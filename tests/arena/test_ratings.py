@@ -4,7 +4,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from boardgame_envs.arena.ratings import MEAN_ELO, Meeting, fit_ratings
+from boardgame_envs.arena.rating.bradley_terry import MEAN_ELO, Meeting, fit_ratings
 
 
 def simulate(elos, line_ups, games, rng):

@@ -17,9 +17,9 @@ import pytest
 from PIL import Image
 
 import boardgame_envs as bg
-from boardgame_envs.arena.chunks import Chunk
-from boardgame_envs.arena.ladder import Ladder
-from boardgame_envs.arena.studies import Terms
+from boardgame_envs.arena.rating.ladder import Ladder
+from boardgame_envs.arena.study.chunks import Chunk
+from boardgame_envs.arena.study.studies import StudySettings
 from tests.helpers import COMMAND, ROOT, hear_ctrl_c
 
 GUEST = "tests.arena.test_studies:Whimsical"
@@ -63,7 +63,7 @@ def test_trash_pandas_rates_each_player_once_for_each_side(study, tmp_path):
 @pytest.mark.parametrize("seats", [2, 3, 4, 5])
 def test_every_farmer_sits_in_every_seat_equally_often(seats):
     game = bg.load_game("farming", num_players=seats)
-    matches = Ladder(game, ["random", "greedy", "mcts:1"], Terms(120, 0)).matches
+    matches = Ladder(game, ["random", "greedy", "mcts:1"], StudySettings(120, 0)).matches
     sat = Counter()
     for match in matches:
         sat.update({(seat, entrant.label): match.count for seat, entrant in enumerate(match.seats)})

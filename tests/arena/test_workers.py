@@ -5,9 +5,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from boardgame_envs.arena import workers
-from boardgame_envs.arena.chunks import Chunk
-from boardgame_envs.arena.tallies import Tally
+from boardgame_envs.arena.match.counts import MatchCounts
+from boardgame_envs.arena.study import workers
+from boardgame_envs.arena.study.chunks import Chunk
 from tests.helpers import FirstLegal
 
 
@@ -88,7 +88,7 @@ def test_windows_gets_61_workers_and_chunks_are_taken_as_needed(monkeypatch):
     monkeypatch.setattr(
         workers, "ProcessPoolExecutor", lambda size, *_: sizes.append(size) or ThreadPoolExecutor(1)
     )
-    monkeypatch.setattr(Chunk, "play", lambda _: Tally())
+    monkeypatch.setattr(Chunk, "play", lambda _: MatchCounts())
     finished = workers.on_cores((Chunk(None, (), 0, first, 1) for first in taken), 128)
     next(finished)
     finished.close()

@@ -4,7 +4,7 @@ import os
 import pytest
 
 import boardgame_envs as bg
-from boardgame_envs.engine.display import counting_bar
+from boardgame_envs.support.progress import counting_bar
 from tests.helpers import python
 
 PLAYERS = ["--players", "greedy", "random"]

@@ -1,7 +1,7 @@
 import pytest
 
 import boardgame_envs as bg
-from boardgame_envs.arena.recording import ReplayFolder
+from boardgame_envs.arena.match.recording import ReplayFolder
 from tests.helpers import FirstLegal, greedy_replay
 
 

@@ -4,8 +4,8 @@ import os
 import pytest
 
 import boardgame_envs as bg
-from boardgame_envs.engine import files, memory
-from boardgame_envs.engine.errors import printable
+from boardgame_envs.support import files, memory
+from boardgame_envs.support.errors import printable
 from tests.helpers import greedy_replay
 
 

@@ -139,6 +139,6 @@ def test_a_refused_reset_leaves_no_trace(refused):
 
 
 def test_envs_that_cannot_fit_are_refused_with_their_size(monkeypatch):
-    monkeypatch.setattr("boardgame_envs.engine.memory.available_memory", lambda: 10**9)
+    monkeypatch.setattr("boardgame_envs.support.memory.available_memory", lambda: 10**9)
     with pytest.raises(bg.OptionError, match=r"1,000,000 envs would need [\d.]+ GB"):
         gymnasium.make_vec(IDS["farming"], 10**6)

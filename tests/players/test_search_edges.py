@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 
 import boardgame_envs as bg
-from boardgame_viewer.keyframes import Keyframe
-from boardgame_viewer.stage import Stage
-from boardgame_viewer.thinking import Thinker
+from boardgame_envs.session.background import BackgroundPlayers
+from boardgame_envs.session.keyframes import Keyframe
+from boardgame_viewer.render.stage import Stage
 from tests.games import toys  # noqa: F401
 from tests.helpers import greedy_replay
 
@@ -290,7 +290,9 @@ def test_an_expected_return_is_called_that_wherever_it_is_shown(boardgame, tmp_p
     assert review.figure().axes[0].get_ylabel() == "Expected return"
     assert json.loads(json.dumps(review.summary(), allow_nan=False))["win_chances"][0] == [None] * 2
     state = game.new_state()
-    shot = Stage(game, (640, 480), {}).shot(Keyframe(state), thought=Thinker(game).about(state))
+    shot = Stage(game, (640, 480), {}).shot(
+        Keyframe(state), thought=BackgroundPlayers(game).about(state)
+    )
     assert shot.content.gauge.title.startswith("Expected return")
     assert shot.content.gauge.figures == ("+50.0", "+50.0")
     unknown = bg.evaluate([state], BLIND).win_chances[0]

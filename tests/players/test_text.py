@@ -4,7 +4,7 @@ import pytest
 
 import boardgame_envs as bg
 from boardgame_envs import farming_v0
-from boardgame_envs.engine.replies import read_action
+from boardgame_envs.engine.parsing import read_action
 from tests.games import toys
 
 DOG = 127

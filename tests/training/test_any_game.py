@@ -9,15 +9,15 @@ import torch
 from matplotlib.image import imread
 
 import boardgame_envs as bg
+from boardgame_envs.authoring.observations import SlotGroup
 from boardgame_envs.authoring.registry import Listing
-from boardgame_envs.engine.compiled.layout import SlotGroup
 from boardgame_envs.players.loading import load_weights
 from boardgame_envs.players.models import Network
-from boardgame_training import logs
-from boardgame_training.curriculum import Curriculum
-from boardgame_training.learner import Learner
-from boardgame_training.run_folder import RunFolder
-from boardgame_training.settings import Settings
+from boardgame_training.run import logs
+from boardgame_training.run.folder import RunFolder
+from boardgame_training.sb3.learner import Learner
+from boardgame_training.selfplay.curriculum import Curriculum
+from boardgame_training.settings import TrainingSettings
 from tests.games import toys
 from tests.training.test_runs import FLAGS, small_run, weights
 
@@ -37,7 +37,7 @@ def collect(games, choose, **settings):
         zeros = torch.zeros(len(seen))
         return torch.tensor([choose() for _ in seen]), zeros, zeros
 
-    settings = Settings(**{"tables": 1, "rollout": 200, "gae_lambda": 1} | settings)
+    settings = TrainingSettings(**{"tables": 1, "rollout": 200, "gae_lambda": 1} | settings)
     selfplay = Learner(games, settings).selfplay
     selfplay.collect(policy)
     return selfplay, selfplay.buffer.returns * selfplay.reward_scale
@@ -45,7 +45,7 @@ def collect(games, choose, **settings):
 
 def test_a_decision_gets_its_teams_mean_reward_from_then_on():
     game = bg.load_game("mine", miners=4, paired=True, depth=6)
-    selfplay = Learner([game], Settings(tables=1, rollout=100, gae_lambda=1)).selfplay
+    selfplay = Learner([game], TrainingSettings(tables=1, rollout=100, gae_lambda=1)).selfplay
     tables, step, under_way, expected = selfplay.batch, selfplay.batch.step, [], []
 
     def mean(team):
@@ -129,7 +129,7 @@ def test_the_league_scores_who_won_and_not_by_how_much(action, low, high):
             self.act = lambda state: action
 
     game = bg.load_game("mine", gold=100.0)
-    learner = Learner([game], Settings(tables=16, rollout=4000, league_share=1))
+    learner = Learner([game], TrainingSettings(tables=16, rollout=4000, league_share=1))
     league = learner.selfplay.league
     league.add(learner.export(game, {}))
     league.snapshots[0].player = bg.load_player(Scripted(DIG + LEAVE - action), game)
@@ -141,7 +141,7 @@ def test_the_league_scores_who_won_and_not_by_how_much(action, low, high):
 
 def test_teams_may_differ_from_one_variant_to_the_next():
     games = [bg.load_game("mine", miners=4, paired=paired) for paired in (True, False)]
-    learner = Learner(games, Settings(tables=64, rollout=600, league_share=1))
+    learner = Learner(games, TrainingSettings(tables=64, rollout=600, league_share=1))
     selfplay, seen = learner.selfplay, set()
     selfplay.league.add(learner.export(games[0], {}))
     for _ in range(3):
@@ -196,7 +196,7 @@ def test_a_run_is_for_one_version_and_a_bare_name_resumes_it(tmp_path):
 
 def test_weights_fit_any_options_that_keep_the_vector_and_the_actions():
     game = bg.load_game("mine")
-    trained = Learner([game], Settings(tables=1)).export(game, {})
+    trained = Learner([game], TrainingSettings(tables=1)).export(game, {})
     trained.require_fit(game.with_options(gold=9.0, depth=3), "it")
     with pytest.raises(ValueError, match="^it was trained with miners=3, not 4$"):
         trained.require_fit(game.with_options(miners=4), "it")
@@ -241,7 +241,7 @@ def test_a_curve_of_many_teams_keeps_the_size_by_which_it_is_known():
 )
 def test_torch_and_compiled_code_agree_wherever_the_plain_actions_lie(groups):
     game = altered(toys.connect_four.ConnectFour, slot_groups=groups)
-    learner = Learner([game], Settings(tables=1, hidden=16, slot=16))
+    learner = Learner([game], TrainingSettings(tables=1, hidden=16, slot=16))
     for parameter in learner.policy.parameters():
         torch.nn.init.normal_(parameter, std=0.3)
     vectors = torch.rand(5, game.vector_size)

@@ -9,8 +9,8 @@ import pytest
 import torch
 
 import boardgame_envs as bg
-from boardgame_training.run_folder import RunFolder
-from boardgame_training.settings import Settings
+from boardgame_training.run.folder import RunFolder
+from boardgame_training.settings import TrainingSettings
 from tests.training.test_runs import FLAGS, small_run, weights
 
 SEEDS = []
@@ -103,7 +103,7 @@ def test_shaping_must_give_a_number_for_each_observation(tmp_path, shaping):
 
 
 def test_a_short_run_has_many_points_and_the_same_weights(tmp_path):
-    small_run(tmp_path / "many", steps=4000, rollout=128, eval_every=Settings.eval_every)
+    small_run(tmp_path / "many", steps=4000, rollout=128, eval_every=TrainingSettings.eval_every)
     small_run(tmp_path / "two", steps=4000, rollout=128, eval_every=10**9)
     many, two = (RunFolder(tmp_path / name).load().progress.log for name in ("many", "two"))
     assert (len(many), len(two)) == (21, 2)
@@ -112,9 +112,9 @@ def test_a_short_run_has_many_points_and_the_same_weights(tmp_path):
 
 def test_the_shipped_games_train_with_their_released_settings():
     farming, trash_pandas = (
-        Settings.usual_for(bg.load_game(n)) for n in ("farming", "trash_pandas")
+        TrainingSettings.usual_for(bg.load_game(n)) for n in ("farming", "trash_pandas")
     )
     both = {"truncation_reward": -1, "batch_size": 2048}
-    assert farming == Settings(entropy=0.003, **both)
+    assert farming == TrainingSettings(entropy=0.003, **both)
     changes = {"slot": 48, "epochs": 3, "entropy": 0.012, "gamma": 0.998, "gae_lambda": 0.9}
-    assert trash_pandas == Settings(**both, **changes)
+    assert trash_pandas == TrainingSettings(**both, **changes)

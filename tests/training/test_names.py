@@ -11,19 +11,19 @@ import torch
 
 import boardgame_envs as bg
 from boardgame_envs.authoring import registry
-from boardgame_envs.engine.compiled.layout import SlotGroup
-from boardgame_envs.engine.errors import FormatError, PlayerError
-from boardgame_envs.engine.untrusted import JsonValue
+from boardgame_envs.authoring.observations import SlotGroup
 from boardgame_envs.players import weights as weights_module
+from boardgame_envs.players.feature_names import Names
 from boardgame_envs.players.loading import load_weights
 from boardgame_envs.players.models import Network
-from boardgame_envs.players.names import Names
 from boardgame_envs.players.weights import Weights
+from boardgame_envs.support.errors import FormatError, PlayerError
+from boardgame_envs.support.untrusted import JsonValue
 from boardgame_training import SB3Player, load_policy, train
-from boardgame_training.curriculum import Curriculum
-from boardgame_training.learner import Learner
-from boardgame_training.run_folder import RunFolder
-from boardgame_training.settings import Settings
+from boardgame_training.run.folder import RunFolder
+from boardgame_training.sb3.learner import Learner
+from boardgame_training.selfplay.curriculum import Curriculum
+from boardgame_training.settings import TrainingSettings
 from tests.games import race
 from tests.helpers import FIXTURES
 
@@ -145,7 +145,7 @@ def slotted(features, actions):
 def test_a_slots_features_and_kinds_are_matched_too(monkeypatch):
     monkeypatch.setattr(bg.Game, "fingerprint", "same")
     game = slotted("p q x0 y0 x1 y1 x2 y2", "a0 a1 a2 b0 b1 b2 stop pass")
-    learner = Learner([game], Settings(tables=1, hidden=8, slot=8))
+    learner = Learner([game], TrainingSettings(tables=1, hidden=8, slot=8))
     generator = torch.Generator().manual_seed(0)
     for parameter in learner.policy.parameters():
         torch.nn.init.normal_(parameter, generator=generator)

@@ -24,7 +24,7 @@ from boardgame_training import (
     make_vec_env,
     train,
 )
-from boardgame_training.run_folder import RunFolder
+from boardgame_training.run.folder import RunFolder
 from tests.helpers import decisions
 from tests.training.test_runs import FLAGS, small_run, weights
 
@@ -36,7 +36,7 @@ TINY = {"steps": 256, "rollout": 128, "snapshot_every": 10, "eval_games": 2, "va
 def no_pictures(monkeypatch):
     """Drawing the curve takes longer than these runs do."""
     monkeypatch.setattr(RunFolder, "write_side_file", only_data(RunFolder.write_side_file))
-    monkeypatch.setattr("boardgame_training.logs.draw_learning_curve", lambda *_: b"")
+    monkeypatch.setattr("boardgame_training.run.logs.draw_learning_curve", lambda *_: b"")
 
 
 def only_data(write):

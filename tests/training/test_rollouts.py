@@ -8,9 +8,9 @@ from stable_baselines3.common.callbacks import BaseCallback
 import boardgame_envs as bg
 from boardgame_envs.players.models import Network
 from boardgame_training import SB3Player, SlotPolicy, make_vec_env
-from boardgame_training.learner import Learner
-from boardgame_training.settings import Settings
-from boardgame_training.trajectories import TeamTrajectories
+from boardgame_training.sb3.learner import Learner
+from boardgame_training.selfplay.trajectories import TeamTrajectories
+from boardgame_training.settings import TrainingSettings
 from tests.helpers import decisions
 
 ROW = np.array([0])
@@ -63,7 +63,7 @@ def test_in_self_play_each_decision_gets_its_own_teams_result():
         boost_hexes=0,
         max_rounds=4,
     )
-    settings = Settings(
+    settings = TrainingSettings(
         tables=1, rollout=1500, gamma=1, gae_lambda=1, truncation_reward=-0.5, warm_up=0
     )
     learner = Learner([game], settings)
@@ -103,7 +103,9 @@ def test_the_vec_env_gives_new_arrays_and_marks_truncations():
 
 
 def test_the_exported_network_gives_torchs_logits(game):
-    learner = Learner([game], Settings(tables=8, rollout=256, batch_size=64, learning_rate=0.02))
+    learner = Learner(
+        [game], TrainingSettings(tables=8, rollout=256, batch_size=64, learning_rate=0.02)
+    )
     learner.update(1.0)
     vectors = np.stack([state.observe(state.current_player, "vector") for state in decisions(game)])
     expected = learner.policy.network(torch.tensor(vectors))
@@ -114,7 +116,7 @@ def test_the_exported_network_gives_torchs_logits(game):
 
 
 def test_the_policys_fast_path_agrees_with_sb3s_distribution(game):
-    policy = Learner([game], Settings(tables=1)).policy
+    policy = Learner([game], TrainingSettings(tables=1)).policy
     torch.nn.init.normal_(policy.network.groups[0].scores.weight, std=0.3)
     states = decisions(game)
     vectors = torch.tensor(np.stack([s.observe(s.current_player, "vector") for s in states]))

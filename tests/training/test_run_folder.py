@@ -142,7 +142,7 @@ def test_events_that_cannot_be_written_only_warn(tmp_path, monkeypatch):
     def refusing(*_):
         raise PermissionError(errno.EACCES, "Access is denied")
 
-    monkeypatch.setattr("boardgame_training.logs.open", refusing, raising=False)
+    monkeypatch.setattr("boardgame_training.run.logs.open", refusing, raising=False)
     with pytest.warns(UserWarning, match="tensorboard"):
         assert small_run(tmp_path, steps=100).steps >= 100
 

@@ -15,9 +15,9 @@ import boardgame_envs as bg
 from boardgame_envs.players import run_pointer
 from boardgame_envs.players.loading import load_weights
 from boardgame_training import train
-from boardgame_training.curriculum import Curriculum
-from boardgame_training.league import League
-from boardgame_training.run_folder import RunFolder
+from boardgame_training.run.folder import RunFolder
+from boardgame_training.selfplay.curriculum import Curriculum
+from boardgame_training.selfplay.league import League
 from tests.helpers import COMMAND
 
 SMALL = {

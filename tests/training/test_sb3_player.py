@@ -8,7 +8,7 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.vec_env import VecCheckNan, VecFrameStack, VecNormalize
 
 import boardgame_envs as bg
-from boardgame_envs.engine.errors import PlayerError
+from boardgame_envs.support.errors import PlayerError
 from boardgame_training import SB3Player, make_vec_env
 from tests.envs.seeded import IDS
 

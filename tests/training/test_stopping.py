@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 import torch
 
-from boardgame_envs.arena.matches import Match
-from boardgame_training.learner import Learner
-from boardgame_training.run_folder import RunFolder
+from boardgame_envs.arena.match.matches import Match
+from boardgame_training.run.folder import RunFolder
+from boardgame_training.sb3.learner import Learner
 from tests.helpers import FirstLegal
 from tests.training.test_run_folder import contents
 from tests.training.test_runs import FLAGS, small_run, weights

@@ -9,13 +9,13 @@ import numpy as np
 import pytest
 
 import boardgame_envs as bg
-from boardgame_viewer.lobby import LobbyLoop
-from boardgame_viewer.playing import PlayLoop
-from boardgame_viewer.saving import Keeper
-from boardgame_viewer.timelines import LiveTimeline, Timeline
-from boardgame_viewer.view import check_view
-from boardgame_viewer.watching import WatchLoop
-from boardgame_viewer.window import GameWindow
+from boardgame_envs.session.autosave import Autosave
+from boardgame_envs.session.timelines import LiveTimeline, Timeline
+from boardgame_viewer.app.lobby import LobbyLoop
+from boardgame_viewer.app.playing import PlayLoop
+from boardgame_viewer.app.watching import WatchLoop
+from boardgame_viewer.render.window import GameWindow
+from boardgame_viewer.scene.view import check_view
 from tests.games import toys  # noqa: F401
 from tests.helpers import greedy_replay
 from tests.viewer import crowded  # noqa: F401
@@ -111,13 +111,13 @@ class Hands:
         }
 
 
-def sit_down(game, players=None, seed=0):
+def start_playing(game, players=None, seed=0):
     timeline = LiveTimeline.between(game, players or ["human"] * len(game.teams), seed)
-    return Hands(PlayLoop(GameWindow(game, VIEW), timeline, Keeper(), speed=32)), timeline
+    return Hands(PlayLoop(GameWindow(game, VIEW), timeline, Autosave(), speed=32)), timeline
 
 
 def each_gesture_changes_one_thing(name):
-    hands, timeline = sit_down(bg.load_game(name))
+    hands, timeline = start_playing(bg.load_game(name))
     home = hands.camera()
 
     def changed_by(gesture, *arguments):
@@ -175,7 +175,7 @@ def a_whole_game_is_played_by_mouse(name):
         "farming": {"goal": 22, "rows": 3, "cols": 3, "start_seeds": 2, "max_seeds": 2},
     }
     game = bg.load_game(name, **options[name])
-    hands, timeline = sit_down(game, seed=0)
+    hands, timeline = start_playing(game, seed=0)
     adviser, script, kinds = bg.load_player("greedy", game), iter(EVERY_KIND.split(", ")), set()
     while not (state := timeline.keyframes[-1].state).is_over:
         action = adviser.act(state) if name == "farming" else game.parse_action(next(script))
@@ -189,7 +189,7 @@ def a_whole_game_is_played_by_mouse(name):
     hands.do("key", "s")
     assert list(bg.Replay.load(f"{name}-1.json").returns) == state.returns
     hands.wait_for(lambda: hands.shot.dialog)
-    winner = hands.stage.cast(()).teams[game.teams.of(state.returns.index(1))]
+    winner = hands.stage.seat_names(()).teams[game.teams.of(state.returns.index(1))]
     assert hands.shot.dialog.title == f"Winner: {winner}"
     assert state.ending() in hands.shot.dialog.paragraphs[0]
     assert hands.stage.sheet.sprite.y > 400
@@ -202,7 +202,7 @@ def a_whole_game_is_played_by_mouse(name):
 
 def a_far_click_walks_and_undo_takes_it_back():
     game = bg.load_game("trash_pandas")
-    hands, timeline = sit_down(game, ["human", "greedy"])
+    hands, timeline = start_playing(game, ["human", "greedy"])
     labels = {button.label for button, _ in hands.stage.hud.buttons}
     assert "Boost (B)" in labels and "Place poop (P)" not in labels
     hands.click((2, 6))
@@ -222,7 +222,7 @@ def a_far_click_walks_and_undo_takes_it_back():
 
 
 def connect_four_is_won_by_clicks_on_its_cells():
-    hands, timeline = sit_down(bg.load_game("connect_four"))
+    hands, timeline = start_playing(bg.load_game("connect_four"))
     assert set(hands.loop.choices().clicks) == {(5, col) for col in range(7)} and not hands.menu()
     hands.click((0, 3))
     assert timeline.replay().moves == ()
@@ -234,7 +234,7 @@ def connect_four_is_won_by_clicks_on_its_cells():
 
 def pig_is_played_by_buttons_that_stay_in_place():
     game = bg.load_game("pig", goal=12)
-    hands, timeline = sit_down(game, ["human", "random"], seed=1)
+    hands, timeline = start_playing(game, ["human", "random"], seed=1)
     boxes = [box for _, box in hands.stage.hud.buttons]
     hands.press("hold")
     assert timeline.replay().moves == (), "there is nothing to hold yet"
@@ -250,7 +250,7 @@ def pig_is_played_by_buttons_that_stay_in_place():
 
 
 def each_of_400_actions_has_a_button_on_some_page():
-    hands, timeline = sit_down(bg.load_game("raffle", tickets=400))
+    hands, timeline = start_playing(bg.load_game("raffle", tickets=400))
     seen = hands.menu()
     while 399 not in seen:
         hands.press("Page")
@@ -262,7 +262,7 @@ def each_of_400_actions_has_a_button_on_some_page():
 
 
 def a_click_on_a_shared_cell_asks_which_action():
-    hands, timeline = sit_down(bg.load_game("flags"))
+    hands, timeline = start_playing(bg.load_game("flags"))
     assert hands.menu()[:4] == [0, 1, 2, 3]
     hands.click((1, 2))
     assert (hands.menu(), timeline.replay().moves) == ([10, 11], ())
@@ -295,7 +295,7 @@ def watching_pauses_steps_and_changes_speed():
 
 
 def a_click_on_the_top_of_a_bag_picks_it_up_and_pointing_says_so_first():
-    hands, timeline = sit_down(bg.load_game("trash_pandas"), ["human", "greedy"])
+    hands, timeline = start_playing(bg.load_game("trash_pandas"), ["human", "greedy"])
     bag, walk = next(each for each in hands.loop.choices().clicks.items() if len(each[1]) == 3)
     top = hands.pixel_of(bag, z=1)
     assert (
@@ -315,11 +315,11 @@ def a_click_on_the_top_of_a_bag_picks_it_up_and_pointing_says_so_first():
 
 def a_newcomer_picks_a_side_reads_the_rules_and_takes_a_hint():
     game = bg.load_game("farming", goal=44)
-    window, keeper = GameWindow(game, VIEW), Keeper()
+    window, autosave = GameWindow(game, VIEW), Autosave()
 
     def begin(players):
         return PlayLoop(
-            window, LiveTimeline.between(game, players, 0, knows_levels=True), keeper, speed=32
+            window, LiveTimeline.between(game, players, 0, knows_levels=True), autosave, speed=32
         )
 
     hands = Hands(LobbyLoop(window, game.new_state(), begin))
@@ -355,7 +355,7 @@ def the_window_answers_while_the_computer_thinks():
         may_answer.wait(60)
         return state.legal_actions()[0]
 
-    hands, timeline = sit_down(game, ["human", "human"])
+    hands, timeline = start_playing(game, ["human", "human"])
     timeline._seating.numbers[0, 0] = timeline._seating.add(bg.load_player(slow, game))
     hands.wait_for(lambda: hands.shot.content.status.startswith("Farmer 1 is thinking"))
     hands.point((300, 300))

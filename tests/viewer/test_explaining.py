@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import boardgame_envs as bg
+from boardgame_envs.session.keyframes import Keyframe, Thoughts
 from boardgame_viewer import Piece
-from boardgame_viewer.keyframes import Keyframe, Thoughts
-from boardgame_viewer.names import Cast, titles_of
-from boardgame_viewer.stage import Stage
+from boardgame_viewer.render.stage import Stage
+from boardgame_viewer.scene.seat_names import SeatNames, titles_of
 from tests.games import toys  # noqa: F401
 from tests.helpers import greedy_replay
 from tests.viewer.test_pictures import frames_of
@@ -86,7 +86,7 @@ def test_a_script_saves_a_video_with_a_models_thoughts(tmp_path):
 )
 def test_the_person_at_the_window_is_you(text, told):
     game = bg.load_game("farming")
-    assert Cast(game, titles_of(game.agents), ("human", "greedy")).tell(text) == told
+    assert SeatNames(game, titles_of(game.agents), ("human", "greedy")).tell(text) == told
 
 
 def test_seats_have_titles():

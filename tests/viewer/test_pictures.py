@@ -14,15 +14,15 @@ from PIL import Image
 
 import boardgame_envs as bg
 from boardgame_envs import farming_v0, trash_pandas_v0
-from boardgame_envs.engine.errors import DisplayError
-from boardgame_viewer import pipes
-from boardgame_viewer.camera import Camera
-from boardgame_viewer.keyframes import Keyframe
-from boardgame_viewer.offscreen import Renderer
-from boardgame_viewer.plain import scene_for
-from boardgame_viewer.stage import pieces_at
-from boardgame_viewer.timelines import Timeline
-from boardgame_viewer.view import check_view
+from boardgame_envs.session.keyframes import Keyframe
+from boardgame_envs.session.timelines import Timeline
+from boardgame_envs.support.errors import DisplayError
+from boardgame_viewer.render import pipes
+from boardgame_viewer.render.offscreen import Renderer
+from boardgame_viewer.render.stage import pieces_at
+from boardgame_viewer.scene.camera import Camera
+from boardgame_viewer.scene.default import scene_for
+from boardgame_viewer.scene.view import check_view
 from tests.helpers import decisions, greedy_replay, python
 
 SMALL = (160, 120)

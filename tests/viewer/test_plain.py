@@ -9,15 +9,15 @@ from PIL import Image
 
 import boardgame_envs as bg
 import boardgame_viewer
-from boardgame_viewer.choices import Pager
-from boardgame_viewer.hud import Controls
-from boardgame_viewer.keyframes import Keyframe
-from boardgame_viewer.offscreen import Renderer
-from boardgame_viewer.painting import Button
-from boardgame_viewer.plain import scene_for
-from boardgame_viewer.stage import Stage, pieces_at
-from boardgame_viewer.timelines import Timeline
-from boardgame_viewer.view import check_view
+from boardgame_envs.session.keyframes import Keyframe
+from boardgame_envs.session.timelines import Timeline
+from boardgame_viewer.render.offscreen import Renderer
+from boardgame_viewer.render.stage import Stage, pieces_at
+from boardgame_viewer.scene.default import scene_for
+from boardgame_viewer.scene.view import check_view
+from boardgame_viewer.ui.choices import Pager
+from boardgame_viewer.ui.hud import Controls
+from boardgame_viewer.ui.painting import Button
 from tests.games import toys
 from tests.helpers import ROOT, python
 from tests.viewer.crowded import ODD_TEXT

@@ -2,9 +2,9 @@ import av
 import numpy as np
 
 import boardgame_envs as bg
-from boardgame_viewer import video
-from boardgame_viewer.saving import Keeper, SaveFile
-from boardgame_viewer.timelines import LiveTimeline
+from boardgame_envs.session.autosave import Autosave, SaveFile
+from boardgame_envs.session.timelines import LiveTimeline
+from boardgame_viewer.app import video
 from tests.helpers import greedy_replay
 
 
@@ -37,15 +37,15 @@ def test_a_video_names_its_colour_space_and_is_converted_by_it(tmp_path):
 
 def test_an_unfinished_game_is_kept_and_a_finished_one_only_if_asked(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    game, keeper = bg.load_game("farming", goal=16), Keeper()
+    game, autosave = bg.load_game("farming", goal=16), Autosave()
     for moves, is_wanted in ((10_000, False), (0, False), (5, False), (10_000, True)):
         timeline = LiveTimeline.between(game, ["greedy", "greedy"], 0)
-        keeper.follow(timeline)
+        autosave.follow(timeline)
         while timeline.can_extend() and len(timeline.keyframes) <= moves:
             timeline.play(timeline.think())
         if moves > 5:
-            keeper.save(is_wanted)
-    assert keeper.close().splitlines() == [
+            autosave.save(is_wanted)
+    assert autosave.close().splitlines() == [
         "Saved as farming-1.json. To carry on: boardgame play farming-1.json",
         "Saved as farming-2.json",
     ]

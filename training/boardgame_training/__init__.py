@@ -1,6 +1,6 @@
 """Training with stable-baselines3. It needs the [train] extra."""
 
-from boardgame_envs.engine import errors as _errors
+from boardgame_envs.support import errors as _errors
 from boardgame_envs.support import lazy as _lazy
 
 _EXTRA = ("torch", "stable_baselines3", "sb3_contrib", "tensorboard", "filelock")

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from boardgame_envs.authoring.fields import Declaration
-from boardgame_envs.engine.errors import OptionError, RulesError
-from boardgame_envs.engine.options import one_of, read_options
+from boardgame_envs.support.errors import OptionError, RulesError
+from boardgame_envs.support.validation import one_of, read_options
 
 if TYPE_CHECKING:
     from boardgame_envs.engine.game import Game
@@ -24,7 +24,7 @@ def _choice(default: Any, text: str) -> Any:
 
 
 @dataclass(frozen=True)
-class Settings:
+class TrainingSettings:
     seed: int = _setting(0, 0, 2**32 - 1, "seeds the weights, the dice and the variety")
     variety: bool = _choice(True, "vary the options that are not set, as the game suggests")
     opponent: str = _choice("", "train against these players alone, in place of self-play")
@@ -64,7 +64,7 @@ class Settings:
             raise OptionError("side needs an opponent: self-play learns every side")
 
     @classmethod
-    def usual_for(cls, game: "Game") -> "Settings":
+    def usual_for(cls, game: "Game") -> "TrainingSettings":
         """The defaults above, but for those that the game replaces."""
         given, names = (
             game.rules.training_settings,
@@ -76,4 +76,6 @@ class Settings:
             raise RulesError(f"the training_settings of {game.id}: {error}") from None
 
 
-DECLARED = {setting.name: setting.metadata["declared"] for setting in dataclasses.fields(Settings)}
+DECLARED = {
+    setting.name: setting.metadata["declared"] for setting in dataclasses.fields(TrainingSettings)
+}

@@ -9,30 +9,30 @@ from typing import Any
 from stable_baselines3.common.type_aliases import MaybeCallback
 
 from boardgame_envs.authoring import registry
-from boardgame_envs.engine.errors import OptionError, brief
-from boardgame_envs.engine.files import StrPath, as_path
 from boardgame_envs.engine.game import Game
-from boardgame_envs.engine.options import flag, one_of, real_number, whole_number
 from boardgame_envs.players import run_pointer
 from boardgame_envs.players.familiarity import code_warnings, warn_of
 from boardgame_envs.players.loading import PlayerLike, load_player
 from boardgame_envs.players.weights import Weights
+from boardgame_envs.support.errors import OptionError, brief
+from boardgame_envs.support.files import StrPath, as_path
 from boardgame_envs.support.interrupts import Interrupts
-from boardgame_training.blueprint import Blueprint, PolicyLike, find_weights
-from boardgame_training.callbacks import read_callback
-from boardgame_training.checkpoint import Checkpoint
-from boardgame_training.curriculum import Curriculum
-from boardgame_training.learner import (
+from boardgame_envs.support.validation import flag, one_of, real_number, whole_number
+from boardgame_training.policy.spec import PolicyLike, PolicySpec, find_weights
+from boardgame_training.run.checkpoint import Checkpoint
+from boardgame_training.run.folder import RunFolder
+from boardgame_training.run.loop import Run, TrainingResult
+from boardgame_training.sb3.callbacks import read_callback
+from boardgame_training.sb3.learner import (
     OwnCode,
     find_device,
     own_generators,
     require_room,
     torch_threads,
 )
-from boardgame_training.run import Run, TrainingResult
-from boardgame_training.run_folder import RunFolder
-from boardgame_training.selfplay import Shaping, learners_teams
-from boardgame_training.settings import DECLARED, Settings
+from boardgame_training.selfplay.curriculum import Curriculum
+from boardgame_training.selfplay.games import Shaping, learners_teams
+from boardgame_training.settings import DECLARED, TrainingSettings
 
 _KEPT_ON_RESUME = ("seed", "variety", "hidden", "slot", "side")
 _LONGEST_LABEL = 1000
@@ -99,14 +99,14 @@ def train(
             _require_same_game(saved, asked, fixed, is_whole=isinstance(game, Game))
             _require_same_settings(saved, settings, shaping, has_rate)
             asked, fixed = saved.weights.game, saved.fixed_options
-        usual = saved.settings if saved else Settings.usual_for(asked)
+        usual = saved.settings if saved else TrainingSettings.usual_for(asked)
         start, label = saved.weights if saved else None, "this run"
         if init is not None and not saved:
             start, label = find_weights(init, asked), os.fspath(init)
             usual = _settings_to_start_from(start, label, usual, settings)
-        blueprint = Blueprint.read(policy, policy_kwargs, observation, start)
+        policy_spec = PolicySpec.read(policy, policy_kwargs, observation, start)
         if start:
-            blueprint.require_fit(start, label, is_resuming=resume)
+            policy_spec.require_fit(start, label, is_resuming=resume)
             for text in code_warnings(start, label, asked):
                 warn_of(text)
         chosen = dataclasses.replace(usual, **settings)
@@ -120,11 +120,11 @@ def train(
             names = ", ".join(player.name or "a model" for player in players)
             chosen = dataclasses.replace(chosen, opponent=names[:_LONGEST_LABEL])
         curriculum = Curriculum.plan(
-            asked, fixed, chosen.variety, chosen.seed, blueprint.observation
+            asked, fixed, chosen.variety, chosen.seed, policy_spec.observation
         )
         learners_teams(curriculum.training, chosen)
-        require_room(curriculum.training, chosen, blueprint.observation)
-        code = OwnCode(blueprint, players, shaping, schedule, heard)
+        require_room(curriculum.training, chosen, policy_spec.observation)
+        code = OwnCode(policy_spec, players, shaping, schedule, heard)
         # The user's code may refuse to be built, and then no folder is left behind.
         begun = (start, label) if start and not saved else None
         run = Run(folder, curriculum, chosen, saved, begun, code, interrupts)
@@ -152,8 +152,8 @@ def _read_game(
 
 
 def _settings_to_start_from(
-    start: Weights, label: str, usual: Settings, given: Mapping[str, Any]
-) -> Settings:
+    start: Weights, label: str, usual: TrainingSettings, given: Mapping[str, Any]
+) -> TrainingSettings:
     """Its widths, and no warm-up, which would only distract a network that can already play."""
     for name, width in start.widths._asdict().items():
         wanted = whole_number(name, given.get(name, width), 1)

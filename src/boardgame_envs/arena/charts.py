@@ -7,7 +7,7 @@ from typing import Any
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from boardgame_envs.engine.errors import shortened
+from boardgame_envs.support.errors import shortened
 
 DPI = 110
 _MOST_BARS = 60
@@ -17,7 +17,7 @@ def win_rates(summaries: Sequence[dict[str, Any]], titles: Sequence[str] = ("",)
     """A bar, with its interval, for each team of each match."""
     bars = [
         (
-            f"{shortened(title, 40)}: " * bool(title)
+            (f"{shortened(title, 40)}: " if title else "")
             + f"{shortened(team['side'])} ({shortened(team['player'])})",
             number,
             team,

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 from boardgame_envs.authoring.fields import HasFields
 from boardgame_envs.authoring.layout import Layout
 from boardgame_envs.authoring.position import Position
-from boardgame_envs.engine.compiled.layout import Array
+from boardgame_envs.support.arrays import Array
 
 P = TypeVar("P", bound=Position)
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from boardgame_envs.authoring.base import P, RulesBase
-from boardgame_envs.engine.compiled.layout import EMPTY
+from boardgame_envs.authoring.seats import EMPTY
 
 
 class DrawingHooks(RulesBase[P]):

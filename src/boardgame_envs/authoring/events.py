@@ -8,7 +8,7 @@ from boardgame_envs.authoring.base import RulesBase
 from boardgame_envs.authoring.derived.dicts import write_fields
 from boardgame_envs.authoring.fields import Seat
 from boardgame_envs.authoring.position import Position
-from boardgame_envs.engine.compiled.layout import GAME_OVER
+from boardgame_envs.authoring.seats import GAME_OVER
 
 _LONGEST_VALUE = 40
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, ClassVar, TypeAlias, get_origin
 
-from boardgame_envs.engine.compiled.layout import EMPTY
+from boardgame_envs.authoring.seats import EMPTY
 
 Seat: TypeAlias = Annotated[int, "seat"]
 """A seat's number, or `EMPTY`. Derived observations count seats clockwise from the observer."""

@@ -11,8 +11,8 @@ from boardgame_envs.authoring.base import RulesBase
 from boardgame_envs.authoring.fields import MISSING, Declaration, declarations
 from boardgame_envs.authoring.layout import SEATS
 from boardgame_envs.authoring.position import Position
-from boardgame_envs.engine.compiled.layout import MAX_SEATS
-from boardgame_envs.engine.errors import RulesError
+from boardgame_envs.authoring.seats import MAX_SEATS
+from boardgame_envs.support.errors import RulesError
 
 
 class DeclaredOptions(dict[str, Declaration]):

@@ -13,8 +13,9 @@ import numpy as np
 
 from boardgame_envs.authoring.fields import MISSING, Declaration, HasFields, Seat, declarations
 from boardgame_envs.authoring.position import Position, Record
-from boardgame_envs.engine.compiled.layout import EMPTY, MAX_SEATS, Array
-from boardgame_envs.engine.errors import RulesError
+from boardgame_envs.authoring.seats import EMPTY, MAX_SEATS
+from boardgame_envs.support.arrays import Array
+from boardgame_envs.support.errors import RulesError
 
 SEATS = "num_seats"
 """The attribute of the rules that sizes a per-seat field."""
@@ -191,10 +192,11 @@ def lay_out(owner: type, room: Room) -> Layout:
     size = max(8, reserve(0, 8))
     if size > MAX_BYTES:
         raise RulesError(f"{owner.__name__} takes {size:,} bytes, and the limit is {MAX_BYTES:,}")
-    # The same bytes as arrays of each type, which is how derived observations read any field.
-    for code in ("i1", "u1", "i8", "f8") if issubclass(owner, Position) else ():
-        whole = np.dtype(code)
-        members[f"_{code}"] = Member(f"_{code}", 0, int, whole, (size // whole.itemsize,))
+    if issubclass(owner, Position):
+        # The same bytes as arrays of each type, which is how derived observations read any field.
+        for code in ("i1", "u1", "i8", "f8"):
+            whole = np.dtype(code)
+            members[f"_{code}"] = Member(f"_{code}", 0, int, whole, (size // whole.itemsize,))
     return Layout(owner, members, size)
 
 

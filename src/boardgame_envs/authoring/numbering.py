@@ -6,9 +6,10 @@ from typing import Any, cast
 import numpy as np
 
 from boardgame_envs.authoring.base import RulesBase
-from boardgame_envs.engine.compiled.layout import MAX_SEATS, Array
-from boardgame_envs.engine.errors import OptionError, RulesError, brief
-from boardgame_envs.engine.options import whole_number
+from boardgame_envs.authoring.seats import MAX_SEATS
+from boardgame_envs.support.arrays import Array
+from boardgame_envs.support.errors import OptionError, RulesError, brief
+from boardgame_envs.support.validation import whole_number
 
 MAX_MOVE_NUMBER = 2**15 - 1
 

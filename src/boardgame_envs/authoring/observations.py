@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -10,9 +10,23 @@ from boardgame_envs.authoring.base import P, RulesBase
 from boardgame_envs.authoring.derived import observations as derived
 from boardgame_envs.authoring.introspection import overrides
 from boardgame_envs.authoring.numbering import checked_count, require
-from boardgame_envs.engine.compiled.layout import Array, SlotGroup
+from boardgame_envs.support.arrays import Array
 
 MAX_SLOT_GROUPS = 4
+
+
+class SlotGroup(NamedTuple):
+    """Like things in the vector observation, such as cells, that a network can share weights over.
+
+    Slot `s` has `features` values from `start + s * features`, and owns the actions
+    `first_action + kind * slots + s`. The values before the first group describe the whole game.
+    """
+
+    start: int
+    slots: int
+    features: int
+    first_action: int
+    kinds: int
 
 
 class ObservationHooks(RulesBase[P]):

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from boardgame_envs.authoring.fields import HasFields, Seat, field
-from boardgame_envs.engine.compiled.layout import EMPTY, Array
+from boardgame_envs.authoring.seats import EMPTY
+from boardgame_envs.support.arrays import Array
 
 
 class Record(HasFields):

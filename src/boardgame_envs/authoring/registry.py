@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from boardgame_envs.authoring.base import RulesBase
 from boardgame_envs.authoring.introspection import DeclaredOptions, check_class, declared_options
-from boardgame_envs.engine.errors import OptionError, RulesError, brief, unknown
+from boardgame_envs.support.errors import OptionError, RulesError, brief, unknown
 
 if TYPE_CHECKING:  # It imports Numba, which listing a game must not.
     from boardgame_envs.authoring.rules import Rules

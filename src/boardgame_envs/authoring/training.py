@@ -5,7 +5,7 @@ from importlib.resources.abc import Traversable
 from typing import Any, ClassVar
 
 from boardgame_envs.authoring.base import P, RulesBase
-from boardgame_envs.engine.compiled.layout import Array
+from boardgame_envs.support.arrays import Array
 
 
 class TrainingHooks(RulesBase[P]):

@@ -14,24 +14,25 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from boardgame_envs import authoring, engine
+from boardgame_envs import authoring, engine, support
 from boardgame_envs.authoring.derived import dicts
 from boardgame_envs.authoring.introspection import overrides, seat_range
 from boardgame_envs.authoring.layout import Layout, is_enum, limits_of
 from boardgame_envs.authoring.rules import Rules
+from boardgame_envs.authoring.seats import CHANCE, GAME_OVER
 from boardgame_envs.checking import traces
 from boardgame_envs.compiler import faults, hooks
 from boardgame_envs.compiler.entries import Entry
 from boardgame_envs.compiler.sources import names_in
 from boardgame_envs.engine.compiled import single
-from boardgame_envs.engine.compiled.layout import CHANCE, GAME_OVER, Array
-from boardgame_envs.engine.display import progress_bar
-from boardgame_envs.engine.errors import BoardgameError, OptionError, RulesError, brief
 from boardgame_envs.engine.game import OBSERVATIONS, Game, State
-from boardgame_envs.engine.options import check_seed, whole_number
 from boardgame_envs.engine.state_batch import StateBatch
 from boardgame_envs.players.base import BulkPlayer
 from boardgame_envs.players.loading import load_player
+from boardgame_envs.support.arrays import Array
+from boardgame_envs.support.errors import BoardgameError, OptionError, RulesError, brief
+from boardgame_envs.support.progress import progress_bar
+from boardgame_envs.support.validation import check_seed, whole_number
 
 _MOST_POSITIONS = 20_000
 """No further game is begun after this many, nor does one go on for more."""
@@ -50,7 +51,7 @@ _WHY_THEY_PART = (
 _NOT_THEIRS = (
     os.path.dirname(__file__),
     contextlib.__file__,
-    *(os.path.dirname(str(module.__file__)) for module in (np, authoring, engine)),
+    *(os.path.dirname(str(module.__file__)) for module in (np, authoring, engine, support)),
 )
 
 

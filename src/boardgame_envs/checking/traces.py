@@ -14,7 +14,7 @@ import numpy as np
 
 from boardgame_envs.compiler import faults
 from boardgame_envs.compiler.lowering import RESULT
-from boardgame_envs.engine.compiled.layout import Array
+from boardgame_envs.support.arrays import Array
 
 
 class Change(NamedTuple):

@@ -3,8 +3,8 @@
 import argparse
 
 from boardgame_envs.cli import common
-from boardgame_envs.engine.display import counting_bar
-from boardgame_envs.engine.files import as_path, require_writable
+from boardgame_envs.support.files import as_path, require_writable
+from boardgame_envs.support.progress import counting_bar
 
 _MOST_SHOWN = 10
 

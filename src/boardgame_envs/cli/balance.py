@@ -7,9 +7,9 @@ from decimal import Decimal
 from typing import Any
 
 from boardgame_envs.authoring import registry
-from boardgame_envs.cli import common, studying
-from boardgame_envs.engine.errors import OptionError, brief
-from boardgame_envs.engine.options import parse_typed
+from boardgame_envs.cli import common, study_arguments
+from boardgame_envs.support.errors import OptionError, brief
+from boardgame_envs.support.validation import parse_typed
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,18 +29,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PLAYER",
         help="to measure skill by (default: the same players, with slips)",
     )
-    studying.add_arguments(parser, "for each combination")
+    study_arguments.add_arguments(parser, "for each combination")
 
 
 def run(args: argparse.Namespace) -> common.Report:
-    from boardgame_envs.arena.balance import balance, describe
+    from boardgame_envs.arena.fairness.balance import balance, describe
 
     fixed = common.read_options(args)
     varied = _read_grid(args, fixed)
     if registry.find(args.game).declared.seats_option not in varied:
         fixed = common.with_seats(args.game, fixed, args.players)
     result = balance(
-        args.game, varied, options=fixed, weaker=args.weaker, **studying.settings(args, "balance")
+        args.game,
+        varied,
+        options=fixed,
+        weaker=args.weaker,
+        **study_arguments.settings(args, "balance"),
     )
     results = result.summary()
     rows: list[tuple[str, ...]] = [("options", *common.TEAM_COLUMNS, "draws", "mean rounds")]
@@ -49,7 +53,7 @@ def run(args: argparse.Namespace) -> common.Report:
         draws = f"{row['draws']} ({row['draws'] / row['games']:.1%})"
         rows.append((describe(row["options"]), *first, draws, f"{row['rounds']['mean']:.1f}"))
         rows += [("", *cells, "", "") for cells in others]
-    return studying.report(
+    return study_arguments.report(
         "\n".join([common.table(rows), "", *result.verdict]), results, "Report", result.saved
     )
 
@@ -71,7 +75,7 @@ def _read_grid(args: argparse.Namespace, fixed: dict[str, Any]) -> dict[str, lis
 
 def _expand(name: str, word: str) -> list[str]:
     """FIRST..LAST, or FIRST..LAST..STEP, with both ends included."""
-    from boardgame_envs.arena.balance import MAX_ROWS
+    from boardgame_envs.arena.fairness.balance import MAX_ROWS
 
     if ".." not in (word := word.replace("…", "..")):
         return [word]

@@ -24,7 +24,7 @@ from boardgame_envs.cli import (
     watch,
 )
 from boardgame_envs.cli.common import MISTAKE, Report
-from boardgame_envs.engine.errors import (
+from boardgame_envs.support.errors import (
     BoardgameError,
     DisplayError,
     MissingExtraError,

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from boardgame_envs.authoring import registry
-from boardgame_envs.engine.errors import OptionError, brief, printable
-from boardgame_envs.engine.options import one_of, parse_typed
+from boardgame_envs.support.errors import OptionError, brief, printable
+from boardgame_envs.support.validation import one_of, parse_typed
 
 if TYPE_CHECKING:
     from boardgame_envs.engine.game import Game

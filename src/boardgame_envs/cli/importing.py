@@ -7,8 +7,8 @@ import os
 import sys
 from pathlib import Path
 
-from boardgame_envs.engine.errors import OptionError, brief
-from boardgame_envs.engine.files import as_path
+from boardgame_envs.support.errors import OptionError, brief
+from boardgame_envs.support.files import as_path
 
 
 def add_flag(parser: argparse.ArgumentParser) -> None:

@@ -2,20 +2,20 @@
 
 import argparse
 
-from boardgame_envs.cli import common, studying
+from boardgame_envs.cli import common, study_arguments
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     common.add_game(parser)
     common.add_players(parser, text="two or more")
-    studying.add_arguments(parser, "for each pairing")
+    study_arguments.add_arguments(parser, "for each pairing")
 
 
 def run(args: argparse.Namespace) -> common.Report:
-    from boardgame_envs.arena.ladder import ladder
+    from boardgame_envs.arena.rating.ladder import ladder
 
     options = common.read_options(args)
-    result = ladder(args.game, options=options, **studying.settings(args, "ladder"))
+    result = ladder(args.game, options=options, **study_arguments.settings(args, "ladder"))
     results = result.summary()
     rows = [("side", "player", "Elo", "95% interval")] + [
         (
@@ -26,4 +26,4 @@ def run(args: argparse.Namespace) -> common.Report:
         )
         for row in results["ratings"]
     ]
-    return studying.report(common.table(rows), results, "Cross-table", result.saved)
+    return study_arguments.report(common.table(rows), results, "Cross-table", result.saved)

@@ -4,7 +4,7 @@ import argparse
 
 from boardgame_envs.authoring import registry
 from boardgame_envs.cli.common import Report, add_json, table
-from boardgame_envs.engine.options import as_typed
+from boardgame_envs.support.validation import as_typed
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

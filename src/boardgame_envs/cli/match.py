@@ -5,12 +5,12 @@ import warnings
 from typing import TYPE_CHECKING
 
 from boardgame_envs.cli import common
-from boardgame_envs.engine.display import counting_bar
-from boardgame_envs.engine.files import as_path
+from boardgame_envs.support.files import as_path
+from boardgame_envs.support.progress import counting_bar
 
 if TYPE_CHECKING:
-    from boardgame_envs.engine.compiled.layout import Array
     from boardgame_envs.engine.state_batch import StateBatch
+    from boardgame_envs.support.arrays import Array
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,8 +23,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> common.Report:
-    from boardgame_envs.arena.matches import Match, sample_warning, summarise
-    from boardgame_envs.arena.recording import ReplayFolder
+    from boardgame_envs.arena.match.matches import Match, sample_warning, summarise
+    from boardgame_envs.arena.match.recording import ReplayFolder
     from boardgame_envs.engine.replay import Replay
 
     match = Match.between(
@@ -39,11 +39,12 @@ def run(args: argparse.Namespace) -> common.Report:
                     folder.save(first + row, Replay.of(batch.state(row), match.labels))
             bar.update(len(rows))
 
-        tally = match.play(on_end, recorded=args.games if folder else 0)
-    summary = summarise(match.game, match.labels, match.resolved, tally)
+        counted = match.play(on_end, recorded=args.games if folder else 0)
+    summary = summarise(match.game, match.labels, match.resolved, counted)
     if warning := sample_warning(summary):
         warnings.warn(warning, stacklevel=1)
     rows = [common.TEAM_COLUMNS, *map(common.team_cells, summary["teams"])]
     totals = "{games} games, {distinct_games} distinct, {draws} drawn".format_map(summary)
-    totals += f", {summary['forfeits']} forfeited" * bool(summary["forfeits"])
+    if summary["forfeits"]:
+        totals += f", {summary['forfeits']} forfeited"
     return common.Report(f"{common.table(rows)}\n{totals}", summary)

@@ -6,18 +6,18 @@ from collections import deque
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from boardgame_envs.cli import common, viewing
-from boardgame_envs.engine.errors import OptionError, brief, printable
-from boardgame_envs.engine.files import as_path, require_writable
-from boardgame_envs.engine.options import check_seed
+from boardgame_envs.cli import common, viewer_arguments
 from boardgame_envs.players.people import LEVELS, PERSON
+from boardgame_envs.support.errors import OptionError, brief, printable
+from boardgame_envs.support.files import as_path, require_writable
 from boardgame_envs.support.interrupts import INTERRUPTED
+from boardgame_envs.support.validation import check_seed
 
 if TYPE_CHECKING:
     from boardgame_envs.engine.game import Game
     from boardgame_envs.engine.replay import Replay
-    from boardgame_viewer.saving import Keeper
-    from boardgame_viewer.timelines import LiveTimeline
+    from boardgame_envs.session.autosave import Autosave
+    from boardgame_envs.session.timelines import LiveTimeline
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,16 +29,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--save", type=as_path, metavar="FILE", help="save there; beside FILE, if it exists"
     )
     parser.add_argument("--text", action="store_true", help="type moves, with no window")
-    viewing.add_arguments(parser)
+    viewer_arguments.add_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> common.Report:
     from boardgame_envs.cli import terminal
     from boardgame_envs.players.loading import DEFAULT_PLAYER
-    from boardgame_viewer.saving import Keeper
-    from boardgame_viewer.timelines import LiveTimeline
+    from boardgame_envs.session.autosave import Autosave
+    from boardgame_envs.session.timelines import LiveTimeline
 
-    seed, saved = check_seed(args.seed), viewing.read_replay(args)
+    seed, saved = check_seed(args.seed), viewer_arguments.read_replay(args)
     game, own_players = saved.game if saved else common.read_game(args), _players_of(saved, args)
     usual = [PERSON, *[DEFAULT_PLAYER] * (len(game.teams) - 1)] * args.text
     names = args.players or own_players or usual
@@ -50,19 +50,20 @@ def run(args: argparse.Namespace) -> common.Report:
     if args.save:
         # Better to hear of a bad path now than after the game.
         require_writable(args.save)
-    keeper = Keeper(args.save, as_path(args.game) if own_players else None, _flags(args))
+    autosave = Autosave(args.save, as_path(args.game) if own_players else None, _flags(args))
     try:
         if timeline and args.text:
-            terminal.play(timeline, keeper, args.stdout)
+            terminal.play(timeline, autosave, args.stdout)
         else:
-            _play_in_a_window(args, saved or game, timeline, keeper)
+            _play_in_a_window(args, saved or game, timeline, autosave)
     except BaseException as error:
-        kept = keeper.close()
+        kept = autosave.close()
         if kept and isinstance(error, KeyboardInterrupt):
             return common.Report(kept, status=INTERRUPTED)
-        print(printable(kept), end="\n" * bool(kept), file=sys.stderr)
+        if kept:
+            print(printable(kept), file=sys.stderr)
         raise
-    return common.Report(keeper.close())
+    return common.Report(autosave.close())
 
 
 def _flags(args: argparse.Namespace) -> list[str]:
@@ -82,27 +83,27 @@ def _play_in_a_window(
     args: argparse.Namespace,
     start: "Game | Replay",
     timeline: "LiveTimeline | None",
-    keeper: "Keeper",
+    autosave: "Autosave",
 ) -> None:
     from boardgame_envs.engine.replay import Replay
     from boardgame_envs.envs.rendering import viewer_extra
-    from boardgame_viewer.timelines import LiveTimeline
+    from boardgame_envs.session.timelines import LiveTimeline
 
-    view = viewing.read_view(args)
+    view = viewer_arguments.read_view(args)
     with viewer_extra():
-        from boardgame_viewer.lobby import LobbyLoop
-        from boardgame_viewer.playing import PlayLoop
-        from boardgame_viewer.window import GameWindow
+        from boardgame_viewer.app.lobby import LobbyLoop
+        from boardgame_viewer.app.playing import PlayLoop
+        from boardgame_viewer.render.window import GameWindow
     so_far = start if isinstance(start, Replay) else Replay(start, (), (), ())
     game, [state] = so_far.game, deque(so_far.states(), maxlen=1)
     _ = game.compiled  # Or the window would stand still at first.
-    thinker, window = viewing.read_thinker(args, game), GameWindow(game, view)
+    background, window = viewer_arguments.read_thoughts(args, game), GameWindow(game, view)
 
     def begin(players: Sequence[str] = ()) -> PlayLoop:
         played = timeline or LiveTimeline.between(
             game, players, args.seed, so_far, knows_levels=True
         )
-        loop = PlayLoop(window, played, keeper, args.speed, thinker)
+        loop = PlayLoop(window, played, autosave, args.speed, background)
         loop.shows_thoughts = args.thoughts is not None
         loop.new_game = None if timeline or so_far.moves else lobby.reopened
         return loop

@@ -3,11 +3,11 @@
 import sys
 from typing import TextIO
 
-from boardgame_envs.engine.errors import IllegalActionError, printable
 from boardgame_envs.engine.game import Game, State
-from boardgame_envs.engine.replies import takes_ids
-from boardgame_viewer.saving import Keeper
-from boardgame_viewer.timelines import LiveTimeline
+from boardgame_envs.engine.parsing import takes_ids
+from boardgame_envs.session.autosave import Autosave
+from boardgame_envs.session.timelines import LiveTimeline
+from boardgame_envs.support.errors import IllegalActionError, printable
 
 
 def _commands(game: Game, *words: str) -> list[str]:
@@ -22,7 +22,7 @@ def _help(game: Game) -> str:
     return f"Type an action's {form}. Or type rules, or {leave}, which keeps the game."
 
 
-def play(timeline: LiveTimeline, keeper: Keeper, out: TextIO) -> None:
+def play(timeline: LiveTimeline, autosave: Autosave, out: TextIO) -> None:
     game = timeline.game
 
     def say(text: str, end: str = "\n") -> None:
@@ -51,7 +51,7 @@ def play(timeline: LiveTimeline, keeper: Keeper, out: TextIO) -> None:
             except IllegalActionError as error:
                 say(f"Refused: {error}")
 
-    keeper.follow(timeline)
+    autosave.follow(timeline)
     say(f"{game.rules_text()}\n\n{_help(game)}")
     while not (state := timeline.keyframes[-1].state).is_over:
         is_persons = timeline.awaits_person
@@ -60,5 +60,5 @@ def play(timeline: LiveTimeline, keeper: Keeper, out: TextIO) -> None:
         say(state.describe(move))
         timeline.play(move)
         if is_persons:
-            keeper.save()
+            autosave.save()
     return say(f"\n{state}")

@@ -10,10 +10,10 @@ import subprocess
 
 import boardgame_training
 from boardgame_envs.cli import common
-from boardgame_envs.engine.errors import OptionError
 from boardgame_envs.players.people import PERSON
+from boardgame_envs.support.errors import OptionError
 from boardgame_envs.support.interrupts import INTERRUPTED
-from boardgame_training.settings import DEFAULT_MINUTES, Settings
+from boardgame_training.settings import DEFAULT_MINUTES, TrainingSettings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "settings",
         "A game may have its own defaults. A run's settings.json has those that it used.",
     )
-    for setting in dataclasses.fields(Settings):
+    for setting in dataclasses.fields(TrainingSettings):
         name, default = f"--{setting.name.replace('_', '-')}", setting.default
         text = setting.metadata["help"] + (f" (default: {default})" if default != "" else "")
         if isinstance(default, bool):
@@ -51,7 +51,10 @@ def run(args: argparse.Namespace) -> common.Report:
         if len(args.opponent or ()) < 2:
             raise OptionError("the following arguments are required: GAME")
         args.game = args.opponent.pop()
-    given = {setting.name: getattr(args, setting.name) for setting in dataclasses.fields(Settings)}
+    given = {
+        setting.name: getattr(args, setting.name)
+        for setting in dataclasses.fields(TrainingSettings)
+    }
     options = common.read_options(args)
     # Collecting torch's objects at exit takes longer than stopping and saving do.
     atexit.register(gc.freeze)

@@ -3,16 +3,16 @@
 import argparse
 from typing import TYPE_CHECKING
 
-from boardgame_envs.cli import common, viewing
-from boardgame_envs.engine.display import counting_bar
-from boardgame_envs.engine.errors import OptionError
-from boardgame_envs.engine.files import as_path, require_writable
-from boardgame_envs.engine.options import check_seed, whole_number
+from boardgame_envs.cli import common, viewer_arguments
 from boardgame_envs.players.people import PERSON
+from boardgame_envs.support.errors import OptionError
+from boardgame_envs.support.files import as_path, require_writable
+from boardgame_envs.support.progress import counting_bar
+from boardgame_envs.support.validation import check_seed, whole_number
 
 if TYPE_CHECKING:
-    from boardgame_viewer.timelines import Timeline
-    from boardgame_viewer.view import View
+    from boardgame_envs.session.timelines import Timeline
+    from boardgame_viewer.scene.view import View
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,26 +23,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--video", type=as_path, metavar="FILE", help="write an .mp4 or a .gif")
     parser.add_argument("--image", type=as_path, metavar="FILE", help="write the last position")
     parser.add_argument("--moves", type=int, metavar="N", help="end the file after N moves")
-    viewing.add_arguments(parser)
+    viewer_arguments.add_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> common.Report:
     from boardgame_envs.envs.rendering import viewer_extra
-    from boardgame_viewer.view import ENDINGS, check_ending
+    from boardgame_viewer.scene.view import ENDINGS, check_ending
 
     for kind in ENDINGS:
         if path := getattr(args, kind):
             check_ending(kind, f"--{kind}", path)
     if args.moves is not None and not (args.video or args.image):
         raise OptionError("--moves goes with --video or --image")
-    view, timeline = viewing.read_view(args), _timeline(args)
+    view, timeline = viewer_arguments.read_view(args), _timeline(args)
     if args.video or args.image:
         return _write_files(args, timeline, view)
     with viewer_extra():
-        from boardgame_viewer.watching import WatchLoop
-        from boardgame_viewer.window import GameWindow
-    thinker = viewing.read_thinker(args, timeline.game)
-    loop = WatchLoop(GameWindow(timeline.game, view), timeline, args.speed, thinker)
+        from boardgame_viewer.app.watching import WatchLoop
+        from boardgame_viewer.render.window import GameWindow
+    background = viewer_arguments.read_thoughts(args, timeline.game)
+    loop = WatchLoop(GameWindow(timeline.game, view), timeline, args.speed, background)
     loop.shows_thoughts = args.thoughts is not None
     loop.run()
     return common.Report("")
@@ -50,11 +50,11 @@ def run(args: argparse.Namespace) -> common.Report:
 
 def _timeline(args: argparse.Namespace) -> "Timeline":
     from boardgame_envs.players.loading import DEFAULT_PLAYER
-    from boardgame_viewer.timelines import LiveTimeline, Timeline
+    from boardgame_envs.session.timelines import LiveTimeline, Timeline
 
     if args.players and PERSON in map(str.lower, args.players):
         raise OptionError(f"to take a seat as {PERSON!r}, use boardgame play")
-    if replay := viewing.read_replay(args):
+    if replay := viewer_arguments.read_replay(args):
         if args.players:
             raise OptionError("a replay has its own players: drop --players")
         return Timeline(replay)
@@ -65,15 +65,15 @@ def _timeline(args: argparse.Namespace) -> "Timeline":
 
 def _write_files(args: argparse.Namespace, timeline: "Timeline", view: "View") -> common.Report:
     from boardgame_envs.envs.rendering import viewer_extra
-    from boardgame_viewer.timelines import LiveTimeline
+    from boardgame_envs.session.timelines import LiveTimeline
 
     last = 2**62 if args.moves is None else whole_number("--moves", args.moves, high=None)
     with viewer_extra():
-        from boardgame_viewer import video
-        from boardgame_viewer.offscreen import Renderer
+        from boardgame_viewer.app import video
+        from boardgame_viewer.render.offscreen import Renderer
     for path in filter(None, (args.image, args.video)):
         require_writable(path)
-    thinker = viewing.read_thinker(args, timeline.game).beside(timeline.seated())
+    background = viewer_arguments.read_thoughts(args, timeline.game).beside(timeline.seated())
     with Renderer(view) as renderer:
         if isinstance(timeline, LiveTimeline):
             with counting_bar(None, "moves played") as bar:
@@ -81,7 +81,7 @@ def _write_files(args: argparse.Namespace, timeline: "Timeline", view: "View") -
                     timeline.play(timeline.think())
                     bar.update()
         last = min(last, len(timeline.keyframes) - 1)
-        draw = video.drawer(renderer, timeline, None if args.thoughts is None else thinker)
+        draw = video.drawer(renderer, timeline, None if args.thoughts is None else background)
         if args.image:
             video.save_image(draw, last, args.image)
         if args.video:

@@ -11,8 +11,8 @@ from numba.core.base import BaseContext
 from numba.core.typing.templates import Signature
 from numba.extending import intrinsic
 
-from boardgame_envs.compiler.kernel import compiled_as, kernel
-from boardgame_envs.engine.compiled.layout import Array
+from boardgame_envs.authoring.kernel import compiled_as, kernel
+from boardgame_envs.support.arrays import Array
 
 _LINE = 64
 

@@ -8,7 +8,7 @@ from numba.core.base import BaseContext
 from numba.core.typing.templates import Signature
 from numba.extending import intrinsic
 
-from boardgame_envs.compiler.kernel import compiled_as
+from boardgame_envs.authoring.kernel import compiled_as
 
 
 @intrinsic

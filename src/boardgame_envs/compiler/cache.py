@@ -17,7 +17,7 @@ import numpy as np
 import platformdirs
 from numba.core.registry import cpu_target
 
-from boardgame_envs.engine.files import write_whole
+from boardgame_envs.support.files import write_whole
 
 _CHECKSUM_BYTES = 32
 _VERSIONS_KEPT = 16

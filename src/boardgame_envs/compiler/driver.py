@@ -26,10 +26,10 @@ from numba.core.registry import cpu_target
 from numba.core.typing.templates import Signature, signature
 from numba.extending import register_model
 
+from boardgame_envs.authoring.kernel import kernel
 from boardgame_envs.authoring.layout import is_enum
 from boardgame_envs.compiler import enums, guards, pipeline, sequences
 from boardgame_envs.compiler.faults import explain, refusal
-from boardgame_envs.compiler.kernel import kernel
 from boardgame_envs.compiler.lowering import Context, Site, report_faults
 from boardgame_envs.compiler.records import RecordType
 from boardgame_envs.compiler.sources import (
@@ -43,8 +43,8 @@ from boardgame_envs.compiler.sources import (
     is_namespace,
     python_of,
 )
-from boardgame_envs.engine.compiled.layout import Array
-from boardgame_envs.engine.errors import RulesError
+from boardgame_envs.support.arrays import Array
+from boardgame_envs.support.errors import RulesError
 
 _CHECKS_EVERY_INDEX = bool(vars(config)["BOUNDSCHECK"])
 _RESULTS = {"None": types.none, "int": types.int64, "float": types.float64, "bool": types.boolean}

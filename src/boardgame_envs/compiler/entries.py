@@ -16,9 +16,9 @@ from numba.core.datamodel import models
 from numba.core.typing.templates import Signature
 from numba.extending import NativeValue, intrinsic, register_model, unbox
 
+from boardgame_envs.authoring.kernel import compiled_as, kernel
 from boardgame_envs.compiler import library
 from boardgame_envs.compiler.driver import Compiler
-from boardgame_envs.compiler.kernel import compiled_as, kernel
 from boardgame_envs.compiler.sources import Sources
 
 _NUMBERS = {int: types.int64, float: types.float64, bool: types.boolean, None: types.none}

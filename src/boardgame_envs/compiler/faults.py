@@ -15,7 +15,7 @@ from types import FunctionType
 
 from llvmlite import binding as llvm
 
-from boardgame_envs.engine.errors import RulesError
+from boardgame_envs.support.errors import RulesError
 
 SEE_CHECK_GAME = "; bg.check_game finds the position"
 _LINE_BITS = 16

@@ -17,20 +17,21 @@ from numba.core.typing.templates import Signature
 from numba.extending import intrinsic
 
 from boardgame_envs.authoring.introspection import declared_options, overrides
+from boardgame_envs.authoring.kernel import compiled_as, kernel
 from boardgame_envs.authoring.layout import HEADER, Layout, Member, point_at
 from boardgame_envs.authoring.position import Position
 from boardgame_envs.authoring.rules import Rules
 from boardgame_envs.compiler import library
 from boardgame_envs.compiler.driver import Compiler, call_address
 from boardgame_envs.compiler.faults import SEE_CHECK_GAME
-from boardgame_envs.compiler.kernel import compiled_as, kernel
 from boardgame_envs.compiler.lowering import Context
 from boardgame_envs.compiler.records import RecordType
 from boardgame_envs.compiler.sequences import PYTHON_SEQUENCES, Nesting, as_array
+from boardgame_envs.compiler.signatures import GAME
 from boardgame_envs.compiler.sources import Sources, is_engine, names_in, source_digest
-from boardgame_envs.engine.compiled.layout import GAME, Array, Record
-from boardgame_envs.engine.errors import RulesError
-from boardgame_envs.engine.options import choices_of
+from boardgame_envs.support.arrays import Array, Element
+from boardgame_envs.support.errors import RulesError
+from boardgame_envs.support.validation import choices_of
 
 _CACHE = types.int16[:, ::1]
 HOOKS: dict[str, tuple[types.Type, ...]] = {
@@ -81,7 +82,7 @@ def _hook(name: str) -> Callable[..., int]:
         return types.int64(game, types.StarArgTuple.from_types(args[1:])), build
 
     @compiled_as(compiled)
-    def plain(game: Record, state: Position, *given: Any) -> int:
+    def plain(game: Element, state: Position, *given: Any) -> int:
         found = _live[int(game.rules)]
         numbers = (each.item() if isinstance(each, np.generic) else each for each in given)
         position = found.rules.layout.view(state._bytes)

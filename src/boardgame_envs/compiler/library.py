@@ -27,9 +27,9 @@ from boardgame_envs.compiler import (
 )
 from boardgame_envs.compiler.driver import Compiler
 from boardgame_envs.compiler.sources import Sources, source_digest
-from boardgame_envs.engine.background import in_background
-from boardgame_envs.engine.display import progress_bar
-from boardgame_envs.engine.errors import RulesError
+from boardgame_envs.support.background import in_background
+from boardgame_envs.support.errors import RulesError
+from boardgame_envs.support.progress import progress_bar
 
 IS_PLAIN_PYTHON = bool(config.DISABLE_JIT)  # type: ignore[attr-defined]
 _COMPILER = (

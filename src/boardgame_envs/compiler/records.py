@@ -18,7 +18,7 @@ from boardgame_envs.compiler import guards
 from boardgame_envs.compiler.lowering import Context
 from boardgame_envs.compiler.sequences import Nesting, SequenceType
 from boardgame_envs.compiler.sources import attributes_of
-from boardgame_envs.engine.errors import unknown
+from boardgame_envs.support.errors import unknown
 
 
 class ClassMembers(Protocol):

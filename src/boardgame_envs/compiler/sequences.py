@@ -18,7 +18,7 @@ from numba.core.imputils import impl_ret_borrowed
 from numba.core.typing.templates import Signature
 from numba.extending import intrinsic, lower_cast, overload_method, register_model, typeof_impl
 
-from boardgame_envs.engine.compiled.layout import Array
+from boardgame_envs.support.arrays import Array
 
 PYTHON_SEQUENCES = (list, tuple, range)
 LIST_COPY = "list_copy"

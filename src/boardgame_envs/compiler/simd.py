@@ -13,8 +13,8 @@ from numba.core.datamodel import models
 from numba.core.typing.templates import Signature
 from numba.extending import intrinsic, register_model
 
-from boardgame_envs.compiler.kernel import Function, compiled_as, kernel
-from boardgame_envs.engine.compiled.layout import Array
+from boardgame_envs.authoring.kernel import Function, compiled_as, kernel
+from boardgame_envs.support.arrays import Array
 
 LANES = 16
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)

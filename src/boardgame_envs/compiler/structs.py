@@ -13,9 +13,9 @@ from numba.core.typing.templates import Signature
 from numba.extending import intrinsic
 
 from boardgame_envs.authoring.fields import declarations
+from boardgame_envs.authoring.kernel import compiled_as
 from boardgame_envs.authoring.layout import Layout, Member, point_at
 from boardgame_envs.authoring.position import Record
-from boardgame_envs.compiler.kernel import compiled_as
 from boardgame_envs.compiler.records import RecordType
 
 _live: "weakref.WeakValueDictionary[int, Any]" = weakref.WeakValueDictionary()

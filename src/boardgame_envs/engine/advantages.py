@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 
 from boardgame_envs.engine.batch import Batch, Step
-from boardgame_envs.engine.compiled.layout import Array
-from boardgame_envs.engine.errors import OptionError, brief
-from boardgame_envs.engine.options import real_number
-from boardgame_envs.support.arrays import read_array, require_finite
+from boardgame_envs.support.arrays import Array, read_array, require_finite
+from boardgame_envs.support.errors import OptionError, brief
+from boardgame_envs.support.validation import real_number
 
 NONE = -1
 """In place of a decision's number."""

@@ -10,13 +10,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from boardgame_envs.authoring.seats import MAX_SEATS
 from boardgame_envs.engine.compiled import bulk
-from boardgame_envs.engine.compiled.layout import MAX_SEATS, Array
-from boardgame_envs.engine.display import in_shapes
-from boardgame_envs.engine.errors import OptionError, brief
 from boardgame_envs.engine.game import OBSERVATIONS, Game, State, require_game
-from boardgame_envs.engine.memory import require_memory
-from boardgame_envs.engine.options import check_seed, flag, one_of, whole_number
 from boardgame_envs.engine.state_batch import (
     StateBatch,
     as_actions,
@@ -24,6 +20,11 @@ from boardgame_envs.engine.state_batch import (
     bytes_per_game,
     require_alike,
 )
+from boardgame_envs.support.arrays import Array
+from boardgame_envs.support.display import in_shapes
+from boardgame_envs.support.errors import OptionError, brief
+from boardgame_envs.support.memory import require_memory
+from boardgame_envs.support.validation import check_seed, flag, one_of, whole_number
 
 MAX_GAMES = 10_000_000
 MAX_THREADS = 256

@@ -1,7 +1,8 @@
 """One game in progress, with its dice."""
 
-from boardgame_envs.engine.compiled.layout import CHANCE, Array
+from boardgame_envs.authoring.seats import CHANCE
 from boardgame_envs.engine.game import State
+from boardgame_envs.support.arrays import Array
 
 
 class Episode:

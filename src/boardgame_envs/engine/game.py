@@ -15,14 +15,18 @@ from boardgame_envs.authoring.events import Event
 from boardgame_envs.authoring.introspection import declared_options, overrides
 from boardgame_envs.authoring.layout import HEADER, KEY_START
 from boardgame_envs.authoring.registry import Listing
+from boardgame_envs.authoring.seats import CHANCE, GAME_OVER
+from boardgame_envs.authoring.teams import Teams
 from boardgame_envs.compiler import entries
 from boardgame_envs.compiler.hooks import CompiledRules
 from boardgame_envs.compiler.sources import is_ours
 from boardgame_envs.engine import digests, pickling
 from boardgame_envs.engine.compiled import single
-from boardgame_envs.engine.compiled.layout import CHANCE, GAME_OVER, Array
-from boardgame_envs.engine.display import Shown
-from boardgame_envs.engine.errors import (
+from boardgame_envs.engine.log import Log, flattened, read_log
+from boardgame_envs.engine.parsing import read_action
+from boardgame_envs.support.arrays import Array
+from boardgame_envs.support.display import RichDisplay
+from boardgame_envs.support.errors import (
     BoardError,
     IllegalActionError,
     OptionError,
@@ -31,11 +35,8 @@ from boardgame_envs.engine.errors import (
     printable,
     unknown,
 )
-from boardgame_envs.engine.log import Log, flattened, read_log
-from boardgame_envs.engine.options import one_of, read_options, whole_number
-from boardgame_envs.engine.replies import read_action
-from boardgame_envs.engine.teams import Teams
-from boardgame_envs.engine.untrusted import JsonValue
+from boardgame_envs.support.untrusted import JsonValue
+from boardgame_envs.support.validation import one_of, read_options, whole_number
 
 OBSERVATIONS = ("planes", "vector")
 _TO_ACT, _RETURNS_START = struct.Struct("q"), HEADER.members["returns"].offset
@@ -255,7 +256,7 @@ def as_move(value: Any, limit: int) -> int:
     return move
 
 
-class State(Shown):
+class State(RichDisplay):
     """A position. It holds no dice: when chance is to act, the caller applies an outcome."""
 
     __slots__ = ("_cache", "_position", "current_player", "data", "game", "log")

@@ -19,8 +19,8 @@ import cloudpickle  # type: ignore[import-untyped]
 
 from boardgame_envs.authoring import registry
 from boardgame_envs.authoring.registry import Listing
-from boardgame_envs.engine import loose
-from boardgame_envs.engine.errors import BoardgameError, RulesError
+from boardgame_envs.support import loose_modules
+from boardgame_envs.support.errors import BoardgameError, RulesError
 
 _CachedFunction = type(functools.cache(len))
 _pickling = threading.RLock()
@@ -51,10 +51,12 @@ def unpack(packed: bytes) -> Listing:
 def dumps(thing: Any, title: str, refusal: type[BoardgameError]) -> bytes:
     """A library's code goes by name. That of a script, a notebook or a loose file goes whole."""
     with _pickling:
-        modules, path = loose.loose_modules(), loose.python_path()
+        modules, path = loose_modules.loose_modules(), loose_modules.python_path()
         # Beside the user's own code, a file on PYTHONPATH may be either. It goes whole if it can.
         for libraries in (path - _own_folders(thing), path):
-            whole = [each for each in modules if loose.folder_of(each.__name__) not in libraries]
+            whole = [
+                each for each in modules if loose_modules.folder_of(each.__name__) not in libraries
+            ]
             file = io.BytesIO()
             pickler = _Pickler(file)
             try:
@@ -83,7 +85,11 @@ def loads(data: bytes, title: str, refusal: type[BoardgameError]) -> Any:
 
 def _own_folders(thing: Any) -> set[str | None]:
     home = str(getattr(thing, "__module__", None))
-    return {loose.folder_of(home), loose.folder_of("__main__"), os.path.realpath(os.curdir)}
+    return {
+        loose_modules.folder_of(home),
+        loose_modules.folder_of("__main__"),
+        os.path.realpath(os.curdir),
+    }
 
 
 @contextlib.contextmanager

@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from boardgame_envs.engine.display import Shown
-from boardgame_envs.engine.errors import FormatError, IllegalActionError, brief
-from boardgame_envs.engine.files import StrPath, read_limited, write_whole
 from boardgame_envs.engine.game import Game, State, read_game
-from boardgame_envs.engine.untrusted import JsonValue, parse_json, without_point
+from boardgame_envs.support.display import RichDisplay
+from boardgame_envs.support.errors import FormatError, IllegalActionError, brief
+from boardgame_envs.support.files import StrPath, read_limited, write_whole
+from boardgame_envs.support.untrusted import JsonValue, parse_json, without_point
 
 FORMAT = 1
 MAX_BYTES = 32 * 2**20
@@ -22,7 +22,7 @@ MAX_LABEL = 10_000
 
 
 @dataclass(frozen=True, repr=False)
-class Replay(Shown):
+class Replay(RichDisplay):
     """Every action and chance outcome of a game, finished or not."""
 
     game: Game

@@ -7,15 +7,16 @@ from typing import Any
 import numpy as np
 
 from boardgame_envs.authoring.layout import HEADER
+from boardgame_envs.authoring.seats import GAME_OVER
 from boardgame_envs.engine.compiled import bulk
 from boardgame_envs.engine.compiled.bulk import RESTART, STATUS, WAIT
 from boardgame_envs.engine.compiled.dice import PLAYER_STREAM, make_dice
-from boardgame_envs.engine.compiled.layout import GAME_OVER, Array
 from boardgame_envs.engine.episode import Episode
-from boardgame_envs.engine.errors import IllegalActionError, OptionError, brief
 from boardgame_envs.engine.game import Game, State
 from boardgame_envs.engine.log import Log, flattened
-from boardgame_envs.engine.memory import require_memory
+from boardgame_envs.support.arrays import Array
+from boardgame_envs.support.errors import IllegalActionError, OptionError, brief
+from boardgame_envs.support.memory import require_memory
 
 _MOST_LOGGED = 2**29
 """Moves, in all the games together."""

@@ -9,13 +9,13 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 from pettingzoo.utils.env import AECIterable
 
-from boardgame_envs.engine.compiled.layout import Array
-from boardgame_envs.engine.errors import IllegalActionError, OptionError, unknown
 from boardgame_envs.engine.game import Game, State
 from boardgame_envs.engine.replay import Replay
 from boardgame_envs.envs.arguments import as_game
 from boardgame_envs.envs.rendering import RENDER_FPS, RENDER_MODES, EnvRenderer
 from boardgame_envs.envs.single_game import SingleGameEnv
+from boardgame_envs.support.arrays import Array
+from boardgame_envs.support.errors import IllegalActionError, OptionError, unknown
 
 Observation = dict[str, Array]
 

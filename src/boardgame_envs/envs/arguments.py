@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from boardgame_envs.authoring import registry
-from boardgame_envs.engine.errors import OptionError, brief
 from boardgame_envs.engine.game import Game, State
 from boardgame_envs.envs.game_id import GameId
+from boardgame_envs.support.errors import OptionError, brief
 
 ON_ILLEGAL = ("raise", "forfeit")
 _OURS = ("state", "reset_mask")
@@ -36,8 +36,9 @@ def read_changes(game: Game, options: Mapping[str, Any]) -> dict[str, Any]:
     """The game's loaded options among reset options. Another game's is a mistake; others pass."""
     given = {key: value for key, value in options.items() if value is not None and key not in _OURS}
     strangers = given.keys() - game.rules.options.keys()
+    others = registry.listings() if strangers else []
     # A stray key is no reason to import somebody else's package.
-    for listing in registry.listings() if strangers else ():
+    for listing in others:
         if isinstance(listing.source, str) and not listing.source.startswith("boardgame_envs."):
             continue
         if keys := strangers.intersection(listing.declared.loaded):

@@ -8,9 +8,7 @@ import numpy as np
 from gymnasium import spaces
 
 from boardgame_envs.engine.batch import INTERRUPTED
-from boardgame_envs.engine.compiled.layout import Array
 from boardgame_envs.engine.game import Game, State
-from boardgame_envs.engine.options import check_seed
 from boardgame_envs.engine.replay import Replay
 from boardgame_envs.engine.state_batch import StateBatch
 from boardgame_envs.envs.arguments import as_game
@@ -20,6 +18,8 @@ from boardgame_envs.envs.single_game import SingleGameEnv
 from boardgame_envs.players.base import BulkPlayer
 from boardgame_envs.players.custom import CustomPlayer, ImportedPlayer
 from boardgame_envs.players.loading import DEFAULT_PLAYER, PlayerLike
+from boardgame_envs.support.arrays import Array
+from boardgame_envs.support.validation import check_seed
 
 
 class OneSideEnv(SingleGameEnv, gymnasium.Env[Array, Any]):

@@ -9,20 +9,19 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from boardgame_envs.engine.compiled.layout import Array
-from boardgame_envs.engine.errors import MissingExtraError, OptionError, brief
-from boardgame_envs.engine.files import StrPath, as_path
 from boardgame_envs.engine.game import State
-from boardgame_envs.engine.options import one_of, real_number
 from boardgame_envs.engine.replay import Replay
-from boardgame_envs.support.arrays import read_array, require_finite
-from boardgame_viewer.keyframes import EpisodeTracker, Keyframe, Thoughts
-from boardgame_viewer.view import PICTURE_SIZE, SPEEDS, check_ending, check_view
+from boardgame_envs.session.keyframes import EpisodeTracker, Keyframe, Thoughts
+from boardgame_envs.support.arrays import Array, read_array, require_finite
+from boardgame_envs.support.errors import MissingExtraError, OptionError, brief
+from boardgame_envs.support.files import StrPath, as_path
+from boardgame_envs.support.validation import one_of, real_number
+from boardgame_viewer.scene.view import PICTURE_SIZE, SPEEDS, check_ending, check_view
 
 if TYPE_CHECKING:
     from boardgame_envs.players.loading import PlayerLike
-    from boardgame_viewer.offscreen import Renderer
-    from boardgame_viewer.remote import RemoteWindow
+    from boardgame_viewer.app.remote import RemoteWindow
+    from boardgame_viewer.render.offscreen import Renderer
 
 RENDER_MODES = ["human", "rgb_array", "ansi"]
 RENDER_FPS = 5
@@ -103,14 +102,16 @@ def save_video(
     )
     check_ending("video", "a video's name", path)
     with viewer_extra():
-        from boardgame_viewer import video
-        from boardgame_viewer.offscreen import Renderer
-        from boardgame_viewer.thinking import Thinker
-        from boardgame_viewer.timelines import Timeline
+        from boardgame_envs.session.background import BackgroundPlayers
+        from boardgame_envs.session.timelines import Timeline
+        from boardgame_viewer.app import video
+        from boardgame_viewer.render.offscreen import Renderer
     timeline, chosen = Timeline(replay), None if isinstance(thoughts, bool) else thoughts
-    thinker = Thinker(replay.game, timeline.seated(), chosen) if thoughts else None
+    background = BackgroundPlayers(replay.game, timeline.seated(), chosen) if thoughts else None
     with Renderer(view) as renderer:
-        video.save_video(video.drawer(renderer, timeline, thinker), len(replay.moves), path, speed)
+        video.save_video(
+            video.drawer(renderer, timeline, background), len(replay.moves), path, speed
+        )
 
 
 @functools.lru_cache(maxsize=2)
@@ -139,7 +140,7 @@ class EnvRenderer:
             return self.draw(self._tracker.latest._replace(state=state))
         if self._window is None:
             with viewer_extra():
-                from boardgame_viewer.remote import RemoteWindow
+                from boardgame_viewer.app.remote import RemoteWindow
             self._window = RemoteWindow(self._view)
         self._window.show(self._tracker.catch_up(state), fps)
         return None
@@ -147,7 +148,7 @@ class EnvRenderer:
     def draw(self, keyframe: Keyframe, thoughts: Thoughts | None = None) -> Array:
         if self._offscreen is None:
             with viewer_extra():
-                from boardgame_viewer.offscreen import Renderer
+                from boardgame_viewer.render.offscreen import Renderer
             self._offscreen = Renderer(self._view)
         return self._offscreen.draw(keyframe, thoughts=thoughts)
 

@@ -8,11 +8,7 @@ from gymnasium.vector import AutoresetMode
 
 from boardgame_envs.engine.batch import INTERRUPTED, MAX_GAMES
 from boardgame_envs.engine.compiled.bulk import CALLER, CALLER_HAS_LEFT, FORFEIT
-from boardgame_envs.engine.compiled.layout import Array
-from boardgame_envs.engine.errors import OptionError
 from boardgame_envs.engine.game import OBSERVATIONS, Game, State, as_move
-from boardgame_envs.engine.memory import require_memory
-from boardgame_envs.engine.options import check_seed, one_of, whole_number
 from boardgame_envs.engine.state_batch import StateBatch, as_actions, bytes_per_game
 from boardgame_envs.envs.arguments import (
     ON_ILLEGAL,
@@ -24,6 +20,10 @@ from boardgame_envs.envs.arguments import (
 )
 from boardgame_envs.envs.sides import Sides
 from boardgame_envs.players.loading import DEFAULT_PLAYER, PlayerLike
+from boardgame_envs.support.arrays import Array
+from boardgame_envs.support.errors import OptionError
+from boardgame_envs.support.memory import require_memory
+from boardgame_envs.support.validation import check_seed, one_of, whole_number
 
 Seeds = int | Sequence[int | None] | None
 
@@ -32,7 +32,7 @@ _BOOKKEEPING_BYTES = 512
 _USE_SEPARATE_ENVS = "for that, use separate envs, as vectorization_mode='sync' and DummyVecEnv do"
 
 
-class Endings(NamedTuple):
+class EndedGames(NamedTuple):
     """The episodes that a step ended, as they were before their envs started again."""
 
     rows: Array
@@ -47,7 +47,7 @@ class StepResult(NamedTuple):
     terminated: Array
     truncated: Array
     forfeited: Array
-    endings: Endings | None
+    endings: EndedGames | None
     """Only with same-step autoreset, and only if an episode ended."""
 
 
@@ -194,7 +194,7 @@ class SideBatch:
         endings = None
         if self._autoreset is AutoresetMode.SAME_STEP and self._ended.any():
             ended = np.flatnonzero(self._ended)
-            endings = Endings(
+            endings = EndedGames(
                 ended, self.observe(ended), self.infos(ended), returns[ended], self._lengths[ended]
             )
             self._restart(ended)

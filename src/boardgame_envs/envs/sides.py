@@ -3,11 +3,11 @@
 import numpy as np
 
 from boardgame_envs.engine.compiled.bulk import CALLER
-from boardgame_envs.engine.compiled.layout import Array
 from boardgame_envs.engine.game import Game
-from boardgame_envs.engine.options import one_of
 from boardgame_envs.players.loading import PlayerLike, load_player
 from boardgame_envs.players.seating import Seating
+from boardgame_envs.support.arrays import Array
+from boardgame_envs.support.validation import one_of
 
 _TEAMMATE, _OPPONENT = 0, 1
 """Roles. The teammate is added first, so its role is also its number."""

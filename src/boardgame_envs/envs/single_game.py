@@ -7,9 +7,7 @@ from typing import Any
 from boardgame_envs.engine.batch import INTERRUPTED
 from boardgame_envs.engine.compiled.dice import make_dice
 from boardgame_envs.engine.episode import Episode
-from boardgame_envs.engine.errors import IllegalActionError, OptionError, RulesError
 from boardgame_envs.engine.game import OBSERVATIONS, Game, State, as_move
-from boardgame_envs.engine.options import check_seed, one_of
 from boardgame_envs.envs.arguments import (
     ON_ILLEGAL,
     check_reset_options,
@@ -18,6 +16,8 @@ from boardgame_envs.envs.arguments import (
     warn_of_forfeit,
 )
 from boardgame_envs.envs.rendering import NO_RENDER_MODE, EnvRenderer
+from boardgame_envs.support.errors import IllegalActionError, OptionError, RulesError
+from boardgame_envs.support.validation import check_seed, one_of
 
 
 class _NoEpisode:

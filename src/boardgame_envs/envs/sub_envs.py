@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from boardgame_envs.engine.compiled.layout import Array
 from boardgame_envs.engine.game import State
 from boardgame_envs.engine.state_batch import as_indices
 from boardgame_envs.envs.rendering import RENDER_FPS, VectorRenderer
 from boardgame_envs.envs.side_batch import SideBatch, split_infos
 from boardgame_envs.players.loading import PlayerLike
+from boardgame_envs.support.arrays import Array
 
 _METHODS = ("action_masks", "set_opponent", "reset", "render", "close")
 _READ_ONLY = ("game", "game_state")

@@ -9,15 +9,15 @@ from gymnasium import Space
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from boardgame_envs.engine.compiled.layout import Array
-from boardgame_envs.engine.errors import OptionError, brief
 from boardgame_envs.engine.game import Game
-from boardgame_envs.engine.options import one_of
 from boardgame_envs.envs.arguments import check_reset_options
 from boardgame_envs.envs.rendering import VectorRenderer
-from boardgame_envs.envs.side_batch import Endings, Seeds, SideBatch
+from boardgame_envs.envs.side_batch import EndedGames, Seeds, SideBatch
 from boardgame_envs.envs.sub_envs import SubEnvs
 from boardgame_envs.players.loading import PlayerLike
+from boardgame_envs.support.arrays import Array
+from boardgame_envs.support.errors import OptionError, brief
+from boardgame_envs.support.validation import one_of
 
 
 class OneSideVectorEnv(VectorEnv[Array, Array, Array]):
@@ -90,7 +90,7 @@ class OneSideVectorEnv(VectorEnv[Array, Array, Array]):
             last_infos |= {"illegal_action": forfeited, "_illegal_action": forfeited.copy()}
         return self._batch.observe(), rewards, terminated, truncated, infos
 
-    def _final_infos(self, endings: Endings) -> dict[str, Any]:
+    def _final_infos(self, endings: EndedGames) -> dict[str, Any]:
         observations = np.full(self.num_envs, None, object)
         for row, observation in zip(endings.rows, endings.observations, strict=True):
             observations[row] = observation

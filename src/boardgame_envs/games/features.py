@@ -9,15 +9,6 @@ Features: TypeAlias = Any
 """One such record. Its fields are read and written as attributes."""
 
 
-def record(*fields: tuple[Any, ...]) -> np.dtype[Any]:
-    layout: np.dtype[Any] = np.dtype((np.record, list(fields)))
-    return layout
-
-
-def fields_of(kind: str, names: str) -> list[tuple[str, str]]:
-    return [(name, kind) for name in names.split()]
-
-
 def features(layout: np.dtype[Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     """The name and the type of each value in a record, however deeply it is nested."""
     for name in layout.names or ():

@@ -10,14 +10,11 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
+from boardgame_envs.authoring.seats import CHANCE
+from boardgame_envs.authoring.teams import WON
 from boardgame_envs.engine.batch import Batch
-from boardgame_envs.engine.compiled.layout import CHANCE, Array
-from boardgame_envs.engine.display import in_shapes
-from boardgame_envs.engine.errors import OptionError, PlayerError
 from boardgame_envs.engine.game import Game, State
-from boardgame_envs.engine.options import check_seed, flag, real_number, whole_number
 from boardgame_envs.engine.state_batch import StateBatch
-from boardgame_envs.engine.teams import WON
 from boardgame_envs.players.base import require_decisions, require_states
 from boardgame_envs.players.compiled.choices import spread_values
 from boardgame_envs.players.endings import endings_of, shared_total
@@ -30,6 +27,10 @@ from boardgame_envs.players.search import (
     SearchResult,
     SearchSettings,
 )
+from boardgame_envs.support.arrays import Array
+from boardgame_envs.support.display import in_shapes
+from boardgame_envs.support.errors import OptionError, PlayerError
+from boardgame_envs.support.validation import check_seed, flag, real_number, whole_number
 
 _MOST_AT_ONCE = 16_384
 _MOST_OUTCOMES = 256

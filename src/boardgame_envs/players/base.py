@@ -9,11 +9,11 @@ import numpy as np
 
 from boardgame_envs.engine.batch import Batch
 from boardgame_envs.engine.compiled.dice import PLAYER_STREAM, make_dice
-from boardgame_envs.engine.compiled.layout import Array
-from boardgame_envs.engine.errors import OptionError, PlayerError, brief, printable
 from boardgame_envs.engine.game import Game, State
 from boardgame_envs.engine.state_batch import StateBatch, distinct_games
 from boardgame_envs.players.familiarity import Familiarity
+from boardgame_envs.support.arrays import Array
+from boardgame_envs.support.errors import OptionError, PlayerError, brief, printable
 
 
 class Player(Protocol):

@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from boardgame_envs.engine.compiled.bulk import FORFEIT
-from boardgame_envs.engine.compiled.layout import Array
-from boardgame_envs.engine.errors import IllegalActionError, PlayerError, brief
 from boardgame_envs.engine.game import Game, State, as_move
 from boardgame_envs.engine.state_batch import StateBatch, as_indices
 from boardgame_envs.players.base import BulkPlayer
 from boardgame_envs.players.familiarity import Familiarity
 from boardgame_envs.players.models import Model
+from boardgame_envs.support.arrays import Array
+from boardgame_envs.support.errors import IllegalActionError, PlayerError, brief
 
 
 class CustomPlayer(BulkPlayer):

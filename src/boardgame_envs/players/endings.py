@@ -8,10 +8,10 @@ import numpy as np
 
 from boardgame_envs.compiler.hooks import CompiledRules
 from boardgame_envs.engine.compiled.dice import PLAYER_STREAM, make_dice
-from boardgame_envs.engine.compiled.layout import Array
 from boardgame_envs.engine.game import Game, State
 from boardgame_envs.players.compiled.graph import Graph
 from boardgame_envs.players.compiled.leaves import play_games, playout_guide
+from boardgame_envs.support.arrays import Array
 
 _GAMES = 64
 _MOST_MOVES = 500_000

@@ -19,10 +19,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from boardgame_envs.engine import pickling
-from boardgame_envs.engine.errors import BoardgameError, PlayerError, brief, unknown
-from boardgame_envs.engine.files import StrPath, as_path
 from boardgame_envs.engine.game import Game, State, require_game
-from boardgame_envs.engine.options import check_seed
 from boardgame_envs.players import run_pointer
 from boardgame_envs.players.base import BatchPlayer, BulkPlayer, Player
 from boardgame_envs.players.custom import ImportedPlayer, as_bulk_player
@@ -30,6 +27,9 @@ from boardgame_envs.players.models import Model, TrainedPlayer
 from boardgame_envs.players.search import MAX_SIMULATIONS, SearchPlayer, SearchSettings
 from boardgame_envs.players.simple import GreedyPlayer, RandomPlayer, require_greedy
 from boardgame_envs.players.weights import Weights
+from boardgame_envs.support.errors import BoardgameError, PlayerError, brief, unknown
+from boardgame_envs.support.files import StrPath, as_path
+from boardgame_envs.support.validation import check_seed
 
 PlayerLike: TypeAlias = StrPath | Player | BatchPlayer | Callable[[State], Any]
 ModelLike: TypeAlias = StrPath | Model | BatchPlayer
@@ -89,7 +89,7 @@ class BuiltInSpec(PlayerSpec):
     def load(self, game: Game, seed: int | None) -> BulkPlayer:
         version = self._version_for(game)
         name = f"{self.kind}-v{version}"
-        if self.kind == "random" or (self.is_default and not game.rules.has_greedy()):
+        if self.kind == "random" or (self.is_default and not game.has_greedy()):
             return RandomPlayer(seed)
         if self.kind == "greedy":
             require_greedy(game)

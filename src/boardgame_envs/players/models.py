@@ -5,17 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from boardgame_envs.engine.compiled.layout import Array
-from boardgame_envs.engine.errors import PlayerError, brief
 from boardgame_envs.engine.game import OBSERVATIONS, Game
-from boardgame_envs.engine.options import one_of, real_number
 from boardgame_envs.engine.state_batch import StateBatch
 from boardgame_envs.players.base import BulkPlayer
 from boardgame_envs.players.compiled.choices import evaluate_vectors, sample_logits
 from boardgame_envs.players.compiled.network import make_scratch
 from boardgame_envs.players.familiarity import Familiarity
 from boardgame_envs.players.weights import Weights
-from boardgame_envs.support.arrays import read_array
+from boardgame_envs.support.arrays import Array, read_array
+from boardgame_envs.support.errors import PlayerError, brief
+from boardgame_envs.support.validation import one_of, real_number
 
 TEMPERATURE = 0.25
 """Of stored agents: nearly always the best action, with enough chance to break out of a loop."""

@@ -8,16 +8,17 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from boardgame_envs.engine.compiled.layout import CHANCE, Array
-from boardgame_envs.engine.display import Shown
-from boardgame_envs.engine.errors import OptionError, brief, shortened
-from boardgame_envs.engine.files import StrPath
+from boardgame_envs.authoring.seats import CHANCE
 from boardgame_envs.engine.game import State
 from boardgame_envs.engine.replay import Replay
 from boardgame_envs.players import review_chart
 from boardgame_envs.players.analysis import Analyst
 from boardgame_envs.players.endings import endings_of
 from boardgame_envs.players.loading import PlayerLike
+from boardgame_envs.support.arrays import Array
+from boardgame_envs.support.display import RichDisplay
+from boardgame_envs.support.errors import OptionError, brief, shortened
+from boardgame_envs.support.files import StrPath
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -47,7 +48,7 @@ class Mistake(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Review(Shown):
+class Review(RichDisplay):
     replay: Replay
     player: str
     """Whose opinion this is."""

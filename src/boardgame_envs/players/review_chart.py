@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from boardgame_envs.engine.compiled.layout import Array
-from boardgame_envs.engine.errors import OptionError
-from boardgame_envs.engine.files import StrPath, as_path, replacing
+from boardgame_envs.support.arrays import Array
+from boardgame_envs.support.errors import OptionError
+from boardgame_envs.support.files import StrPath, as_path, replacing
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

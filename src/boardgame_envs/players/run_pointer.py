@@ -3,10 +3,10 @@
 import json
 from pathlib import Path
 
-from boardgame_envs.engine.errors import FormatError
-from boardgame_envs.engine.files import read_limited, write_whole
 from boardgame_envs.engine.game import Game
-from boardgame_envs.engine.untrusted import parse_json
+from boardgame_envs.support.errors import FormatError
+from boardgame_envs.support.files import read_limited, write_whole
+from boardgame_envs.support.untrusted import parse_json
 
 FORMAT = 2
 """Only a run with a user's own policy or schedule needs it. Others are still format 1."""

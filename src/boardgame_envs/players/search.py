@@ -10,10 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy
 
-from boardgame_envs.engine.compiled.layout import Array
-from boardgame_envs.engine.display import in_shapes
 from boardgame_envs.engine.game import Game
-from boardgame_envs.engine.memory import require_memory
 from boardgame_envs.engine.state_batch import StateBatch
 from boardgame_envs.players.base import BulkPlayer
 from boardgame_envs.players.compiled import search as steps
@@ -24,6 +21,9 @@ from boardgame_envs.players.compiled.proofs import MAX_PROOF
 from boardgame_envs.players.compiled.search import Status
 from boardgame_envs.players.endings import shared_total
 from boardgame_envs.players.models import Model, TrainedPlayer
+from boardgame_envs.support.arrays import Array
+from boardgame_envs.support.display import in_shapes
+from boardgame_envs.support.memory import require_memory
 
 MAX_SIMULATIONS = 1_000_000
 _EXPLORATION = {
@@ -138,11 +138,11 @@ class Searcher:
         found = np.zeros((count, 3, batch.games[0].num_actions))
         found[:, 2] = -np.inf
         finals, by_team = batch.returns[rows], np.zeros((2, count, teams))
-        keepers, first = [*(other for other in others if other is not self), self], 0
+        searchers, first = [*(other for other in others if other is not self), self], 0
         while first < count:
             some = rows[first : first + self._at_once]
             self._dice[some] = dice[some]
-            graphs = self._search_some(batch, some, keepers)
+            graphs = self._search_some(batch, some, searchers)
             part = slice(first, first + len(graphs))
             addresses = np.array([graph.address for graph in graphs])
             steps.finish.call(addresses, actions[part], found[part])
@@ -168,7 +168,7 @@ class Searcher:
         return Findings(result, by_team[0], by_team[1], is_proven)
 
     def _search_some(
-        self, batch: StateBatch, rows: Array, keepers: Sequence["Searcher"]
+        self, batch: StateBatch, rows: Array, searchers: Sequence["Searcher"]
     ) -> list[Graph]:
         """The searched graphs of as many of the first rows as fit in memory together."""
         graphs: list[Graph] = []
@@ -176,10 +176,10 @@ class Searcher:
         for row, variant in zip(rows.tolist(), batch.variants[rows].tolist(), strict=True):
             graphs.append(self._graph(row, variant))
             used += _bytes_of(graphs[-1])
-            if not _make_room(used, keepers) and len(graphs) > 1:
+            if not _make_room(used, searchers) and len(graphs) > 1:
                 graphs.pop()
                 break
-        self._run(batch, rows, graphs, keepers)
+        self._run(batch, rows, graphs, searchers)
         return graphs
 
     def _graph(self, row: int, variant: int) -> Graph:
@@ -210,7 +210,7 @@ class Searcher:
         return self._graphs.pop(row)
 
     def _run(
-        self, batch: StateBatch, rows: Array, graphs: list[Graph], keepers: Sequence["Searcher"]
+        self, batch: StateBatch, rows: Array, graphs: list[Graph], searchers: Sequence["Searcher"]
     ) -> None:
         """If they outgrow memory, the last of `graphs` are dropped, to be searched afterwards."""
         model, deadline = self.settings.model, monotonic() + self.settings.seconds
@@ -229,7 +229,7 @@ class Searcher:
                 if not model or all(graphs[index].descents for index in going):
                     return
             if Status.NEEDS_NODES in present or Status.NEEDS_EDGES in present:
-                used = _grow_all(graphs, statuses, used, keepers)
+                used = _grow_all(graphs, statuses, used, searchers)
                 if len(graphs) < len(statuses):
                     self._at_once = len(graphs)
                     addresses, statuses = addresses[: len(graphs)], statuses[: len(graphs)]
@@ -238,18 +238,22 @@ class Searcher:
                 answer = model.predict(self._leaves, rows[waiting])
 
 
-def _make_room(wanted: int, keepers: Sequence[Searcher]) -> bool:
+def _make_room(wanted: int, searchers: Sequence[Searcher]) -> bool:
     """Drop kept graphs until this many more bytes fit. False, with none dropped, if they cannot."""
     if wanted > _MOST_BYTES:
         return False
-    for keeper in keepers:
-        while keeper._graphs and wanted + sum(each._kept_bytes for each in keepers) > _MOST_BYTES:
+    for searcher in searchers:
+        while (
+            searcher._graphs and wanted + sum(each._kept_bytes for each in searchers) > _MOST_BYTES
+        ):
             # The newest, since rows come round in turn and the oldest is next.
-            keeper._take(next(reversed(keeper._graphs)))
+            searcher._take(next(reversed(searcher._graphs)))
     return True
 
 
-def _grow_all(graphs: list[Graph], statuses: Array, used: int, keepers: Sequence[Searcher]) -> int:
+def _grow_all(
+    graphs: list[Graph], statuses: Array, used: int, searchers: Sequence[Searcher]
+) -> int:
     """Double what each graph lacks. Gives the bytes that they then use."""
     is_full = np.isin(statuses, (Status.NEEDS_NODES, Status.NEEDS_EDGES))
     for index in np.flatnonzero(is_full).tolist():
@@ -264,7 +268,7 @@ def _grow_all(graphs: list[Graph], statuses: Array, used: int, keepers: Sequence
             used -= _bytes_of(graphs.pop())
         if index == len(graphs):
             break
-        if not _make_room(used + 2 * more, keepers):
+        if not _make_room(used + 2 * more, searchers):
             graph.has_most_nodes |= bool(needs_nodes)
             graph.has_most_edges |= not needs_nodes
             continue

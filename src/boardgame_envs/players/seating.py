@@ -7,13 +7,13 @@ from typing import TypeVar
 import numpy as np
 
 from boardgame_envs.engine.compiled.bulk import CALLER
-from boardgame_envs.engine.compiled.layout import Array
-from boardgame_envs.engine.errors import PlayerError
 from boardgame_envs.engine.game import Game
 from boardgame_envs.engine.state_batch import StateBatch
 from boardgame_envs.players.base import BulkPlayer
 from boardgame_envs.players.familiarity import unwarned
 from boardgame_envs.players.loading import PlayerLike, load_player
+from boardgame_envs.support.arrays import Array
+from boardgame_envs.support.errors import PlayerError
 
 Item = TypeVar("Item")
 

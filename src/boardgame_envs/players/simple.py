@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from boardgame_envs.engine.compiled.layout import Array
-from boardgame_envs.engine.errors import PlayerError
 from boardgame_envs.engine.game import Game
 from boardgame_envs.engine.state_batch import StateBatch
 from boardgame_envs.players.base import BulkPlayer
 from boardgame_envs.players.compiled.choices import pick_greedily
+from boardgame_envs.support.arrays import Array
+from boardgame_envs.support.errors import PlayerError
 
 
 class RandomPlayer(BulkPlayer):
@@ -29,7 +29,7 @@ class GreedyPlayer(BulkPlayer):
 
 
 def require_greedy(game: Game) -> None:
-    if not game.rules.has_greedy():
+    if not game.has_greedy():
         raise PlayerError(
             f"{game.name} has no greedy player, since its rules have no greedy_action"
         )

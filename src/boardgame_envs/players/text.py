@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from boardgame_envs.engine.errors import IllegalActionError, PlayerError, brief
 from boardgame_envs.engine.game import State
-from boardgame_envs.engine.options import whole_number
+from boardgame_envs.support.errors import IllegalActionError, PlayerError, brief
+from boardgame_envs.support.validation import whole_number
 
 _MOST_TOLD = 60
 _REQUEST = (

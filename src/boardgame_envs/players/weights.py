@@ -20,14 +20,15 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
+from boardgame_envs.authoring.observations import SlotGroup
 from boardgame_envs.compiler.simd import LANES, aligned
-from boardgame_envs.engine.compiled.layout import Array, SlotGroup
-from boardgame_envs.engine.errors import FormatError, OptionError, PlayerError, brief, printable
-from boardgame_envs.engine.files import StrPath, read_limited, write_whole
 from boardgame_envs.engine.game import OBSERVATIONS, Game, read_game
-from boardgame_envs.engine.untrusted import MAX_VALUES, JsonValue, parse_json
 from boardgame_envs.players.compiled.network import MAX_WIDTH, SHAPE
-from boardgame_envs.players.names import Names
+from boardgame_envs.players.feature_names import Names
+from boardgame_envs.support.arrays import Array
+from boardgame_envs.support.errors import FormatError, OptionError, PlayerError, brief, printable
+from boardgame_envs.support.files import StrPath, read_limited, write_whole
+from boardgame_envs.support.untrusted import MAX_VALUES, JsonValue, parse_json
 
 FORMAT = 3
 MAX_BYTES = 128 * 2**20

@@ -10,9 +10,10 @@ import numpy as np
 from boardgame_envs.authoring.base import RulesBase
 from boardgame_envs.authoring.layout import Layout, Member, is_enum, layout_of, limits_of
 from boardgame_envs.authoring.position import Position, Record
-from boardgame_envs.engine.compiled.layout import CHANCE, EMPTY, GAME_OVER, Array
-from boardgame_envs.engine.errors import RulesError, unknown
-from boardgame_envs.engine.untrusted import JsonValue
+from boardgame_envs.authoring.seats import CHANCE, EMPTY, GAME_OVER
+from boardgame_envs.support.arrays import Array
+from boardgame_envs.support.errors import RulesError, unknown
+from boardgame_envs.support.untrusted import JsonValue
 
 
 def write_fields(layout: Layout, view: Record) -> dict[str, Any]:

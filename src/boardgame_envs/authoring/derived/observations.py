@@ -13,10 +13,10 @@ import numpy as np
 
 from boardgame_envs.authoring.base import RulesBase
 from boardgame_envs.authoring.fields import Seat
+from boardgame_envs.authoring.kernel import kernel, unchecked
 from boardgame_envs.authoring.layout import Extent, Layout, Member, is_enum, limits_of
 from boardgame_envs.authoring.position import Position
-from boardgame_envs.compiler.kernel import kernel, unchecked
-from boardgame_envs.engine.compiled.layout import Array, Record, fields_of, record
+from boardgame_envs.support.arrays import Array, Element, fields_of, record
 
 FEATURE = record(
     *fields_of("i8", "stored_as offset stride ahead formula target repeats"),
@@ -174,7 +174,7 @@ def _clockwise(seat: int, steps: int, seats: int) -> int:
 
 
 @kernel
-def _work_out(feature: Record, state: Position, seat: int, seats: int) -> float:
+def _work_out(feature: Element, state: Position, seat: int, seats: int) -> float:
     at = feature.offset + _clockwise(seat, feature.ahead, seats) * feature.stride
     if feature.stored_as < 2:
         value = float(state._u1[at]) if feature.stored_as else float(state._i1[at])

@@ -4,18 +4,13 @@ from typing import Annotated, TypeAlias
 
 import numpy as np
 
+from boardgame_envs.authoring.kernel import kernel
+from boardgame_envs.authoring.seats import CHANCE, GAME_OVER
 from boardgame_envs.compiler import arrays
 from boardgame_envs.compiler.entries import entry
 from boardgame_envs.compiler.hooks import as_position
-from boardgame_envs.compiler.kernel import kernel
-from boardgame_envs.compiler.structs import Struct, finder
-from boardgame_envs.engine.compiled import moves
-from boardgame_envs.engine.compiled.dice import below, weighted
-from boardgame_envs.engine.compiled.layout import (
-    CHANCE,
-    GAME_OVER,
+from boardgame_envs.compiler.signatures import (
     ActionRows,
-    Array,
     ByteRows,
     Caches,
     Doubles,
@@ -26,11 +21,12 @@ from boardgame_envs.engine.compiled.layout import (
     Ints,
     Masks,
     PlaneRows,
-    Record,
-    fields_of,
-    record,
 )
-from boardgame_envs.engine.errors import RulesError
+from boardgame_envs.compiler.structs import Struct, finder
+from boardgame_envs.engine.compiled import moves
+from boardgame_envs.engine.compiled.dice import below, weighted
+from boardgame_envs.support.arrays import Array, Element, fields_of, record
+from boardgame_envs.support.errors import RulesError
 
 # In place of an action. None is a seat, an action, or a signal of another kind.
 RESTART = -10
@@ -86,7 +82,7 @@ batch_at = finder(BatchArrays)
 
 
 @kernel
-def game_of(batch: BatchArrays, row: int) -> Record:
+def game_of(batch: BatchArrays, row: int) -> Element:
     return batch.games[batch.statuses[row].variant]
 
 

@@ -5,8 +5,8 @@ Its 32-bit words are held in 64-bit integers, so nothing overflows, compiled or 
 
 import numpy as np
 
-from boardgame_envs.compiler.kernel import kernel
-from boardgame_envs.engine.compiled.layout import Array
+from boardgame_envs.authoring.kernel import kernel
+from boardgame_envs.support.arrays import Array
 
 WORD = 2**32 - 1
 CHANCE_STREAM, PLAYER_STREAM = 0, 1

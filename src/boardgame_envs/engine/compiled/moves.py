@@ -2,12 +2,13 @@
 
 import math
 
+from boardgame_envs.authoring.kernel import kernel
 from boardgame_envs.authoring.position import Position
+from boardgame_envs.authoring.seats import CHANCE, GAME_OVER
 from boardgame_envs.compiler import arrays, hooks
 from boardgame_envs.compiler.faults import SEE_CHECK_GAME
-from boardgame_envs.compiler.kernel import kernel
-from boardgame_envs.engine.compiled.layout import CHANCE, GAME_OVER, Array, Record
-from boardgame_envs.engine.errors import RulesError
+from boardgame_envs.support.arrays import Array, Element
+from boardgame_envs.support.errors import RulesError
 
 NO_ACTION = f"a seat is to act, but has no legal action{SEE_CHECK_GAME}"
 NO_ODDS = (
@@ -18,7 +19,7 @@ NO_SEAT = f"to_act is left as no seat, nor CHANCE, nor GAME_OVER{SEE_CHECK_GAME}
 
 
 @kernel
-def list_actions(game: Record, state: Position, legal: Array) -> int:
+def list_actions(game: Element, state: Position, legal: Array) -> int:
     """In order. Gives how many there are."""
     if state.to_act < 0:
         return 0
@@ -37,7 +38,7 @@ def is_among(action: int, legal: Array) -> bool:
 
 
 @kernel
-def weigh_outcomes(game: Record, state: Position, scratch: Array) -> int:
+def weigh_outcomes(game: Element, state: Position, scratch: Array) -> int:
     """Gives how many of the weights count."""
     weights = scratch[: game.num_outcomes]
     arrays.zero(weights)
@@ -53,7 +54,7 @@ def weigh_outcomes(game: Record, state: Position, scratch: Array) -> int:
 
 
 @kernel
-def apply(game: Record, state: Position, move: int) -> None:
+def apply(game: Element, state: Position, move: int) -> None:
     """An action or an outcome that is known to be legal."""
     seat = state.to_act
     if seat == CHANCE:
@@ -73,7 +74,7 @@ def apply(game: Record, state: Position, move: int) -> None:
 
 
 @kernel
-def forfeit(game: Record, state: Position) -> None:
+def forfeit(game: Element, state: Position) -> None:
     """End the game as a loss for the team that is to act: 1 below all who were still in it."""
     lowest, team = 0.0, game.team_of[state.to_act]
     for seat in range(game.num_seats):
@@ -86,12 +87,12 @@ def forfeit(game: Record, state: Position) -> None:
 
 
 @kernel
-def observe_vector(game: Record, state: Position, seat: int, out: Array, cache: Array) -> None:
+def observe_vector(game: Element, state: Position, seat: int, out: Array, cache: Array) -> None:
     arrays.zero(out)
     hooks.observe_vector(game, state, seat, out, cache)
 
 
 @kernel
-def observe_planes(game: Record, state: Position, seat: int, out: Array) -> None:
+def observe_planes(game: Element, state: Position, seat: int, out: Array) -> None:
     arrays.zero(out)
     hooks.observe_planes(game, state, seat, out)

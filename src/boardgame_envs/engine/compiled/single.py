@@ -1,16 +1,13 @@
 """Entry points that act on one game. `games` holds its one record."""
 
+from boardgame_envs.authoring.kernel import kernel
 from boardgame_envs.authoring.position import Position
+from boardgame_envs.authoring.seats import CHANCE
 from boardgame_envs.compiler import hooks
 from boardgame_envs.compiler.entries import append, quick_entry
 from boardgame_envs.compiler.hooks import as_position
-from boardgame_envs.compiler.kernel import kernel
-from boardgame_envs.engine.compiled import moves
-from boardgame_envs.engine.compiled.dice import weighted
-from boardgame_envs.engine.compiled.layout import (
-    CHANCE,
+from boardgame_envs.compiler.signatures import (
     Actions,
-    Array,
     Bytes,
     Cache,
     Doubles,
@@ -19,15 +16,17 @@ from boardgame_envs.engine.compiled.layout import (
     Ints,
     Mask,
     Planes,
-    Record,
 )
+from boardgame_envs.engine.compiled import moves
+from boardgame_envs.engine.compiled.dice import weighted
+from boardgame_envs.support.arrays import Array, Element
 
 REFUSED = -30
 """In place of who acts next."""
 
 
 @kernel
-def _is_allowed(game: Record, state: Position, move: int, legal: Array, weights: Array) -> bool:
+def _is_allowed(game: Element, state: Position, move: int, legal: Array, weights: Array) -> bool:
     if state.to_act == CHANCE:
         return bool(move < moves.weigh_outcomes(game, state, weights) and weights[move] > 0)
     return moves.is_among(move, legal[: moves.list_actions(game, state, legal)])

@@ -18,11 +18,9 @@ from boardgame_envs.games.farming.position import (
 from boardgame_envs.games.features import (
     Features,
     feature_names,
-    fields_of,
     plane_highs,
-    record,
 )
-from boardgame_envs.intrinsics import cast, copy, unchecked
+from boardgame_envs.intrinsics import cast, copy, fields_of, record, unchecked
 
 _PHASE_NAMES = [phase.name.lower() for phase in Phase]
 _SHARED_PLANES = record(

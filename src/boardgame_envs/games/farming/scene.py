@@ -192,7 +192,9 @@ class FarmingScene(Scene):
         is_reached = (
             max(farm.money for farm in position.farms) >= self._setup.goal and not state.is_over
         )
-        parts.append(f"Goal ${self._setup.goal}" + " reached: the last round" * is_reached)
+        parts.append(
+            f"Goal ${self._setup.goal}" + (" reached: the last round" if is_reached else "")
+        )
         if position.round_number and not is_reached:
             parts.append(f"{self.seat_titles()[position.starter]} starts")
         return "  ·  ".join(parts)

@@ -89,7 +89,7 @@ def _describe_farm(setup: Setup, state: Village, seat: int) -> list[str]:
 
 
 def _symbol(farm: Farm, cell: int) -> str:
-    piece = "D" * (cell == farm.dog) + "P" * (cell == farm.pest)
+    piece = ("D" if cell == farm.dog else "") + ("P" if cell == farm.pest else "")
     if not has(farms.plants(farm), cell):
         return piece or "."
     growth = has(farm.sprouts, cell) + 2 * has(farm.mature, cell)
@@ -102,9 +102,8 @@ def prompt(setup: Setup, state: Village) -> str:
         return f"{owner} rolls for {_ROLLS[phase]}"
     if state.to_act == CHANCE:
         return "Chance spins the weather" if phase == Phase.SPIN else "Chance picks who starts"
-    advanced = f", Advanced ${setup.advanced_cost}" * bool(
-        state.farms[state.turn].advanced_unlocked
-    )
+    is_unlocked = state.farms[state.turn].advanced_unlocked
+    advanced = f", Advanced ${setup.advanced_cost}" if is_unlocked else ""
     buying = f"buy seeds: at least {state.to_do}" if state.to_do else "buy another seed, or stop"
     task = {
         Phase.PLACE_DOG: "place the dog on row 0",

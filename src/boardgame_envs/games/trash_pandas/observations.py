@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from boardgame_envs import GAME_OVER, Array, SlotGroup, kernel
-from boardgame_envs.games.features import Features, feature_names, features, fields_of, record
+from boardgame_envs.games.features import Features, feature_names, features
 from boardgame_envs.games.trash_pandas import rules
 from boardgame_envs.games.trash_pandas.boards.board import MAX_SEWERS, Tile
 from boardgame_envs.games.trash_pandas.options import Setup
@@ -29,7 +29,7 @@ from boardgame_envs.games.trash_pandas.routes import (
     toll,
     trash_by_home,
 )
-from boardgame_envs.intrinsics import cast, unchecked
+from boardgame_envs.intrinsics import cast, fields_of, record, unchecked
 
 # "human" is the observer, or human_0 for the Raccoon; "other_human" is the other one.
 PLANES = record(

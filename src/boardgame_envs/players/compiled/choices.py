@@ -2,25 +2,17 @@
 
 import math
 
+from boardgame_envs.authoring.kernel import kernel
 from boardgame_envs.authoring.position import Position
 from boardgame_envs.compiler import hooks
 from boardgame_envs.compiler.entries import entry
-from boardgame_envs.compiler.kernel import kernel
+from boardgame_envs.compiler.signatures import DoubleRows, Doubles, FloatRows, Floats, IntRows, Ints
 from boardgame_envs.engine.compiled import moves
 from boardgame_envs.engine.compiled.bulk import batch_at, game_of, legal_of
 from boardgame_envs.engine.compiled.dice import weighted
-from boardgame_envs.engine.compiled.layout import (
-    Array,
-    DoubleRows,
-    Doubles,
-    FloatRows,
-    Floats,
-    IntRows,
-    Ints,
-    Record,
-)
-from boardgame_envs.engine.errors import RulesError
 from boardgame_envs.players.compiled.network import Shapes, evaluate, softmax
+from boardgame_envs.support.arrays import Array, Element
+from boardgame_envs.support.errors import RulesError
 
 GREEDY_PRIOR = 0.5
 """In a search with playouts, the share of the priors that goes to `greedy`'s choice."""
@@ -30,7 +22,7 @@ NOT_LEGAL = f"greedy_action gave an action that is not legal{moves.SEE_CHECK_GAM
 
 
 @kernel
-def greedy_action(game: Record, state: Position, cache: Array, legal: Array) -> int:
+def greedy_action(game: Element, state: Position, cache: Array, legal: Array) -> int:
     action = hooks.greedy_action(game, state, cache)
     if not moves.is_among(action, legal):
         raise RulesError(NOT_LEGAL)
@@ -77,7 +69,7 @@ def sample_logits(
 
 
 @kernel
-def spread_value(game: Record, state: Position, total: float, given: Array, out: Array) -> None:
+def spread_value(game: Element, state: Position, total: float, given: Array, out: Array) -> None:
     """Each seat's reward to come, from what a model gave for the seat to act, or for each from it.
 
     One number stands for the mover's team. The other teams that are still playing share the rest:

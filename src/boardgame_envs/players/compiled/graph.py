@@ -9,17 +9,14 @@ from typing import Annotated, TypeAlias
 
 import numpy as np
 
+from boardgame_envs.authoring.kernel import kernel
 from boardgame_envs.authoring.layout import KEY_START
+from boardgame_envs.authoring.seats import CHANCE, GAME_OVER
 from boardgame_envs.compiler import arrays
 from boardgame_envs.compiler.hooks import as_position
-from boardgame_envs.compiler.kernel import kernel
-from boardgame_envs.compiler.structs import Struct, finder
-from boardgame_envs.engine.compiled.layout import (
-    CHANCE,
-    GAME_OVER,
+from boardgame_envs.compiler.signatures import (
     ActionRows,
     Actions,
-    Array,
     ByteRows,
     Bytes,
     Cache,
@@ -28,11 +25,10 @@ from boardgame_envs.engine.compiled.layout import (
     Floats,
     Games,
     Ints,
-    Record,
-    fields_of,
-    record,
 )
+from boardgame_envs.compiler.structs import Struct, finder
 from boardgame_envs.players.compiled.network import Shapes
+from boardgame_envs.support.arrays import Array, Element, fields_of, record
 
 NODE = record(
     ("key", "i8"),
@@ -151,7 +147,7 @@ def key_of(graph: Graph, data: Array) -> int:
 
 
 @kernel
-def add_teams(game: Record, row: Array) -> None:
+def add_teams(game: Element, row: Array) -> None:
     """Fill each team's column with the mean of its seats'."""
     arrays.zero(row[game.num_seats : game.num_seats + game.num_teams])
     for seat in range(game.num_seats):

@@ -3,13 +3,14 @@
 import math
 from enum import IntEnum
 
+from boardgame_envs.authoring.kernel import kernel
+from boardgame_envs.authoring.seats import CHANCE, GAME_OVER
 from boardgame_envs.compiler import arrays
 from boardgame_envs.compiler.entries import entry
 from boardgame_envs.compiler.hooks import as_position
-from boardgame_envs.compiler.kernel import kernel
+from boardgame_envs.compiler.signatures import ByteRows
 from boardgame_envs.engine.compiled import moves
 from boardgame_envs.engine.compiled.dice import below, weighted
-from boardgame_envs.engine.compiled.layout import CHANCE, GAME_OVER, Array, ByteRows
 from boardgame_envs.engine.game import Game
 from boardgame_envs.players.compiled.choices import (
     BLUNDER_ODDS,
@@ -19,6 +20,7 @@ from boardgame_envs.players.compiled.choices import (
 )
 from boardgame_envs.players.compiled.graph import Graph, add_sample, add_teams, edges_of, graph_at
 from boardgame_envs.players.compiled.network import WEIGHTS_PER_MOVE, evaluate, softmax
+from boardgame_envs.support.arrays import Array
 
 _EVEN_SHARE = 0.02
 """Of the priors, so that with enough simulations every action is tried."""

@@ -8,9 +8,9 @@ from typing import Annotated, TypeAlias
 
 import numpy as np
 
+from boardgame_envs.authoring.kernel import kernel
 from boardgame_envs.authoring.observations import MAX_SLOT_GROUPS
 from boardgame_envs.compiler import arrays
-from boardgame_envs.compiler.kernel import kernel
 from boardgame_envs.compiler.simd import (
     LANES,
     add_up,
@@ -22,7 +22,7 @@ from boardgame_envs.compiler.simd import (
     spread,
     store,
 )
-from boardgame_envs.engine.compiled.layout import Array, Record, fields_of, record
+from boardgame_envs.support.arrays import Array, Element, fields_of, record
 
 MAX_WIDTH = 1024
 WEIGHTS_PER_MOVE = 5_000
@@ -111,7 +111,7 @@ def add_products(
 
 @kernel
 def slot_layers(
-    group: Record, weights: Array, vector: Array, context: Array, hidden: Array, pooled: Array
+    group: Element, weights: Array, vector: Array, context: Array, hidden: Array, pooled: Array
 ) -> None:
     """Each slot's layer, and their mean. `context` is what the whole game adds to every slot."""
     width, size = group.width, group.slots * group.width
@@ -129,7 +129,7 @@ def slot_layers(
 
 
 @kernel
-def slot_logit(group: Record, weights: Array, hidden: Array, kind: int, slot: int) -> float:
+def slot_logit(group: Element, weights: Array, hidden: Array, kind: int, slot: int) -> float:
     width, sums = group.width, spread(0)
     for column in range(0, width, LANES):
         row = load(weights, (group.features + kind) * width + column)
@@ -138,7 +138,7 @@ def slot_logit(group: Record, weights: Array, hidden: Array, kind: int, slot: in
 
 
 @kernel
-def evaluate(shape: Record, weights: Array, vector: Array, scratch: Array, logits: Array) -> float:
+def evaluate(shape: Element, weights: Array, vector: Array, scratch: Array, logits: Array) -> float:
     """Fill `logits`, and return the position's value to the observer."""
     first, summary = scratch[_FIRST : shape.hidden], scratch[_SUMMARY:]
     embedding, outputs = summary[: shape.hidden], scratch[_OUTPUTS : _OUTPUTS + shape.outputs]

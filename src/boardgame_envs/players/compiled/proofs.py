@@ -1,11 +1,12 @@
 """Looks for the shortest forced win by the rules alone, so that no model's dislike can hide it."""
 
+from boardgame_envs.authoring.kernel import kernel
+from boardgame_envs.authoring.seats import CHANCE, GAME_OVER
 from boardgame_envs.compiler import arrays
 from boardgame_envs.compiler.hooks import as_position
-from boardgame_envs.compiler.kernel import kernel
 from boardgame_envs.engine.compiled import moves
-from boardgame_envs.engine.compiled.layout import CHANCE, GAME_OVER, Array
 from boardgame_envs.players.compiled.graph import CLOSE, NONE, Graph, key_of, note_returns
+from boardgame_envs.support.arrays import Array
 
 MAX_PROOF = 24
 

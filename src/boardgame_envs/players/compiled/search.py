@@ -4,20 +4,15 @@ import math
 from enum import IntEnum
 from typing import Annotated, TypeAlias
 
+from boardgame_envs.authoring.kernel import kernel
+from boardgame_envs.authoring.seats import CHANCE, GAME_OVER
 from boardgame_envs.compiler import arrays
 from boardgame_envs.compiler.entries import entry
 from boardgame_envs.compiler.hooks import as_position
-from boardgame_envs.compiler.kernel import kernel
+from boardgame_envs.compiler.signatures import FloatRows, Ints
 from boardgame_envs.engine.compiled import moves
 from boardgame_envs.engine.compiled.bulk import batch_at, show_decision
 from boardgame_envs.engine.compiled.dice import WORD, next_word
-from boardgame_envs.engine.compiled.layout import (
-    CHANCE,
-    GAME_OVER,
-    Array,
-    FloatRows,
-    Ints,
-)
 from boardgame_envs.players.compiled import leaves, proofs
 from boardgame_envs.players.compiled.graph import (
     CLOSE,
@@ -37,6 +32,7 @@ from boardgame_envs.players.compiled.graph import (
     slot_of,
 )
 from boardgame_envs.players.compiled.leaves import Guide
+from boardgame_envs.support.arrays import Array
 
 DESCENTS_PER_SIMULATION = 8
 GUMBEL_ACTIONS = 16

@@ -219,8 +219,10 @@ def _split_plain(line: _Line) -> _Row:
 def _check_alignment(rows: list[_Row], cols: int) -> None:
     """In a short row, spaces that push a hex under a later column may stand for missing ones."""
     whole = [row.offsets for row in rows if len(row.offsets) == cols]
-    for row in rows if whole else ():
-        for col, offset in enumerate(row.offsets if len(row.cells) < cols else ()):
+    if not whole:
+        return
+    for row in (row for row in rows if len(row.cells) < cols):
+        for col, offset in enumerate(row.offsets):
             if all(offset >= offsets[col + 1] for offsets in whole):
                 raise _Mistake(
                     row.cells[col],

@@ -1,0 +1,1 @@
+"""Balance studies and their reports."""

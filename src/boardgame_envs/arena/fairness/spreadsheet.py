@@ -1,0 +1,80 @@
+"""A balance study as a spreadsheet: one line for each combination of options."""
+
+import csv
+import io
+import itertools
+import re
+from typing import Any
+
+from boardgame_envs.support.validation import as_typed
+
+_COLUMN = re.compile(
+    r"(?s)(distinct_)?games|draws|draw_rate|.+_(player|wins|win_rate|low|high|rounds)|ended: .*"
+    r"|forfeits|margin|comeback_rate|skill_gain|uses: .*"
+)
+
+
+def as_csv(rows: list[dict[str, Any]]) -> str:
+    lines = [
+        line | {name: as_typed(value) for name, value in line.items() if isinstance(value, bool)}
+        for line in flatten(rows)
+    ]
+    text = io.StringIO()
+    header = {key: key for line in lines for key in line}
+    csv.DictWriter(text, list(header)).writerows(
+        {key: _inert(value) for key, value in line.items()} for line in [header, *lines]
+    )
+    return text.getvalue()
+
+
+def is_balance_csv(content: bytes) -> bool:
+    """Whether a file has the columns of `as_csv`, and none that someone has added."""
+    start = io.StringIO(content[: 2**16].decode(errors="replace"), newline=None)
+    header = next(csv.reader(start), [])
+    if not {"games", "distinct_games", "draws", "first_player_low", "mean_rounds"} <= set(header):
+        return False
+    return all(map(_COLUMN.fullmatch, header[header.index("games") :]))
+
+
+def flatten(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    lines = list(map(_flatten, rows))
+    endings = {key: 0 for line in lines for key in line if key.startswith("ended: ")}
+    return [line | {key: line.get(key, 0) for key in endings} for line in lines]
+
+
+def _flatten(row: dict[str, Any]) -> dict[str, Any]:
+    line = {key: row[key] for key in ("games", "distinct_games", "draws")}
+    for side, about in [
+        *((t["side"], t) for t in row["teams"]),
+        ("first_player", row["first_player"]),
+    ]:
+        line |= {
+            f"{side}_{key}": about[key] for key in ("player", "wins", "win_rate") if key in about
+        }
+        line[f"{side}_low"], line[f"{side}_high"] = about["interval"]
+    line |= {f"{key}_rounds": row["rounds"][key] for key in ("mean", "median")}
+    line["draw_rate"] = row["draws"] / row["games"]
+    line |= {
+        "forfeits": row["forfeits"],
+        "margin": row["margin"],
+        "comeback_rate": row["comebacks"]["rate"],
+    }
+    line["skill_gain"] = row["skill"]["gain"]
+    for use, group in itertools.product(row["actions"], ("winners", "losers")):
+        side = "" if use["side"] == "any" else f" as {use['side']}"
+        line[f"uses: {use['kind']}, by {group}{side}"] = use[group]
+    line |= {f"ended: {ending}": count for ending, count in row["endings"].items()}
+    options = {
+        f"option: {name}" if name in line else name: as_typed(value)
+        if isinstance(value, list)
+        else value
+        for name, value in row["options"].items()
+    }
+    return options | line
+
+
+def _inert(value: Any) -> Any:
+    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
+    if isinstance(value, str) and (value[:1].isspace() or value.startswith(("=", "+", "-", "@"))):
+        return f"'{value}"
+    return round(value, 6) if isinstance(value, float) else value

@@ -1,0 +1,1 @@
+"""Many games between the same players, and what is counted of them."""

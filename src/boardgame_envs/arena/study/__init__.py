@@ -1,0 +1,1 @@
+"""Many matches, in chunks, on any number of workers."""

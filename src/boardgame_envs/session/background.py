@@ -1,0 +1,85 @@
+"""Asks agents for their moves and opinions, in the background, so that a window never freezes."""
+
+import contextlib
+import functools
+import threading
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from typing import TypeVar
+
+from boardgame_envs.engine.game import Game, State
+from boardgame_envs.engine.replay import Replay
+from boardgame_envs.players.analysis import Analyst
+from boardgame_envs.players.endings import endings_of
+from boardgame_envs.players.loading import PlayerLike
+from boardgame_envs.players.review import Review, analyse
+from boardgame_envs.session.keyframes import Thoughts
+from boardgame_envs.support.background import in_background
+from boardgame_envs.support.errors import PlayerError
+
+_HINT_SIMULATIONS = 400
+_turn = threading.Lock()
+"""A user's model need not be safe to call from two threads."""
+
+Result = TypeVar("Result")
+
+
+def in_turn(work: Callable[[], Result]) -> "Future[Result]":
+    def run() -> Result:
+        with _turn:
+            return work()
+
+    return in_background(run)
+
+
+def _let_others_in(_: int) -> None:
+    _turn.release()
+    time.sleep(0.002)
+    _turn.acquire()
+
+
+class BackgroundPlayers:
+    """Speaks for `chosen`, or else for the player to act, or else for any that has opinions."""
+
+    def __init__(
+        self, game: Game, seated: Sequence[PlayerLike | None] = (), chosen: PlayerLike | None = None
+    ) -> None:
+        self._game, self._seated = game, seated
+        self._chosen = None if chosen is None else Analyst.of(chosen, game)
+
+    def beside(self, seated: Sequence[PlayerLike | None]) -> "BackgroundPlayers":
+        """The same, among other players."""
+        background = BackgroundPlayers(self._game, seated)
+        background._chosen = self._chosen
+        return background
+
+    @functools.cached_property
+    def _by_seat(self) -> dict[int, Analyst]:
+        found: dict[int, Analyst] = {}
+        for seat, player in enumerate(() if self._chosen else self._seated):
+            with contextlib.suppress(PlayerError):
+                found |= {seat: Analyst.of(player, self._game)} if player else {}
+        return found
+
+    @functools.cached_property
+    def _judge(self) -> Analyst:
+        """Says how the teams stand. A search would take long over a whole game."""
+        models = (
+            Analyst(each.model.name, each.model) for each in self._by_seat.values() if each.model
+        )
+        return self._chosen or next(models, None) or Analyst.of(None, self._game)
+
+    def about(self, state: State) -> Thoughts:
+        mover, seen = self._by_seat.get(state.current_player), self._judge.look([state])
+        weights = tuple((mover.look([state]) if mover else seen).priors[0].tolist())
+        thoughts = Thoughts(weights, (), (mover or self._judge).name, self._judge.name)
+        if endings_of(self._game).is_decisive:
+            return thoughts._replace(win_chances=tuple(seen.win_chances[0].tolist()))
+        return thoughts._replace(expected_returns=tuple(seen.expected_returns[0].tolist()))
+
+    def advise(self, state: State) -> int:
+        return int(self._judge.searching(_HINT_SIMULATIONS).look([state]).priors.argmax())
+
+    def review(self, replay: Replay) -> "Future[Review]":
+        return in_turn(lambda: analyse(replay, self._judge, progress=_let_others_in))

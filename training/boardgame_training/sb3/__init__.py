@@ -1,0 +1,1 @@
+"""What stands on stable-baselines3."""

@@ -1,0 +1,1 @@
+"""What stands on the table, and where it is seen from."""
