@@ -89,7 +89,7 @@ class BuiltInSpec(PlayerSpec):
     def load(self, game: Game, seed: int | None) -> BulkPlayer:
         version = self._version_for(game)
         name = f"{self.kind}-v{version}"
-        if self.kind == "random" or (self.is_default and not game.has_greedy()):
+        if self.kind == "random" or (self.is_default and not game.has_greedy):
             return RandomPlayer(seed)
         if self.kind == "greedy":
             require_greedy(game)

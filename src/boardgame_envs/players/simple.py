@@ -29,7 +29,7 @@ class GreedyPlayer(BulkPlayer):
 
 
 def require_greedy(game: Game) -> None:
-    if not game.has_greedy():
+    if not game.has_greedy:
         raise PlayerError(
             f"{game.name} has no greedy player, since its rules have no greedy_action"
         )
