@@ -9,7 +9,7 @@ NEWEST_VENV := .venv-newest
 INSTALL := -m pip install --quiet --constraint constraints.txt
 new_enough = $(1) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null
 
-.PHONY: install demo test test-integrations test-newest test-package lint bench
+.PHONY: install demo test test-integrations test-newest test-numba test-package lint bench
 
 install: $(VENV)/.installed
 
@@ -44,6 +44,13 @@ test-integrations: $(RLLIB_VENV)/.installed
 test-newest: $(NEWEST_VENV)/.installed
 	$(NEWEST_VENV)/bin/pytest --numprocesses 2 --dist loadfile tests/engine tests/envs
 
+# The compiler drives Numba's own stages. Before allowing a version, try it: make test-numba NUMBA=0.69
+test-numba: install
+	rm -rf build/numba
+	$(BIN)/python -m pip install --quiet --target build/numba "numba$(if $(NUMBA),==$(NUMBA).*)"
+	PYTHONPATH=build/numba $(BIN)/pytest --numprocesses 2 --dist loadfile \
+		tests/compiler tests/engine tests/players
+
 test-package: install
 	$(BIN)/pytest tests/packaging
 
@@ -52,6 +59,7 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+# For another commit, or some sections: make bench BENCH="--against HEAD --only against_release"
 bench: install
 	$(BIN)/python $(INSTALL) --group peers
-	$(BIN)/python -m benchmarks.speed runs/bench
+	$(BIN)/python -m benchmarks.speed $(BENCH)

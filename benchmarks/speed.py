@@ -1,14 +1,14 @@
-"""Measures this library beside its peers and its last release, and writes tables and a chart.
+"""Measures this library beside its peers and any commit, and writes tables and a chart.
 
-Usage: python -m benchmarks.speed [DIR] [SECTION ...]. Run it on an idle machine, in a Git clone.
+Run it on an idle machine, in a Git clone.
 """
 
+import argparse
 import io
 import math
 import os
 import platform
 import subprocess
-import sys
 import tarfile
 from collections.abc import Iterator
 from importlib.metadata import version
@@ -20,7 +20,7 @@ import numpy as np
 from benchmarks.tables import markdown
 from benchmarks.timing import Recipe, Side, in_turns
 
-RELEASE = "bea0d3d"
+RELEASE = "6fc82ec"
 GAMES = {"trash_pandas": "Trash Pandas", "farming": "Farming"}
 _LIBRARIES = ("numba", "pettingzoo", "open-spiel", "pgx", "jax", "sb3-contrib", "torch")
 _OPENINGS = ((), (3,), (3, 3), (2, 3, 4), (3, 2, 3, 3), (0, 3, 5, 3, 3, 4))
@@ -34,10 +34,10 @@ def short(rate: float) -> str:
 class Bench:
     """The workloads are imported late, since each side's process imports this module first."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        archive = subprocess.run(["git", "archive", RELEASE], check=True, capture_output=True)
-        release = folder.resolve() / RELEASE
+    def __init__(self, folder: Path, commit: str) -> None:
+        self.folder, self.commit = folder, commit
+        archive = subprocess.run(["git", "archive", commit], check=True, capture_output=True)
+        release = folder.resolve() / commit
         with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
             files.extractall(release, filter="data")
         self.ours, self.peers = Side(), Side()
@@ -123,17 +123,10 @@ class Bench:
 
         for name in GAMES:
             for kind in ("vector", "planes"):
-                if (
-                    len(
-                        {
-                            tuple(s.call(ours.last_step, name, kind))
-                            for s in (self.ours, self.release)
-                        }
-                    )
-                    > 1
-                ):
+                now, was = (s.call(ours.last_step, name, kind) for s in (self.ours, self.release))
+                if now != was:
                     raise SystemExit(f"a batch of {name} no longer gives the release's {kind}")
-        yield [f"A second, and against {RELEASE}", *GAMES.values()]
+        yield [f"A second, and against {self.commit}", *GAMES.values()]
         for title, (function, *args) in {
             "`Batch` decisions, vector": (ours.batch, "vector"),
             "`Batch` decisions, planes": (ours.batch, "planes"),
@@ -144,8 +137,8 @@ class Bench:
             "`state.clone()`": (ours.clones,),
             "Games of `random`": (ours.matches, "random"),
             "Games of `greedy`": (ours.matches, "greedy"),
-            "Simulations of `mcts-v0`": (ours.simulations, "mcts-v0"),
-            "Simulations of `champion-v0`": (ours.simulations, "champion-v0"),
+            "Simulations of `mcts`": (ours.simulations, "mcts"),
+            "Simulations of `champion-v1`": (ours.simulations, "champion-v1"),
             "An env's frames, at 640×480": (ours.env_frames,),
             "`bg.render`, a first call": (ours.pictures, True),
             "`bg.render`, later calls": (ours.pictures, False),
@@ -164,7 +157,7 @@ class Bench:
         yield [
             f"`boardgame train`, {ours.TRAINING_STEPS:,} steps",
             "Steps a second",
-            f"Against {RELEASE}",
+            f"Against {self.commit}",
             "Wins against `greedy`",
         ]
         for name, title in GAMES.items():
@@ -177,13 +170,17 @@ class Bench:
                 title,
                 short(rate),
                 f"**{rate / was:.2f}×**",
-                f"{wins:.0%}, and {won:.0%} for {RELEASE}",
+                f"{wins:.0%}, and {won:.0%} for {self.commit}",
             ]
 
     def compiling(self) -> Iterator[list[str]]:
         from benchmarks import ours
 
-        yield ["Compiling everything, from an empty cache", "CPU seconds", f"Share of {RELEASE}'s"]
+        yield [
+            "Compiling everything, from an empty cache",
+            "CPU seconds",
+            f"Share of {self.commit}'s",
+        ]
         for name, title in GAMES.items():
             now, was = (side.call(ours.compiling, name) for side in (self.ours, self.release))
             yield [title, f"{now:.0f}", f"**{now / was:.0%}**"]
@@ -242,17 +239,23 @@ def hardware() -> str:
     )
 
 
-def main(folder: str = "runs/bench", *sections: str) -> None:
-    Path(folder).mkdir(parents=True, exist_ok=True)
-    bench, tables = Bench(Path(folder)), []
-    for section in sections or (name for name in vars(Bench) if name[0] != "_"):
+def main() -> None:
+    sections = [name for name in vars(Bench) if name[0] != "_"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--out", type=Path, default="runs/bench", metavar="DIR")
+    parser.add_argument("--against", default=RELEASE, metavar="COMMIT")
+    parser.add_argument("--only", nargs="+", choices=sections, default=sections)
+    args = parser.parse_args()
+    args.out.mkdir(parents=True, exist_ok=True)
+    bench, tables = Bench(args.out, args.against), []
+    for section in args.only:
         rows = []
         for row in getattr(bench, section)():
             print(*row, sep=" | ", flush=True)
             rows.append(row)
         tables.append(markdown(rows))
-    Path(folder, "speed.md").write_text("\n\n".join([*tables, hardware()]) + "\n", encoding="utf-8")
+    (args.out / "speed.md").write_text("\n\n".join([*tables, hardware()]) + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

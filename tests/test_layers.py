@@ -16,7 +16,10 @@ from tests.helpers import ROOT
 
 LAYERS = [
     "support",
+    "authoring",
+    "compiler",
     "engine",
+    "inputs intrinsics",
     "players",
     "session",
     "arena checking boardgame_viewer",
@@ -27,12 +30,9 @@ LAYERS = [
     "__main__",
 ]
 """A folder or a top-level file imports only itself and those in earlier lines."""
-PLACED_APART = {
-    f"boardgame_envs.engine.{name}": "support"
-    for name in ("background", "display", "errors", "files", "memory")
-} | {f"boardgame_viewer.{name}": "session" for name in ("keyframes", "saving", "timelines")}
-"""Files that belong to another layer than their folder's."""
-HEAVY = {
+CONFINED = {
+    "numba": "compiler",
+    "llvmlite": "compiler",
     "torch": "boardgame_training",
     "stable_baselines3": "boardgame_training",
     "sb3_contrib": "boardgame_training",
@@ -52,8 +52,7 @@ OUR_MODULE = re.compile(r"boardgame_(envs|training|viewer)(\.\w+)+(:[\w.]+)?")
 
 def part_of(module):
     package, *rest = module.split(".")
-    folder = [*rest, "__init__"][0] if package == "boardgame_envs" else package
-    return PLACED_APART.get(module, folder)
+    return [*rest, "__init__"][0] if package == "boardgame_envs" else package
 
 
 def strings_in(node):
@@ -118,7 +117,7 @@ def later():
     register("boardgame_envs.envs.aec:BoardGameEnv")
 """
     found = [module_of(name).rpartition(".")[2] for name in names_imported(source)]
-    assert sorted(found) == ["aec", "game", "main", "notebook", "scene", "torch", "training"]
+    assert sorted(found) == ["aec", "base", "game", "main", "notebook", "torch", "training"]
     with pytest.raises(AssertionError, match="cannot follow"):
         list(names_imported("importlib.import_module(f'{__package__}.notebook')"))
 
@@ -136,12 +135,11 @@ def test_no_files_import_each_other_in_a_circle():
     graphlib.TopologicalSorter({module: imports(module) for module in FILES}).prepare()
 
 
-def test_only_training_imports_torch_and_only_the_viewer_panda3d():
-    heavy = [(module, name) for module in FILES for name in imports(module) & HEAVY.keys()]
-    assert heavy and [each for each in heavy if part_of(each[0]) != HEAVY[each[1]]] == []
+@pytest.mark.parametrize(("library", "part"), CONFINED.items())
+def test_only_one_part_names_a_heavy_library(library, part):
+    assert {part_of(module) for module in FILES if library in imports(module)} == {part}
 
 
-@pytest.mark.xfail(strict=True, reason="the session layer's files lie in the viewer's package")
 def test_the_text_game_needs_nothing_from_the_viewers_package():
     assert not [name for name in imports("boardgame_envs.cli.terminal") if "viewer" in name]
 
@@ -158,7 +156,7 @@ def test_shared_code_names_no_game_and_no_option():
 def test_a_game_needs_only_the_engine_and_for_its_scene_the_viewer():
     for one, other in edges():
         if part_of(one) == "games":
-            draws = one.endswith((".scene", ".models", ".shapes"))
+            draws = one.endswith((".scene", ".meshes", ".shapes"))
             is_for_a_scene = draws and part_of(other) == "boardgame_viewer"
             is_below_players = RANKS[part_of(other)] < RANKS["players"]
             assert is_below_players or is_for_a_scene or part_of(other) == "games", (one, other)

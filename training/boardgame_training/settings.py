@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from boardgame_envs.authoring.fields import Declaration
+from boardgame_envs.authoring.options import read_options
 from boardgame_envs.support.errors import OptionError, RulesError
-from boardgame_envs.support.validation import one_of, read_options
+from boardgame_envs.support.validation import one_of
 
 if TYPE_CHECKING:
     from boardgame_envs.engine.game import Game

@@ -16,6 +16,7 @@ from boardgame_envs.authoring.base import P
 from boardgame_envs.authoring.drawing import DrawingHooks
 from boardgame_envs.authoring.layout import lay_out
 from boardgame_envs.authoring.observations import ObservationHooks
+from boardgame_envs.authoring.options import read_options
 from boardgame_envs.authoring.seats import GAME_OVER
 from boardgame_envs.authoring.studies import StudyHooks
 from boardgame_envs.authoring.teams import Teams
@@ -23,7 +24,6 @@ from boardgame_envs.authoring.text import TextHooks
 from boardgame_envs.authoring.training import TrainingHooks
 from boardgame_envs.support.arrays import Array
 from boardgame_envs.support.errors import RulesError, brief
-from boardgame_envs.support.validation import read_options
 
 
 class Rules(ObservationHooks[P], TextHooks[P], DrawingHooks[P], StudyHooks[P], TrainingHooks[P]):

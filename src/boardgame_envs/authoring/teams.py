@@ -1,6 +1,8 @@
 """Which seats play together, and who won. Every count of wins, and every rating, starts here."""
 
 import functools
+from collections.abc import Iterable
+from typing import Self
 
 import numpy as np
 
@@ -11,6 +13,9 @@ WON, DREW, LOST = 1, 0, -1
 
 class Teams(tuple[tuple[int, ...], ...]):
     """The seats of each team. A team's return is the mean of its seats'."""
+
+    def __new__(cls, teams: Iterable[Iterable[int]]) -> Self:
+        return super().__new__(cls, map(tuple, teams))
 
     @functools.cached_property
     def by_seat(self) -> Array:

@@ -9,10 +9,10 @@ from boardgame_envs.authoring.derived import dicts
 from boardgame_envs.authoring.events import Event, changed_fields
 from boardgame_envs.authoring.introspection import library_base
 from boardgame_envs.authoring.numbering import outcome_names
+from boardgame_envs.authoring.options import as_typed
 from boardgame_envs.authoring.position import Record
 from boardgame_envs.authoring.teams import WON, Teams
 from boardgame_envs.support.untrusted import JsonValue
-from boardgame_envs.support.validation import as_typed
 
 
 class TextHooks(RulesBase[P]):

@@ -18,6 +18,7 @@ from boardgame_envs import authoring, engine, support
 from boardgame_envs.authoring.derived import dicts
 from boardgame_envs.authoring.introspection import overrides, seat_range
 from boardgame_envs.authoring.layout import Layout, is_enum, limits_of
+from boardgame_envs.authoring.position import Record
 from boardgame_envs.authoring.rules import Rules
 from boardgame_envs.authoring.seats import CHANCE, GAME_OVER
 from boardgame_envs.checking import traces
@@ -398,7 +399,7 @@ class _Checker:
             self.fail("the position's dict is read back as another position")
 
 
-def _outside_limits(rules: Any, layout: Layout, view: Any) -> Iterator[str]:
+def _outside_limits(rules: Rules[Any], layout: Layout, view: Record) -> Iterator[str]:
     for member in layout.own_members():
         value = getattr(view, member.name)
         if isinstance(member.kind, Layout):

@@ -7,9 +7,9 @@ from decimal import Decimal
 from typing import Any
 
 from boardgame_envs.authoring import registry
+from boardgame_envs.authoring.options import parse_typed
 from boardgame_envs.cli import common, study_arguments
 from boardgame_envs.support.errors import OptionError, brief
-from boardgame_envs.support.validation import parse_typed
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -5,8 +5,10 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from boardgame_envs.authoring import registry
+from boardgame_envs.authoring.options import parse_typed
+from boardgame_envs.authoring.rules import Rules
 from boardgame_envs.support.errors import OptionError, brief, printable
-from boardgame_envs.support.validation import one_of, parse_typed
+from boardgame_envs.support.validation import one_of
 
 if TYPE_CHECKING:
     from boardgame_envs.engine.game import Game
@@ -19,7 +21,7 @@ class Report(NamedTuple):
     """What a subcommand prints: `text` for people, and `document` with `--json`."""
 
     text: str
-    document: Any = None
+    document: object = None
     status: int = 0
 
 
@@ -91,7 +93,7 @@ def with_seats(game: str, options: dict[str, Any], players: Sequence[str] | None
     return options
 
 
-def _needs_seats(rules: Any, options: dict[str, Any], players: int) -> bool:
+def _needs_seats(rules: type[Rules[Any]], options: dict[str, Any], players: int) -> bool:
     """Not if there is a player for each team already, nor if one player is to fill every seat."""
     return players > 2 or (players == 2 and len(rules(**options).teams) != 2)
 

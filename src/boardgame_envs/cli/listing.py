@@ -3,8 +3,8 @@
 import argparse
 
 from boardgame_envs.authoring import registry
+from boardgame_envs.authoring.options import as_typed
 from boardgame_envs.cli.common import Report, add_json, table
-from boardgame_envs.support.validation import as_typed
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

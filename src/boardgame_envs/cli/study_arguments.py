@@ -44,7 +44,9 @@ def settings(args: argparse.Namespace, command: str) -> dict[str, Any]:
     }
 
 
-def report(rows: str, document: Any, caption: str, saved: Sequence[Path | None]) -> common.Report:
+def report(
+    rows: str, document: object, caption: str, saved: Sequence[Path | None]
+) -> common.Report:
     """The results are printed even if a file could not be written. The last is the one to open."""
     text = f"{rows}\n{caption}: {saved[-1]}" if saved[-1] else rows
     return common.Report(text, document, 0 if all(saved) else common.MISTAKE)

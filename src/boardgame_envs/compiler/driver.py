@@ -154,7 +154,7 @@ class KernelType(types.Callable):
 register_model(KernelType)(models.OpaqueModel)
 
 
-@lower_constant(KernelType)  # type: ignore[untyped-decorator]
+@lower_constant(KernelType)
 def _kernel_constant(context: Context, _builder: IRBuilder, _type: Any, _value: Any) -> Any:
     return context.get_dummy_value()
 

@@ -10,7 +10,7 @@ from typing import Any, get_args
 import numba
 import numpy as np
 from llvmlite.ir import IRBuilder, Value
-from numba import _dynfunc, types  # type: ignore[attr-defined]
+from numba import _dynfunc, types
 from numba.core.base import BaseContext
 from numba.core.datamodel import models
 from numba.core.typing.templates import Signature

@@ -51,7 +51,7 @@ def stand_in(members: type[IntEnum]) -> SimpleNamespace:
 register_model(EnumType)(models.UniTupleModel)
 
 
-@imputils.lower_constant(EnumType)  # type: ignore[untyped-decorator]
+@imputils.lower_constant(EnumType)
 def _as_tuple(context: Context, builder: IRBuilder, kind: EnumType, _value: Any) -> Any:
     values = [context.get_constant(types.int64, int(member)) for member in kind.members]
     return context.make_tuple(builder, kind, values)
@@ -61,19 +61,19 @@ def _as_tuple(context: Context, builder: IRBuilder, kind: EnumType, _value: Any)
 class _Members(AttributeTemplate):
     key = EnumType
 
-    def generic_resolve(self, kind: EnumType, name: str) -> Any:  # type: ignore[override]
+    def generic_resolve(self, kind: EnumType, name: str) -> Any:
         member = kind.members.__members__.get(name)
         return None if member is None else types.literal(int(member))
 
 
-@lower_getattr_generic(EnumType)  # type: ignore[untyped-decorator]
+@lower_getattr_generic(EnumType)
 def _member_named(
     context: Context, _builder: IRBuilder, kind: EnumType, _value: Any, name: str
 ) -> Any:
     return context.get_constant(types.int64, int(kind.members[name]))
 
 
-@lower_builtin(EnumType, EnumType, types.int64)  # type: ignore[untyped-decorator]
+@lower_builtin(EnumType, EnumType, types.int64)
 def _member_numbered(context: Context, builder: IRBuilder, call: Any, args: Any) -> Any:
     if context.guards(builder):
         guards.require_member(context, builder, args[1], call.args[0].members)

@@ -115,7 +115,7 @@ def _report_value(library: bytes, place: int, name: bytes, value: float) -> None
     listeners[threading.get_ident()](*_find(library, place), name.decode(), value)
 
 
-def _offer(symbol: str, address: "ctypes._CFuncPtr | ctypes.c_void_p") -> str:
+def _offer(symbol: str, address: "ctypes._CFunctionType | ctypes.c_void_p") -> str:
     llvm.add_symbol(symbol, ctypes.cast(address, ctypes.c_void_p).value)
     return symbol
 

@@ -19,6 +19,7 @@ from numba.extending import intrinsic
 from boardgame_envs.authoring.introspection import declared_options, overrides
 from boardgame_envs.authoring.kernel import compiled_as, kernel
 from boardgame_envs.authoring.layout import HEADER, Layout, Member, point_at
+from boardgame_envs.authoring.options import choices_of
 from boardgame_envs.authoring.position import Position
 from boardgame_envs.authoring.rules import Rules
 from boardgame_envs.compiler import library
@@ -31,7 +32,6 @@ from boardgame_envs.compiler.signatures import GAME
 from boardgame_envs.compiler.sources import Sources, is_engine, names_in, source_digest
 from boardgame_envs.support.arrays import Array, Element
 from boardgame_envs.support.errors import RulesError
-from boardgame_envs.support.validation import choices_of
 
 _CACHE = types.int16[:, ::1]
 HOOKS: dict[str, tuple[types.Type, ...]] = {
@@ -161,7 +161,7 @@ class CompiledRules:
         self.authors_functions = [each for each in sources.functions if not is_engine(each)]
         self.digest = sources.digest
         """Of the machine code."""
-        self.return_range: tuple[float, float] = tuple(rules.return_range)
+        self.return_range: tuple[float, float] = (rules.return_range[0], rules.return_range[1])
         payers, leavers = (
             {function for function in sources.functions if name in names_in(function.__code__)}
             for name in ("returns", "finished")

@@ -31,7 +31,7 @@ from boardgame_envs.support.background import in_background
 from boardgame_envs.support.errors import RulesError
 from boardgame_envs.support.progress import progress_bar
 
-IS_PLAIN_PYTHON = bool(config.DISABLE_JIT)  # type: ignore[attr-defined]
+IS_PLAIN_PYTHON = bool(config.DISABLE_JIT)
 _COMPILER = (
     __name__,
     Compiler.__module__,

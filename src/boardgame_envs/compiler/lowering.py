@@ -97,7 +97,10 @@ class Context(CPUContext):
 
     def get_ufunc_info(self, ufunc: np.ufunc) -> Any:
         """The loops of an operation on whole arrays."""
-        loops, op = super().get_ufunc_info(ufunc), guards.OPERATOR_OF_UFUNC.get(ufunc)
+        loops = super().get_ufunc_info(ufunc)
+        if ufunc not in guards.OPERATOR_OF_UFUNC:
+            return loops
+        op = guards.OPERATOR_OF_UFUNC[ufunc]
 
         def guarded(loop: guards.Operator) -> Any:
             def run(context: Context, builder: IRBuilder, call: Any, args: Any) -> Any:
@@ -111,7 +114,7 @@ class Context(CPUContext):
 
             return run
 
-        return {key: guarded(loop) for key, loop in loops.items()} if op else loops
+        return {key: guarded(loop) for key, loop in loops.items()}
 
 
 class PlainLower(Lower):

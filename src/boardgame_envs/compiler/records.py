@@ -81,7 +81,7 @@ register_model(RecordType)(models.RecordModel)
 class _Attributes(AttributeTemplate):
     key = RecordType
 
-    def generic_resolve(self, owner: Any, name: str) -> Any:  # type: ignore[override]
+    def generic_resolve(self, owner: Any, name: str) -> Any:
         if name in owner.layout.members:
             return owner.member_type(owner.layout.members[name])
         return owner.compiler.resolve_attribute(owner, name)
@@ -124,7 +124,7 @@ def _get_array(
     return array._getvalue()
 
 
-@lower_getattr_generic(RecordType)  # type: ignore[untyped-decorator]
+@lower_getattr_generic(RecordType)
 def _get(context: Context, builder: IRBuilder, owner: Any, record: Value, name: str) -> Any:
     member = owner.layout.members.get(name)
     if member is None:
@@ -147,7 +147,7 @@ def _get(context: Context, builder: IRBuilder, owner: Any, record: Value, name: 
     return context.cast(builder, value, item, owner.member_type(member))
 
 
-@lower_setattr_generic(RecordType)  # type: ignore[untyped-decorator]
+@lower_setattr_generic(RecordType)
 def _set(context: Context, builder: IRBuilder, types_given: Any, args: Any, name: str) -> None:
     (owner, given), (record, value) = types_given.args, args
     member = owner.layout.members.get(name)

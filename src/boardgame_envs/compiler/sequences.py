@@ -90,7 +90,7 @@ register_model(SequenceType)(models.ArrayModel)
 typeof_impl.register(_Constant)(lambda constant, _purpose: constant.kind)
 
 
-@lower_cast(SequenceType, types.Array)  # type: ignore[untyped-decorator]
+@lower_cast(SequenceType, types.Array)
 def _to_array(
     _context: BaseContext,
     _builder: IRBuilder,

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from boardgame_envs.authoring.rules import Rules
 from boardgame_envs.compiler.hooks import CompiledRules, classes_of
 from boardgame_envs.compiler.sources import AuthorsSources, Sources, is_ours
 
@@ -16,7 +17,7 @@ _TABLE = (
 )
 
 
-def of_authors_code(rules: Any) -> str:
+def of_authors_code(rules: Rules[Any]) -> str:
     """For stored files. It is the same under any options, and on any machine."""
     owner = type(rules)
     theirs = {name for base in owner.__mro__ if not is_ours(base) for name in vars(base)}

@@ -14,6 +14,7 @@ from boardgame_envs.authoring import registry
 from boardgame_envs.authoring.events import Event
 from boardgame_envs.authoring.introspection import declared_options, overrides
 from boardgame_envs.authoring.layout import HEADER, KEY_START
+from boardgame_envs.authoring.options import read_options
 from boardgame_envs.authoring.registry import Listing
 from boardgame_envs.authoring.seats import CHANCE, GAME_OVER
 from boardgame_envs.authoring.teams import Teams
@@ -36,7 +37,7 @@ from boardgame_envs.support.errors import (
     unknown,
 )
 from boardgame_envs.support.untrusted import JsonValue
-from boardgame_envs.support.validation import one_of, read_options, whole_number
+from boardgame_envs.support.validation import one_of, whole_number
 
 OBSERVATIONS = ("planes", "vector")
 _TO_ACT, _RETURNS_START = struct.Struct("q"), HEADER.members["returns"].offset
@@ -212,7 +213,7 @@ def load_game(name: str, /, **options: Any) -> Game:
     return Game(name, **options)
 
 
-def require_game(game: Any) -> Game:
+def require_game(game: object) -> Game:
     if not isinstance(game, Game):
         raise OptionError(f"expected a Game, such as load_game() gives, not {brief(game)}")
     return game

@@ -179,7 +179,7 @@ class StateBatch:
         if count <= self._log.shape[1]:
             return
         under_way = np.flatnonzero(self._statuses["logged"][:count])
-        self._take_logs(under_way, [self.state(row) for row in under_way])
+        self._take_logs(under_way, [self.state(row) for row in under_way.tolist()])
         self._log = self._blank_log(count)
         self._arrays.update(log=self._log)
 
@@ -289,7 +289,7 @@ class StateBatch:
                 raise IllegalActionError(f"game {rows[index]}: {error}") from None
 
     def first_actions(self, rows: Array) -> Array:
-        return self._legal[rows, 0].astype(np.int64)
+        return as_indices(self._legal[rows, 0])
 
     def random_actions(self, rows: Array, dice: Array) -> Array:
         """`dice` has a row for each game."""

@@ -16,13 +16,13 @@ import numpy as np
 
 from boardgame_envs.authoring import registry
 from boardgame_envs.authoring.introspection import declared_options, seat_range
+from boardgame_envs.authoring.options import parse_typed
 from boardgame_envs.authoring.rules import Rules
 from boardgame_envs.authoring.seats import CHANCE, GAME_OVER
 from boardgame_envs.engine.game import Game
 from boardgame_envs.envs.zero_sum import is_zero_sum
 from boardgame_envs.support.arrays import Array
 from boardgame_envs.support.errors import MissingExtraError, OptionError, printable
-from boardgame_envs.support.validation import parse_typed
 
 try:
     import pyspiel

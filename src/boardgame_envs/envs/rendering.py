@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from boardgame_envs.engine.game import State
 from boardgame_envs.engine.replay import Replay
@@ -45,8 +46,8 @@ def render(
     *,
     size: tuple[int, int] = PICTURE_SIZE,
     camera: Mapping[str, float] | None = None,
-    weights: Any = None,
-    win_chances: Any = None,
+    weights: ArrayLike | None = None,
+    win_chances: ArrayLike | None = None,
 ) -> Array | str:
     """A position as an RGB array of (height, width, 3), or as text with `mode="ansi"`.
 

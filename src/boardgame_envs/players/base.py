@@ -24,14 +24,14 @@ class BatchPlayer(Protocol):
     def act_batch(self, states: Any, /) -> Any: ...
 
 
-def require_states(states: Any) -> list[State]:
+def require_states(states: object) -> list[State]:
     given = list(states) if isinstance(states, Iterable) and not isinstance(states, str) else []
     if not given or not all(isinstance(state, State) for state in given):
         raise OptionError(f"expected a Batch, or a list of one or more states, not {brief(states)}")
     return given
 
 
-def require_decisions(who: str, states: Any) -> list[State]:
+def require_decisions(who: str, states: object) -> list[State]:
     given = require_states(states)
     for state in given:
         if state.current_player < 0:

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Any
 
+from boardgame_envs.authoring.options import as_typed
 from boardgame_envs.engine.game import Game
 from boardgame_envs.players.weights import Weights
 from boardgame_envs.support.errors import brief
-from boardgame_envs.support.validation import as_typed
 
 
 class UnfamiliarWarning(UserWarning):

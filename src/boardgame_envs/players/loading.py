@@ -15,6 +15,7 @@ import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -292,12 +293,12 @@ def _warn_if_also_here(name: str) -> None:
 
 
 def _shipped(game: Game, version: int) -> Weights:
-    file: Any = game.rules.pretrained()[version]
-    return _read_shipped(Path(file) if isinstance(file, str) else file)
+    file = game.rules.pretrained()[version]
+    return _read_shipped(Path(file) if isinstance(file, str) else file)  # type: ignore[arg-type]
 
 
 @functools.cache
-def _read_shipped(file: Any) -> Weights:
+def _read_shipped(file: Traversable) -> Weights:
     return Weights.from_bytes(file.read_bytes(), file.name)
 
 

@@ -8,7 +8,6 @@ import sys
 import sysconfig
 from pathlib import PurePath
 from types import ModuleType
-from typing import Any
 
 _COMPILED = tuple(importlib.machinery.EXTENSION_SUFFIXES)
 
@@ -35,7 +34,7 @@ def python_path() -> set[str]:
     return {os.path.realpath(folder) for folder in folders if folder}
 
 
-def _file(name: str, module: Any) -> str:
+def _file(name: str, module: object) -> str:
     scope = vars(module) if type(module) is ModuleType else {}
     file = scope.get("__file__")
     return file if scope.get("__name__") == name and isinstance(file, str) else ""

@@ -63,6 +63,6 @@ class SeatNames:
             return self.titles[seat] + word
         you = "You" if re.search(r"(^|\. )$", found.string[: found.start()]) else "you"
         if word in ("", "'s"):
-            return you + "r" * len(word[1:])
+            return f"{you}r" if word else you
         stem = re.sub(r"(?<=ss|sh|ch)es$|s$", "", re.sub(r"(?<=..)ies$", "ys", word[1:]))
         return f"{you} {_YOUR_VERBS.get(word[1:], stem)}"

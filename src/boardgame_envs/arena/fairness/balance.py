@@ -18,6 +18,7 @@ from boardgame_envs.arena.study.chunks import Chunk
 from boardgame_envs.arena.study.outputs import Outputs
 from boardgame_envs.arena.study.studies import Study, StudySettings
 from boardgame_envs.authoring import registry
+from boardgame_envs.authoring.options import as_typed
 from boardgame_envs.engine.game import Game
 from boardgame_envs.engine.replay import Replay
 from boardgame_envs.players.familiarity import unwarned
@@ -26,7 +27,6 @@ from boardgame_envs.players.seating import by_seat
 from boardgame_envs.support.display import RichDisplay
 from boardgame_envs.support.errors import BoardgameError, OptionError, brief
 from boardgame_envs.support.files import StrPath
-from boardgame_envs.support.validation import as_typed
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -151,7 +151,7 @@ def verdict(row: dict[str, Any], sides_are_alike: bool, weaker: str | None) -> s
         sentences.append(f"A side that trails at halfway wins {rate:.0%} of the time.")
     if seldom := [use["kind"] for use in row["actions"] if use["per_game"] < _SELDOM_USED]:
         sentences.append(
-            f"Hardly ever used: {', '.join(seldom[:5])}{', and others' * (len(seldom) > 5)}."
+            f"Hardly ever used: {', '.join(seldom[:5])}{', and others' if len(seldom) > 5 else ''}."
         )
     return " ".join(sentences)
 

@@ -6,7 +6,7 @@ import itertools
 import re
 from typing import Any
 
-from boardgame_envs.support.validation import as_typed
+from boardgame_envs.authoring.options import as_typed
 
 _COLUMN = re.compile(
     r"(?s)(distinct_)?games|draws|draw_rate|.+_(player|wins|win_rate|low|high|rounds)|ended: .*"

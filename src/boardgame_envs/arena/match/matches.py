@@ -145,7 +145,7 @@ class Match:
         games: int,
         seed: int | None,
         on_illegal: str = "raise",
-        starts: Any = None,
+        starts: Sequence[State] | None = None,
     ) -> "Match":
         """Check a user's arguments, and load each player with a seed of its own."""
         games, seed = whole_number("games", games, 1, MAX_GAMES), check_seed(seed)
@@ -243,7 +243,7 @@ def allows_forfeits(on_illegal: str) -> bool:
     return one_of("on_illegal", on_illegal, ("raise", "forfeit")) == "forfeit"
 
 
-def _read_starts(game: Game, starts: Any) -> list[State]:
+def _read_starts(game: Game, starts: object) -> list[State]:
     try:
         states = require_states([starts] if isinstance(starts, State) else starts)
     except OptionError:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from boardgame_envs.authoring.position import Position
 from boardgame_envs.authoring.teams import LOST, WON
 from boardgame_envs.engine.game import Game, State
 
@@ -75,7 +76,7 @@ class MoveStatistics:
             self.comebacks[halfway[winner] < max(halfway),] += 1
 
 
-def _scores(game: Game, position: Any) -> list[int]:
+def _scores(game: Game, position: Position) -> list[int]:
     return [
         round(THOUSANDTHS * float(game.rules.score_of(position, team)))
         for team in range(len(game.teams))

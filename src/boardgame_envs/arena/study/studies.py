@@ -53,7 +53,7 @@ class Study:
     resumes: bool = False
 
     @classmethod
-    def read(cls, out: StrPath | None, workers: Any, ray: str | None, resume: Any) -> "Study":
+    def read(cls, out: StrPath | None, workers: int, ray: str | None, resume: bool) -> "Study":
         folder, resume = None if out is None else as_path(out), flag("resume", resume)
         if folder and folder.exists() and not folder.is_dir():
             raise OptionError(f"--out needs a folder, and {folder} is a file")

@@ -45,7 +45,7 @@ def _on_the_cell(
         yield Event("The dog catches the pest, which goes back outside", "Caught!", place, land)
     elif after.phase == Phase.WATER and before.phase == Phase.WATER_ROLL:
         bill = old.money - new.money
-        plants = f"{after.to_do} plant{'s' * (after.to_do != 1)}"
+        plants = f"{after.to_do} plant{'' if after.to_do == 1 else 's'}"
         yield Event(f"{agent(land)} pays ${bill} to water {plants}", f"Water −${bill}", seat=land)
 
 

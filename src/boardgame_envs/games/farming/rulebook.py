@@ -54,7 +54,9 @@ def _buying(setup: Setup) -> str:
     text = f"Plant from {setup.min_seeds} to {setup.max_seeds} seeds, on free cells."
     if setup.min_plants:
         text += f" Up to that limit, you must buy enough to have {setup.min_plants} plants."
-    advanced = f", and Advanced ${setup.advanced_cost} once unlocked" * setup.advanced_crops
+    advanced = (
+        f", and Advanced ${setup.advanced_cost} once unlocked" if setup.advanced_crops else ""
+    )
     return f"{text} Basic costs ${setup.basic_cost}{advanced}."
 
 

@@ -104,6 +104,7 @@ def prompt(setup: Setup, state: Village) -> str:
         return "Chance spins the weather" if phase == Phase.SPIN else "Chance picks who starts"
     is_unlocked = state.farms[state.turn].advanced_unlocked
     advanced = f", Advanced ${setup.advanced_cost}" if is_unlocked else ""
+    steps = f"{state.die} steps" if state.die > 1 else "1 step"
     buying = f"buy seeds: at least {state.to_do}" if state.to_do else "buy another seed, or stop"
     task = {
         Phase.PLACE_DOG: "place the dog on row 0",
@@ -111,7 +112,7 @@ def prompt(setup: Setup, state: Village) -> str:
         Phase.BUY: f"{buying} (Basic costs ${setup.basic_cost}{advanced})",
         Phase.PULL: f"pull up {state.to_do} of {owner}'s plants",
         Phase.WATER: f"water plants, to grow them: {state.to_do} to go",
-        Phase.MOVE_PEST: f"walk the pest {state.die} step{'s' * (state.die > 1)} on {owner}'s land",
+        Phase.MOVE_PEST: f"walk the pest {steps} on {owner}'s land",
         Phase.MOVE_DOG: f"walk the dog {state.die + DOG_BONUS} steps",
     }
     return f"{agent(state.to_act)} to {task[phase]}"

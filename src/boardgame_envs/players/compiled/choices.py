@@ -6,6 +6,7 @@ from boardgame_envs.authoring.kernel import kernel
 from boardgame_envs.authoring.position import Position
 from boardgame_envs.compiler import hooks
 from boardgame_envs.compiler.entries import entry
+from boardgame_envs.compiler.faults import SEE_CHECK_GAME
 from boardgame_envs.compiler.signatures import DoubleRows, Doubles, FloatRows, Floats, IntRows, Ints
 from boardgame_envs.engine.compiled import moves
 from boardgame_envs.engine.compiled.bulk import batch_at, game_of, legal_of
@@ -18,7 +19,7 @@ GREEDY_PRIOR = 0.5
 """In a search with playouts, the share of the priors that goes to `greedy`'s choice."""
 BLUNDER_ODDS = 20
 """One playout move in this many is random, or a game without chance would have one playout."""
-NOT_LEGAL = f"greedy_action gave an action that is not legal{moves.SEE_CHECK_GAME}"
+NOT_LEGAL = f"greedy_action gave an action that is not legal{SEE_CHECK_GAME}"
 
 
 @kernel
