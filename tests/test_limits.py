@@ -100,4 +100,4 @@ def test_the_bounds_check_would_notice():
         "import boardgame_envs as bg; state = bg.load_game('trash_pandas').new_state(); "
         "state.position.position[0] = 10**6; state.observe(0, 'planes')"
     )
-    assert "index out of range" in python(code, check=False, NUMBA_BOUNDSCHECK="1").stderr
+    assert "index is out of bounds" in python(code, check=False, NUMBA_BOUNDSCHECK="1").stderr

@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 
 import boardgame_envs as bg
+from boardgame_envs.authoring.teams import Teams
 from tests.games import toys
 
 BONUSES = [[1, 2], [3, 4]]
@@ -212,7 +213,7 @@ def test_a_forfeit_loses_even_when_far_ahead_and_survives_a_dict():
     ],
 )
 def test_the_highest_return_wins_if_it_stands_alone(teams, returns, outcomes):
-    assert teams.results(np.array([returns], float)).tolist() == [outcomes]
+    assert Teams(teams).results(np.array([returns], float)).tolist() == [outcomes]
 
 
 def test_a_game_with_no_script_or_network_refuses_those_players():

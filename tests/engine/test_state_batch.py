@@ -36,8 +36,9 @@ def test_the_log_leads_from_the_start_to_each_position(game, skips_forced):
 
 def test_a_placed_position_keeps_its_past_through_copies_and_pickles(game):
     [replay] = bg.match(game, ["random"] * len(game.teams), 1, replays=True).replays
-    batch = StateBatch.of([list(replay.states())[20]], 0)
+    batch = StateBatch([game], 1, 0)
     batch.keep_log()
+    batch.place(batch.rows, [list(replay.states())[20]])
     play(batch, 5)
     for twin in (copy.deepcopy(batch), pickle.loads(pickle.dumps(batch))):
         play(twin, 5)

@@ -88,18 +88,18 @@ def test_every_position_of_a_replay_can_be_evaluated(game):
         (lambda logits, values: logits, r"must return \(logits, values\)"),
         (
             lambda logits, values: (logits[:, 1:], values),
-            r"logits of shape \(2, 150\), not \(2, 151\)",
+            r"logits must have shape \(2, 151\), not \(2, 150\)",
         ),
         (
             lambda logits, values: (logits, values[:1]),
-            r"values of shape \(1,\), not \(2,\) or \(2, 2\)",
+            r"values must have shape \(2,\) or \(2, 2\).*, not \(1,\)",
         ),
         (lambda logits, values: (logits * np.nan, values), "logits with NaN"),
         (
             lambda logits, values: (logits, values + np.array([0, np.inf])),
             "values with NaN.* row 1",
         ),
-        (lambda logits, values: (logits, ["a", "b"]), "not numbers"),
+        (lambda logits, values: (logits, ["a", "b"]), "values must be an array of numbers"),
     ],
 )
 def test_a_wrong_answer_is_named(spoil, message):
@@ -108,7 +108,7 @@ def test_a_wrong_answer_is_named(spoil, message):
         lambda _, masks: spoil(np.zeros(masks.shape), np.zeros(len(masks))), name="odd"
     )
     for use in (bg.evaluate, bg.search, lambda states, _: model.act_batch(states)):
-        with pytest.raises(ValueError, match=f"odd .*{message}"):
+        with pytest.raises(ValueError, match=f"odd.* {message}"):
             use(decisions(game)[:2], model)
 
 

@@ -185,7 +185,7 @@ def test_graphs_that_outgrow_memory_together_are_searched_in_turn(monkeypatch):
     states = [bg.load_game("parley", width=300, turns=30, has_winner=True).new_state()] * 6
     roomy = bg.search(states, BLIND, 60, seed=0, gumbel=True)
     monkeypatch.setattr("boardgame_envs.players.search._MOST_BYTES", 6_000_000)
-    monkeypatch.setattr("boardgame_envs.players.search.Settings.at_once", lambda *_: 6)
+    monkeypatch.setattr("boardgame_envs.players.search.SearchSettings.at_once", lambda *_: 6)
     assert all(map(np.array_equal, roomy, bg.search(states, BLIND, 60, seed=0, gumbel=True)))
 
 

@@ -15,7 +15,8 @@ def test_players_move_until_it_is_the_callers_turn_or_the_caller_has_left():
     seating = Seating.load(game, ["greedy", "me", "greedy"], 0, caller="me")
     rows, left_early = batch.rows, 0
     while len(rows):
-        for moved, actions in seating.play(batch, rows):
+        while step := seating.step(batch, rows):
+            moved, actions = step
             assert set(moved) <= set(rows) and len(actions) == len(moved)
         is_mine = batch.to_act[rows] == 1
         assert (is_mine | batch.is_over(rows) | batch.finished[rows, 1]).all()

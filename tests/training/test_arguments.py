@@ -98,7 +98,7 @@ def test_a_bad_argument_is_refused_before_anything_is_written(tmp_path, changes,
 
 @pytest.mark.parametrize("shaping", [lambda _: None, lambda seen: seen, lambda s: s[:, 0] * np.nan])
 def test_shaping_must_give_a_number_for_each_observation(tmp_path, shaping):
-    with pytest.raises(ValueError, match="a finite number for each"):
+    with pytest.raises(ValueError, match="potentials must (have shape \\(16,\\)|be finite)"):
         small_run(tmp_path, shaping=shaping)
 
 

@@ -5,13 +5,13 @@ import pkgutil
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from boardgame_envs.authoring.base import RulesBase
-from boardgame_envs.authoring.introspection import DeclaredOptions, check_class, declared_options
 from boardgame_envs.support.errors import OptionError, RulesError, brief, unknown
 
-if TYPE_CHECKING:  # It imports Numba, which listing a game must not.
+# These import NumPy, which listing a game must not.
+if TYPE_CHECKING:
+    from boardgame_envs.authoring.introspection import DeclaredOptions
     from boardgame_envs.authoring.rules import Rules
 
 ENTRY_POINTS = "boardgame_envs.games"
@@ -40,7 +40,9 @@ class Listing:
         return f"boardgame_envs/{self.id}"
 
     @property
-    def declared(self) -> DeclaredOptions:
+    def declared(self) -> "DeclaredOptions":
+        from boardgame_envs.authoring.introspection import declared_options
+
         return declared_options(self.rules_type())
 
     def rules_type(self) -> "type[Rules[Any]]":
@@ -87,10 +89,13 @@ def _parse(id: object) -> tuple[str, int]:
 
 
 def _check_class(id: str, rules: object) -> "type[Rules[Any]]":
-    if not (isinstance(rules, type) and issubclass(rules, RulesBase)):
+    from boardgame_envs.authoring.introspection import check_class
+    from boardgame_envs.authoring.rules import Rules
+
+    if not (isinstance(rules, type) and issubclass(rules, Rules)):
         raise RulesError(f"{id} must be a subclass of bg.Rules, not {brief(rules)}")
     check_class(rules)
-    return cast("type[Rules[Any]]", rules)
+    return rules
 
 
 def _is_same_class(known: Listing, name: str, rules: type) -> bool:

@@ -130,10 +130,7 @@ class OneSideEnv(SingleGameEnv, gymnasium.Env[Array, Any]):
                 self._batch = StateBatch([state.game], 1, 0)
             self._batch.load_episode(episode)
             try:
-                for _ in self._sides.seating.play(
-                    self._batch, self._batch.rows, uses_own_dice=True
-                ):
-                    pass
+                self._sides.seating.play(self._batch, self._batch.rows, uses_own_dice=True)
             finally:
                 self._batch.store_episode(episode)
         if not self._is_done():

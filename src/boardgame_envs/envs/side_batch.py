@@ -216,8 +216,7 @@ class SideBatch:
 
     def _play_others(self, rows: Array) -> None:
         seating = self.sides.seating
-        for _ in seating.play(self.states, rows):
-            pass
+        seating.play(self.states, rows)
         movers = self.states.movers(seating.numbers, rows)
         self._done[rows], self._has_left[rows] = movers != CALLER, movers == CALLER_HAS_LEFT
         mine = rows[movers == CALLER]

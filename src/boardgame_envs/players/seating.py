@@ -1,7 +1,7 @@
 """Who sits where in some games, and the one loop in which they play."""
 
 import contextlib
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Sequence
 from typing import TypeVar
 
 import numpy as np
@@ -88,24 +88,27 @@ class Seating:
         if any(player.reads_history for player in self.players.values()):
             batch.keep_log()
 
-    def play(
-        self, batch: StateBatch, rows: Array, *, uses_own_dice: bool = False
-    ) -> Iterator[tuple[Array, Array]]:
-        """Let the players move in `rows` until each game is over, or it is the caller's turn.
+    def play(self, batch: StateBatch, rows: Array, *, uses_own_dice: bool = False) -> None:
+        """Let the players move in `rows` until each game is over, or it is the caller's turn."""
+        while self.step(batch, rows, uses_own_dice=uses_own_dice):
+            pass
 
-        After each step it gives the rows that moved, and their actions. The caller may then restart
-        games, which are played too, or stop. Players draw from the batch's dice, or from their own.
+    def step(
+        self, batch: StateBatch, rows: Array, *, uses_own_dice: bool = False
+    ) -> tuple[Array, Array] | None:
+        """One move in each game where a player is to act. Gives those rows and their actions.
+
+        Players draw from the batch's dice, or from their own.
         """
-        while True:
-            movers = batch.movers(self.numbers, rows)
-            [due] = (movers >= 0).nonzero()
-            if not len(due):
-                return
-            moving, movers, actions = rows[due], movers[due], np.empty(len(due), np.int64)
-            for number, player in self.players.items():
-                [theirs] = (movers == number).nonzero()
-                if len(theirs):
-                    dice = player.own_dice(len(batch.rows)) if uses_own_dice else batch.player_dice
-                    actions[theirs] = player.choose(batch, moving[theirs], dice)
-            batch.step(moving, actions)
-            yield moving, actions
+        movers = batch.movers(self.numbers, rows)
+        [due] = (movers >= 0).nonzero()
+        if not len(due):
+            return None
+        moving, movers, actions = rows[due], movers[due], np.empty(len(due), np.int64)
+        for number, player in self.players.items():
+            [theirs] = (movers == number).nonzero()
+            if len(theirs):
+                dice = player.own_dice(len(batch.rows)) if uses_own_dice else batch.player_dice
+                actions[theirs] = player.choose(batch, moving[theirs], dice)
+        batch.step(moving, actions)
+        return moving, actions

@@ -116,8 +116,10 @@ class LiveTimeline(Timeline):
         if state.current_player == CHANCE:
             return int(state.roll(self._dice[-1].copy()))
         self._batch.place(self._batch.rows, [state])
-        _, actions = next(self._seating.play(self._batch, self._batch.rows))
-        return int(actions[0])
+        moved = self._seating.step(self._batch, self._batch.rows)
+        assert moved
+        _, [action] = moved
+        return int(action)
 
     def play(self, move: int) -> None:
         latest, dice = self.keyframes[-1], self._dice[-1].copy()

@@ -125,13 +125,13 @@ class SelfPlay:
         buffer.start_next()
         held_over, before = buffer.count, batch.returns.copy()
         self._draw_snapshot()
-        for _, actions in self._seating.play(batch, rows):
+        while moved := self._seating.step(batch, rows):
             if on_step:
                 self._thinking -= time.perf_counter()
                 rewards, dones = (batch.returns - before).astype(np.float32), batch.is_over(rows)
                 on_step(
                     buffer.count - held_over,
-                    {"actions": actions, "rewards": rewards, "dones": dones},
+                    {"actions": moved[1], "rewards": rewards, "dones": dones},
                 )
                 self._thinking += time.perf_counter()
             self._settle()

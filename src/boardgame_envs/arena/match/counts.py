@@ -80,16 +80,15 @@ class MatchCounts:
             if WON in outcome:
                 team = game.teams.of(rules.starter_of(position))
                 self.starters[team, outcome[team] == WON] += 1
-        ends = [batch.state(row) for row in range(len(logged))]
-        if not ends:
+        if not logged:
             return
-        for end in ends:
-            self.sample.follow(end)
-        lengths = [int(rules.round_of(end.position)) for end in ends]
+        for row in range(len(logged)):
+            self.sample.follow(batch.state(row))
+        lengths = [int(rules.round_of(batch.position(row))) for row in range(len(logged))]
         ordered = np.argsort(lengths, kind="stable").tolist()
         for kind, at, sign in zip(EXAMPLES, (len(ordered) // 2, 0, -1), (0, 1, -1), strict=True):
             row = ordered[at]
-            rank, replay = (sign * lengths[row], logged[row]), Replay.of(ends[row])
+            rank, replay = (sign * lengths[row], logged[row]), Replay.of(batch.state(row))
             self._offer(kind, Example(rank, replay.moves, replay.forfeited))
 
     def _offer(self, kind: str, example: Example) -> None:

@@ -1,6 +1,5 @@
 """Plays many games between the same players."""
 
-import itertools
 import warnings
 import zlib
 from collections.abc import Callable, Sequence
@@ -188,11 +187,13 @@ class Match:
         for index in range(0, len(self.numbers), self.side_by_side):
             numbers = self.numbers[index : index + self.side_by_side]
             batch, fingerprints = self._begin(numbers, recorded)
-            # Chance alone may have ended a game already.
-            steps = (rows for rows, _ in self.seating.play(batch, batch.rows))
-            for rows in itertools.chain([batch.rows], steps):
+            rows = batch.rows  # Chance alone may have ended a game already.
+            while True:
                 if on_end and len(ended := rows[batch.is_over(rows)]):
                     on_end(batch, ended, numbers.start)
+                if not (moved := self.seating.step(batch, batch.rows)):
+                    break
+                rows, _ = moved
             counted.count_results(batch, fingerprints ^ batch.fingerprints, self.allows_forfeits)
             if details:
                 counted.count_details(batch, numbers[:recorded])
