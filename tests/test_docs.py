@@ -1,5 +1,11 @@
-"""The manual's snippets run, its links lead somewhere, and its lists match the code."""
+"""The manual's snippets run, its links lead somewhere, and its lists match the code.
 
+A Python snippet prints nothing, or else "It prints:" and a text block follow it. There, `...`
+stands for any text.
+"""
+
+import doctest
+import inspect
 import re
 import shlex
 
@@ -25,6 +31,14 @@ def snippets(language):
         yield from ((page, block) for block in blocks)
 
 
+def python_snippets():
+    pattern = r"^```python\n(.*?)^```\n(?:\nIt prints:\n\n```text\n(.*?)^```)?"
+    for page in PAGES:
+        found = re.findall(pattern, text_of(page), re.DOTALL | re.MULTILINE)
+        for number, (code, shown) in enumerate(found, 1):
+            yield pytest.param(page, code, shown, id=f"{page}-{number}")
+
+
 @pytest.fixture
 def readers_folder(tmp_path, monkeypatch):
     """With the files that the pages speak of."""
@@ -35,8 +49,8 @@ def readers_folder(tmp_path, monkeypatch):
     return tmp_path
 
 
-@pytest.mark.parametrize(("page", "code"), list(snippets("python")), ids=lambda text: text[:20])
-def test_a_python_snippet_runs(page, code, readers_folder, monkeypatch):
+@pytest.mark.parametrize(("page", "code", "shown"), list(python_snippets()))
+def test_a_snippet_prints_what_is_shown(page, code, shown, readers_folder, monkeypatch, capsys):
     train = boardgame_training.train
 
     def train_briefly(*arguments, minutes=None, **settings):
@@ -44,6 +58,8 @@ def test_a_python_snippet_runs(page, code, readers_folder, monkeypatch):
 
     monkeypatch.setattr(boardgame_training, "train", train_briefly, raising=False)
     exec(compile(code, page, "exec"), {"__name__": "snippet"})
+    printed = capsys.readouterr().out
+    assert doctest.OutputChecker().check_output(shown, printed, doctest.ELLIPSIS), printed
 
 
 def shortened(words):
@@ -97,12 +113,52 @@ def test_the_readme_lists_every_page():
     assert all(f"(docs/{page})" in text_of("README.md") for page in PAGES if page != "README.md")
 
 
-def test_the_api_page_names_all_that_is_public():
-    members = " ".join(
-        MEMBERS[kind] for kind in ("Game", "State", "Batch", "Replay", "MatchResult")
-    )
-    for name in [*bg.__all__, *boardgame_training.__all__, *members.split()]:
-        assert re.search(rf"[`.]{name}[`(]", text_of("api.md")), name
+def api_entries(heading=None):
+    """The code in the first column of a section's table, by name, with any parameters as text."""
+    page = text_of("api.md")
+    section = (page.split(f"\n## {heading}\n")[1] if heading else page).split("\n## ")[0]
+    cells = " ".join(re.findall(r"^\| (.*?) \|", section, re.MULTILINE))
+    return {found[1]: found[2] for found in re.finditer(r"`([\w.]+)(?:\((.*?)\))?`", cells)}
+
+
+def assert_parameters_match(name, shown, thing):
+    """A default may be left unsaid, and so may parameters, where the list ends in `...`."""
+    if shown is None:
+        assert not inspect.ismethod(thing), f"{name} is a method"
+        return
+    said = inspect.signature(eval(f"lambda {shown.removesuffix('...')}: None")).parameters
+    real = inspect.signature(thing).parameters
+    assert set(said) <= set(real) if shown.endswith("...") else set(said) == set(real), name
+    for place, (key, parameter) in enumerate(said.items()):
+        assert parameter.kind == real[key].kind, (name, key)
+        assert parameter.default in (parameter.empty, real[key].default), (name, key)
+        if parameter.kind == parameter.POSITIONAL_OR_KEYWORD:
+            assert list(real)[place] == key, (name, key)
+
+
+def test_the_api_page_has_the_public_names_with_their_parameters():
+    public = {f"bg.{name}": getattr(bg, name) for name in bg.__all__}
+    for name in boardgame_training.__all__:
+        public[f"boardgame_training.{name}"] = getattr(boardgame_training, name)
+    modules = {"inputs", "intrinsics", "trash_pandas_v0", "farming_v0", "boardgame_viewer"}
+    entries = api_entries()
+    assert set(entries) == set(public) | modules
+    for name, thing in public.items():
+        assert_parameters_match(name, entries[name], thing)
+
+
+@pytest.mark.parametrize("kind", ["Game", "State", "Batch", "Replay", "MatchResult"])
+def test_the_api_page_has_each_classes_members_with_their_parameters(kind):
+    game = bg.load_game("farming")
+    result = bg.match(game, ["greedy", "greedy"], 1, replays=True)
+    things = game, game.new_state(), bg.Batch(game, 1), result.replays[0], result
+    [thing] = [each for each in things if type(each).__name__ == kind]
+    entries = api_entries("A match's result" if kind == "MatchResult" else kind)
+    entries = {name.removeprefix(f"{kind}."): shown for name, shown in entries.items()}
+    entries.pop("str", None)
+    assert set(entries) >= set(MEMBERS[kind].split())
+    for name, shown in entries.items():
+        assert_parameters_match(name, shown, getattr(thing, name))
 
 
 def test_the_boards_page_has_each_shipped_boards_counts():
