@@ -39,17 +39,19 @@ test: install
 	$(BIN)/pytest --numprocesses 3 --dist loadfile
 
 test-integrations: $(RLLIB_VENV)/.installed
-	$(RLLIB_VENV)/bin/pytest tests/integrations tests/envs --ignore tests/envs/test_openspiel.py
+	$(RLLIB_VENV)/bin/pytest tests/integrations tests/envs tests/released/test_env_seeds.py \
+		--ignore tests/envs/test_openspiel.py --ignore tests/envs/test_rendering.py
 
 test-newest: $(NEWEST_VENV)/.installed
-	$(NEWEST_VENV)/bin/pytest --numprocesses 2 --dist loadfile tests/engine tests/envs
+	$(NEWEST_VENV)/bin/pytest --numprocesses 2 --dist loadfile \
+		tests/compiler tests/authoring tests/checking tests/engine tests/envs
 
 # The compiler drives Numba's own stages. Before allowing a version, try it: make test-numba NUMBA=0.69
 test-numba: install
 	rm -rf build/numba
 	$(BIN)/python -m pip install --quiet --target build/numba "numba$(if $(NUMBA),==$(NUMBA).*)"
 	PYTHONPATH=build/numba $(BIN)/pytest --numprocesses 2 --dist loadfile \
-		tests/compiler tests/engine tests/players
+		tests/compiler tests/authoring tests/checking tests/engine tests/players tests/released
 
 test-package: install
 	$(BIN)/pytest tests/packaging

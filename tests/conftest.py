@@ -4,11 +4,14 @@ import os
 import pytest
 
 import boardgame_envs as bg
+from tests.games import toys  # noqa: F401 (any test may name these games)
 from tests.helpers import GC_THRESHOLD
 
 # Two test processes share the machine, so more threads would only get in each other's way.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 gc.set_threshold(GC_THRESHOLD)
+# Pictures need no display, and a window may open only on one that a test started.
+os.environ.pop("DISPLAY", None)
 
 
 @pytest.fixture(params=["trash_pandas", "farming"])

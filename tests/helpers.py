@@ -15,6 +15,8 @@ FIXTURES = ROOT / "tests" / "fixtures"
 COMMAND = [sys.executable, "-m", "boardgame_envs"]
 # At the default, the collector walks the objects of torch and Numba over and over as they load.
 GC_THRESHOLD = 100_000
+# Settings that cut a run of any game to a moment.
+SMALL_RUN = {"steps": 200, "tables": 8, "eval_games": 1, "variety": False}
 
 
 def python(code, *arguments, cwd=ROOT, check=True, **environment):

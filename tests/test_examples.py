@@ -9,7 +9,6 @@ import pytest
 from PIL import Image
 
 import boardgame_envs as bg
-from tests.games import toys  # noqa: F401
 from tests.helpers import ROOT, run_example
 
 

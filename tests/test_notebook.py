@@ -10,8 +10,7 @@ import boardgame_training
 from boardgame_envs import farming_v0, notebook
 from boardgame_envs.support.errors import MissingExtraError
 from tests.games import toys
-from tests.helpers import ROOT
-from tests.test_docs import SMALL_RUN
+from tests.helpers import ROOT, SMALL_RUN
 
 
 def shown(thing):

@@ -8,7 +8,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import boardgame_envs as bg
-from tests.games import toys  # noqa: F401
 
 seeded = settings(max_examples=40, derandomize=True, deadline=None, database=None)
 SIDES = st.integers(6, 12)

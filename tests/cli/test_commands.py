@@ -1,40 +1,11 @@
-import json
 import os
 
 import pytest
 
 import boardgame_envs as bg
-from boardgame_envs.support.progress import counting_bar
 from tests.helpers import python
 
 PLAYERS = ["--players", "greedy", "random"]
-
-
-def test_list_gives_games_options_boards_and_players(boardgame):
-    listed = json.loads(boardgame("list", "--json")[1])
-    assert listed["games"]["farming"]["options"]["goal"] == 100
-    assert "park" in listed["games"]["trash_pandas"]["boards"]
-    assert all(word in boardgame("list")[1] for word in ("random_trash", "park", "champion"))
-
-
-def test_match_json_is_alone_on_standard_output(boardgame):
-    players = ["--players", "greedy", "tests.helpers:Chatty"]
-    status, out, err = boardgame("match", "farming", *players, "--games", 4, "--json")
-    result = json.loads(out)
-    assert status == 0 and "thinking" in err
-    assert result["games"] == result["draws"] + sum(team["wins"] for team in result["teams"]) == 4
-    assert [team["resolved"] for team in result["teams"]] == ["greedy-v0", "tests.helpers:Chatty"]
-
-
-def test_match_warns_when_games_repeat(boardgame):
-    assert "only 1 of 100" in boardgame("match", "trash_pandas", "--players", "greedy", "greedy")[2]
-
-
-def test_recording_twice_keeps_both_sets_of_replays(boardgame, tmp_path):
-    folder = tmp_path / "my répertoire"
-    for seed in (0, 1):
-        boardgame("match", "farming", *PLAYERS, "--games", 2, "--seed", seed, "--record", folder)
-    assert len({bg.Replay.load(path).moves for path in folder.iterdir()}) == 4
 
 
 @pytest.mark.parametrize(
@@ -77,17 +48,6 @@ def test_a_mistake_is_one_line_and_status_2(boardgame, arguments, message):
     assert message in err
 
 
-def test_board_check_draws_counts_and_measures(boardgame):
-    facts = json.loads(boardgame("board", "check", "park", "--json")[1])
-    assert (facts["hexes"], facts["trash"], facts["sewers"]) == (97, 10, 3)
-    assert facts["dump"]["nearest_trash"] == 3
-    assert "S2" in boardgame("board", "check", "park")[1]
-
-
-def test_board_generate_prints_the_librarys_board(boardgame):
-    assert boardgame("board", "generate", "--seed", 5)[1] == bg.generate_board(5)
-
-
 def test_importing_and_help_load_nothing_heavy():
     done = python(
         "import sys, boardgame_envs.cli.commands as cli; cli.make_parser().format_help();"
@@ -115,13 +75,3 @@ def test_escape_codes_in_a_name_never_reach_the_terminal(boardgame, tmp_path):
         for name in (agent, f"{agent}/missing"):
             _, out, err = boardgame(*command, "farming", "--players", name, "greedy")
             assert "\x1b" not in out + err and "\\x1b[2J" in out + err
-
-
-@pytest.mark.parametrize(
-    ("total", "start"),
-    [(None, "2 moves played, 00:23 so far"), (1500, "2 of 1,500 moves played |")],
-)
-def test_a_slow_progress_line_reads_well(total, start):
-    with counting_bar(total, "moves played") as bar:
-        line = bar.format_meter(**bar.format_dict | {"n": 2, "elapsed": 23})
-    assert line.startswith(start) and "s/" not in line

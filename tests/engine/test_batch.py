@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 
 import boardgame_envs as bg
+from tests.engine.walks import walk
+from tests.helpers import decisions, random_states
 
 
 def play(batch, steps):
@@ -96,3 +98,73 @@ def test_a_copy_has_the_same_future(game, duplicate):
 def test_reset_comes_first(game):
     with pytest.raises(RuntimeError, match="reset"):
         bg.Batch(game, 2).step([0, 0])
+
+
+def test_set_states_changes_those_games_alone_and_pays_nobody(game):
+    batch, states = bg.Batch(game, 4, seed=0), decisions(game)[20:22]
+    before = walk(batch, 5)[-1]
+    step = batch.set_states(np.array([3, 1]), states)
+    assert [batch.state(index).key() for index in (3, 1)] == [state.key() for state in states]
+    assert (step.observations[3] == states[0].observe(states[0].current_player, "vector")).all()
+    assert (step.masks[1] == states[1].action_mask()).all()
+    assert (step.observations[::2] == before.observations[::2]).all()
+    assert not (step.rewards.any() or step.terminated.any())
+    batch.step(batch.random_actions())
+    assert batch.state(3).key() != states[0].key() == decisions(game)[20].key()
+
+
+def test_set_states_refuses_before_it_changes_anything():
+    game = bg.load_game("farming")
+    batch, good = bg.Batch(game, 2, seed=0), decisions(game)[9]
+    batch.reset()
+    *_, over = random_states(game)
+    for indices, last, message in (
+        ([0, 2], good, "from 0 to 1"),
+        ([0, 0], good, "twice"),
+        ([0], good, "as many"),
+        ([0, 1], over, "is over"),
+        ([0, 1], bg.load_game("farming", goal=50).new_state(), "goal=50"),
+    ):
+        with pytest.raises(bg.OptionError, match=message):
+            batch.set_states(indices, [good, last])
+        assert batch.state(0).key() == game.new_state().key()
+
+
+def test_each_of_several_games_plays_as_it_would_alone():
+    games = [bg.load_game("farming", num_players=seats, goal=20) for seats in (2, 4)]
+    mixed = walk(bg.Batch(games, 4, seed=3), 300)
+    for first, game in enumerate(games):
+        for together, alone in zip(mixed, walk(bg.Batch(game, 4, seed=3), 300), strict=True):
+            assert (together.observations[first::2] == alone.observations[first::2]).all()
+            assert (together.rewards[first::2, : len(game.agents)] == alone.rewards[first::2]).all()
+    assert sum(step.terminated.sum() for step in mixed) > 4
+    assert not any(step.rewards[::2, 2:].any() for step in mixed)
+    with pytest.raises(bg.OptionError, match="planes differ in shape"):
+        bg.Batch(games, observation="planes")
+    with pytest.raises(bg.OptionError, match="number of actions"):
+        bg.Batch([games[0], bg.load_game("trash_pandas")])
+
+
+@pytest.mark.parametrize(
+    "twin_of", [copy.copy, copy.deepcopy, lambda b: pickle.loads(pickle.dumps(b))]
+)
+def test_a_copy_of_a_batch_has_the_same_future_and_goes_its_own_way(twin_of):
+    batch = bg.Batch(bg.load_game("farming"), 3, seed=0)
+    walk(batch, 9)
+    futures = [
+        [each.step(each.random_actions()).observations for _ in range(30)]
+        for each in (twin_of(batch), batch)
+    ]
+    assert np.array_equal(*futures)
+
+
+def test_keys_are_equal_just_where_positions_are(game):
+    states = [state.clone() for state in random_states(game)][:150]
+    for state in states[::10]:
+        for first in state.legal_actions()[:4]:
+            for second in (after := state.clone(), after.apply(first))[0].legal_actions()[:4]:
+                states.append(twin := after.clone())
+                twin.apply(second)
+    pairs = {(state.key(), str(state.to_dict())) for state in states}
+    assert len(states) > len(pairs) == len(dict(pairs)) == len({text for _, text in pairs})
+    assert all(game.state_from_dict(state.to_dict()).key() == state.key() for state in states)

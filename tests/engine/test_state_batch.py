@@ -8,7 +8,6 @@ import boardgame_envs as bg
 from boardgame_envs.engine import state_batch
 from boardgame_envs.engine.compiled import bulk, single
 from boardgame_envs.engine.state_batch import StateBatch
-from tests.games import toys  # noqa: F401
 
 
 def play(batch, steps):

@@ -1,16 +1,21 @@
 import copy
 import pickle
 
+import gymnasium
 import numpy as np
 import pettingzoo
 import pytest
+from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import api_test, seed_test
 from pettingzoo.test.state_test import state_test
 from pettingzoo.utils.conversions import turn_based_aec_to_parallel
 
 import boardgame_envs as bg
 from boardgame_envs import farming_v0, trash_pandas_v0
+from boardgame_envs.authoring import registry
 from boardgame_envs.envs.aec import BoardGameEnv
+from tests.envs.sides import DIG, LEAVE
+from tests.games import toys
 from tests.helpers import decisions, random_states
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -20,6 +25,20 @@ SETUPS = [
     *((farming_v0, {"num_players": count}) for count in (2, 3, 4, 8)),
     (farming_v0, {"variant": "playtest_2"}),
 ]
+
+
+def play_out(env, seed=0):
+    """Finish the game at random. Returns each step's agent, reward, flags and observation."""
+    rng, seen = np.random.default_rng(seed), []
+    for agent in env.agent_iter():
+        observation, reward, terminated, truncated, _ = env.last()
+        seen.append((agent, reward, terminated, truncated, observation["observation"].tobytes()))
+        legal = np.flatnonzero(observation["action_mask"])
+        env.step(None if terminated or truncated else rng.choice(legal))
+    return seen
+
+
+TABLES = [{"miners": 1}, {"miners": 5}, {"miners": 4, "paired": True}, {"max_moves": 9}]
 
 
 @pytest.mark.parametrize("observation", ["planes", "vector"])
@@ -35,17 +54,6 @@ def test_pettingzoos_own_checks(module, options, observation):
     api_test(make(), num_cycles=500)
     seed_test(make, num_cycles=100)
     state_test(make(), turn_based_aec_to_parallel(make()))
-
-
-def play_out(env, seed=0):
-    """Finish the game at random. Returns each step's agent, reward, flags and observation."""
-    rng, seen = np.random.default_rng(seed), []
-    for agent in env.agent_iter():
-        observation, reward, terminated, truncated, _ = env.last()
-        seen.append((agent, reward, terminated, truncated, observation["observation"].tobytes()))
-        legal = np.flatnonzero(observation["action_mask"])
-        env.step(None if terminated or truncated else rng.choice(legal))
-    return seen
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -145,3 +153,41 @@ def test_the_board_changes_only_where_the_spaces_allow():
     assert env.game_state.game.options["board"] == board and env.state() in env.state_space
     with pytest.raises(bg.OptionError, match="spaces"):
         trash_pandas_v0.env().reset(options={"board": board})
+
+
+@pytest.mark.parametrize("observation", ["planes", "vector"])
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [*((path.stem, {}) for path in sorted(toys.EXAMPLES.glob("*.py"))), ("mine", TABLES[2])],
+)
+def test_pettingzoos_and_gymnasiums_own_checks(name, options, observation):
+    listing, options = registry.find(name), options | {"observation": observation}
+
+    def make():
+        return pettingzoo.make("aec", listing.pettingzoo_id, **options)
+
+    api_test(make(), num_cycles=300)
+    seed_test(make, num_cycles=50)
+    check_env(gymnasium.make(listing.gymnasium_id, **options).unwrapped, skip_render_check=True)
+
+
+@pytest.mark.parametrize("options", TABLES)
+def test_each_agents_rewards_add_up_to_its_return(options):
+    env = pettingzoo.make("aec", "boardgame_envs/mine-v0", **options)
+    for seed in range(10):
+        env.reset(seed=seed)
+        seen = play_out(env, seed)
+        totals = [sum(x[1] for x in seen if x[0] == agent) for agent in env.possible_agents]
+        assert totals == env.game_state.returns
+
+
+def test_the_limit_of_moves_truncates_a_seat_with_gold_and_not_one_that_left():
+    env = pettingzoo.make("aec", "boardgame_envs/mine-v0", miners=2, max_moves=4)
+    env.reset(seed=0)
+    leaver = env.agent_selection
+    env.step(LEAVE)
+    digger = env.agent_selection
+    env.step(DIG)
+    assert env.rewards[digger] != 0 == env.rewards[leaver]
+    assert env.truncations == {leaver: False, digger: True}
+    assert env.terminations == {leaver: True, digger: False}

@@ -7,7 +7,6 @@ from open_spiel.python.algorithms import minimax
 
 import boardgame_envs as bg
 import boardgame_envs.envs.openspiel
-from tests.games import toys  # noqa: F401
 from tests.helpers import greedy_replay, python
 
 

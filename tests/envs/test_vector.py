@@ -1,5 +1,3 @@
-"""The native vector env against SyncVectorEnv, in a game where no dice are rolled."""
-
 import copy
 
 import gymnasium
@@ -9,10 +7,11 @@ from gymnasium.vector import AutoresetMode
 
 import boardgame_envs as bg
 from tests.envs.seeded import IDS, any_legal
-from tests.helpers import decisions
+from tests.envs.sides import MINE, SIDES, choose
+from tests.envs.stock import NO_DICE, agree
+from tests.helpers import FirstLegal, decisions
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
-NO_DICE = {"side": "raccoon", "max_rounds": 3}
 
 
 def both(mode=AutoresetMode.NEXT_STEP, **options):
@@ -23,24 +22,8 @@ def both(mode=AutoresetMode.NEXT_STEP, **options):
     )
 
 
-def assert_same(ours, stock):
-    assert type(ours) is type(stock)
-    if isinstance(ours, dict):
-        assert set(ours) == set(stock)
-        assert_same([ours[key] for key in stock], list(stock.values()))
-    elif isinstance(ours, np.ndarray) and ours.dtype != object:
-        np.testing.assert_array_equal(ours, stock, strict=True)
-    elif isinstance(ours, tuple | list | np.ndarray):
-        for pair in zip(ours, stock, strict=True):
-            assert_same(*pair)
-    else:
-        assert ours == stock
-
-
-def agree(envs, use):
-    ours, stock = map(use, envs)
-    assert_same(ours, stock)
-    return ours
+def play(env, steps=60):
+    return np.stack([env.step(env.action_masks().argmax(axis=1))[0] for _ in range(steps)], axis=1)
 
 
 @pytest.mark.parametrize("mode", AutoresetMode)
@@ -103,10 +86,6 @@ def test_rendering_without_a_mode_warns():
             assert env.render() == (None,) * 3
 
 
-def play(env, steps=60):
-    return np.stack([env.step(env.action_masks().argmax(axis=1))[0] for _ in range(steps)], axis=1)
-
-
 def test_each_env_follows_its_own_seed_in_a_list():
     env = gymnasium.make_vec(IDS["farming"], 3, opponent="random", max_episode_steps=9)
     env.reset(seed=[4, 5, 4])
@@ -142,3 +121,17 @@ def test_envs_that_cannot_fit_are_refused_with_their_size(monkeypatch):
     monkeypatch.setattr("boardgame_envs.support.memory.available_memory", lambda: 10**9)
     with pytest.raises(bg.OptionError, match=r"1,000,000 envs would need [\d.]+ GB"):
         gymnasium.make_vec(IDS["farming"], 10**6)
+
+
+@pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
+@pytest.mark.parametrize("options", SIDES)
+def test_a_vector_env_pays_and_ends_as_the_single_one(options, mode):
+    options = options | {"opponent": FirstLegal(), "teammate": FirstLegal()}
+    many = gymnasium.make_vec(MINE, 3, autoreset_mode=mode, **options)
+    stock = gymnasium.make_vec(MINE, 3, "sync", {"autoreset_mode": mode}, **options)
+    for env in (many, stock):
+        env.reset(seed=[4, 5, 6])
+    for step in range(60):
+        actions = np.array([choose(step + row) for row in range(3)])
+        for ours, theirs in zip(many.step(actions)[:4], stock.step(actions)[:4], strict=True):
+            np.testing.assert_array_equal(ours, theirs)

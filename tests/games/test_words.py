@@ -5,7 +5,6 @@ import re
 import pytest
 
 import boardgame_envs as bg
-from tests.games import toys  # noqa: F401
 
 
 def story(game, players, games):

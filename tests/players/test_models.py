@@ -1,20 +1,20 @@
-"""A model is one function, and goes wherever a player or a shipped network does."""
-
 import gymnasium
 import numpy as np
 import pytest
 
 import boardgame_envs as bg
-from tests.games import toys  # noqa: F401
-from tests.helpers import FIXTURES, decisions, greedy_replay
+from tests.helpers import FIXTURES, decisions
+from tests.players.odd_models import last_legal
 
 
-def last_legal(value=0.5, columns=()):
-    def forward(observations, masks):
-        logits = 100.0 * np.tile(np.arange(masks.shape[1]), (len(masks), 1))
-        return logits, np.full((len(masks), *columns), value)
+class OnlyBatches:
+    def act_batch(self, states):
+        assert type(states) is list
+        return [state.legal_actions()[-1] for state in states]
 
-    return bg.Model(forward, name="last")
+
+def make_model(game, seed):
+    return last_legal()
 
 
 def test_a_model_is_shown_what_the_seat_to_act_sees_all_at_once(game):
@@ -29,57 +29,6 @@ def test_a_model_is_shown_what_the_seat_to_act_sees_all_at_once(game):
     assert np.array_equal(observations, [state.observe(state.current_player) for state in states])
     assert np.array_equal(masks, [state.action_mask() for state in states]) and masks.dtype == bool
     assert np.allclose(seen.priors, masks / masks.sum(axis=1, keepdims=True))
-
-
-def test_values_come_back_in_seat_order():
-    raccoons = next(s for s in decisions(bg.load_game("trash_pandas")) if s.current_player == 2)
-    seen = bg.evaluate([raccoons], last_legal(0.5))
-    assert seen.values.tolist() == [[-0.5, -0.5, 0.5]] and seen.win_chances.tolist() == [
-        [0.25, 0.75]
-    ]
-    second = next(
-        s for s in decisions(bg.load_game("farming", num_players=3)) if s.current_player == 1
-    )
-    assert bg.evaluate([second], last_legal([0.5, -0.75, -1], [3])).values.tolist() == [
-        [-1, 0.5, -0.75]
-    ]
-    assert bg.evaluate([second], last_legal(0)).win_chances.tolist() == [[0.25, 0.5, 0.25]]
-
-
-def test_chance_is_averaged_and_a_finished_game_has_nothing_to_come():
-    state = bg.load_game("pig", goal=6).new_state()
-    state.apply(0)
-    won = state.clone()
-    won.apply(6)
-    seen = bg.evaluate([state, won], last_legal(0.5))
-    assert seen.values[:, 0].tolist() == pytest.approx([(-0.5 + 4 * 0.5 + 1) / 6, 0])
-    assert not seen.priors.any() and seen.win_chances[1].tolist() == [1, 0]
-
-
-def test_a_seat_that_has_left_has_nothing_to_come():
-    state = bg.load_game("mine").new_state()
-    state.apply(0), state.apply(2)
-    assert bg.evaluate([state], last_legal(4)).values.tolist() == [[0, 4, -4]]
-
-
-@pytest.mark.parametrize("name", ["pretrained", FIXTURES / "formats" / "run-1"])
-def test_our_own_networks_evaluate_alike_from_a_batch_a_list_and_a_function(name):
-    game = bg.load_game("farming")
-    batch = bg.Batch(game, 5, seed=0)
-    batch.reset()
-    for _ in range(20):
-        batch.step(batch.random_actions())
-    wrapped = bg.Model(bg.load_player(name, game).forward)
-    states = [batch.state(index) for index in range(5)]
-    for parts in zip(bg.evaluate(batch, name), bg.evaluate(states, wrapped), strict=True):
-        assert np.allclose(*parts) and parts[0].std() > 0
-
-
-def test_every_position_of_a_replay_can_be_evaluated(game):
-    replay = greedy_replay(game)
-    chances = bg.evaluate(list(replay.states()), "pretrained").win_chances
-    assert chances.shape == (len(replay.moves) + 1, len(game.teams))
-    assert chances.min() >= 0 and chances.sum(axis=1).max() < 1.0001
 
 
 @pytest.mark.parametrize(
@@ -130,12 +79,6 @@ def test_a_model_plays_the_policy_that_evaluate_shows_and_a_stored_agent_a_sharp
     assert bg.load_player(FIXTURES / "formats" / "run-1", game).temperature == 0.25
 
 
-class OnlyBatches:
-    def act_batch(self, states):
-        assert type(states) is list
-        return [state.legal_actions()[-1] for state in states]
-
-
 def test_a_model_a_function_and_an_object_with_only_act_batch_are_players():
     game = bg.load_game("farming", goal=20)
     players = (last_legal(), lambda state: state.legal_actions()[-1], OnlyBatches())
@@ -159,10 +102,6 @@ def test_a_built_in_player_acts_on_a_batch_as_on_its_states(game, name):
     assert actions.tolist() == bg.load_player(name, game, 1).act_batch(states).tolist()
     assert (batch.random_actions() == twin.random_actions()).all()
     assert (batch.step(actions).observations == twin.step(actions).observations).all()
-
-
-def make_model(game, seed):
-    return last_legal()
 
 
 def test_models_and_searches_with_them_enter_a_ladder(boardgame, tmp_path):

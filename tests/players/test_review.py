@@ -5,8 +5,8 @@ import pytest
 from PIL import Image
 
 import boardgame_envs as bg
-from tests.games import toys  # noqa: F401
 from tests.helpers import greedy_replay
+from tests.players.odd_games import DRAW, GUIDES, PLAY_ON, RESIGN, replay_of
 
 
 def even(_, masks):
@@ -47,3 +47,29 @@ def test_the_command_prints_and_plots(boardgame, tmp_path):
     for flags, message in ((["--player", "greedy"], "no opinion"), (["--plot", "a.txt"], ".png")):
         status, _, err = boardgame("analyse", path, *flags)
         assert (status, err.count("\n")) == (2, 1) and message in err
+
+
+@GUIDES
+def test_a_review_blames_the_choice_before_a_long_run_and_not_the_dice(model):
+    game = bg.load_game("trek", length=60 if model else 210)
+    review = bg.analyse(replay_of(game, *[0] * game.rules.length), model or "mcts:10")
+    assert [(m.index, m.better, round(m.cost, 2)) for m in review.mistakes] == [(0, 1, 2)]
+    assert abs(review.luck[0]) < 0.01
+
+
+@GUIDES
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"offset": 0.5, "stake": 0.5}, {"offset": -70.0, "stake": 20.0}, {"stake": 1e-3}],
+)
+@pytest.mark.parametrize("players", [2, 3])
+def test_in_a_dead_draw_only_resigning_is_a_mistake(players, options, model):
+    game = bg.load_game("parley", num_players=players, **options)
+    for moves in ([DRAW], [PLAY_ON, DRAW], [PLAY_ON] * 4):
+        assert bg.analyse(replay_of(game, *moves), model).mistakes == []
+    review = bg.analyse(replay_of(game, PLAY_ON, RESIGN), model)
+    assert review.measure == "expected return" and [m.index for m in review.mistakes] == [1]
+    assert review.mistakes[0].cost == pytest.approx(options.get("stake", 1))
+    # Of three, the two that are left draw.
+    assert review.win_chances[-1].tolist() == [players == 2, *[0] * (players - 1)]
+    assert np.isnan(review.win_chances[:-1]).all() if model else not review.win_chances[:-1].any()

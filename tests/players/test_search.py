@@ -1,3 +1,6 @@
+import gc
+import tracemalloc
+
 import numpy as np
 import pytest
 
@@ -5,6 +8,7 @@ import boardgame_envs as bg
 from boardgame_envs.engine.compiled.dice import make_dice
 from boardgame_envs.engine.state_batch import StateBatch
 from boardgame_envs.players.compiled.search import advance_searches
+from tests.players.odd_games import BLIND, GUIDES
 
 SEARCHERS = ["mcts:300", "champion:300"]
 
@@ -13,6 +17,30 @@ def finish_turn(player, state):
     seat = state.current_player
     while state.current_player == seat:
         state.apply(player.act(state))
+
+
+def openings(player, dice):
+    """How it opens on the same position, under different dice to come."""
+    batch = StateBatch([bg.load_game("farming", num_players=3)], 6, seed=0)
+    batch.restart(batch.rows)
+    played = []
+    # Set-up has no dice, so only a look ahead could tell these games apart.
+    for _ in range(11):
+        played.append(player.choose(batch, batch.rows, dice))
+        batch.step(batch.rows, played[-1])
+    return set(map(tuple, np.transpose(played).tolist()))
+
+
+@pytest.fixture
+def small_memory(monkeypatch):
+    """A limit of 6 MB, and a function that gives the most that has been in use."""
+    monkeypatch.setattr("boardgame_envs.players.search._MOST_BYTES", 6_000_000)
+    bg.search([bg.load_game("parley").new_state()], BLIND, 2)
+    bg.search([bg.load_game("connect_four").new_state()], BLIND, 2)
+    gc.collect()
+    tracemalloc.start()
+    yield lambda: tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
 
 
 @pytest.mark.parametrize("name", SEARCHERS)
@@ -36,18 +64,6 @@ def test_a_human_steps_aside_so_that_its_teammate_can_win():
     finish_turn(player, state)
     finish_turn(player, state)
     assert state.returns == [1, 1, -1]
-
-
-def openings(player, dice):
-    """How it opens on the same position, under different dice to come."""
-    batch = StateBatch([bg.load_game("farming", num_players=3)], 6, seed=0)
-    batch.restart(batch.rows)
-    played = []
-    # Set-up has no dice, so only a look ahead could tell these games apart.
-    for _ in range(11):
-        played.append(player.choose(batch, batch.rows, dice))
-        batch.step(batch.rows, played[-1])
-    return set(map(tuple, np.transpose(played).tolist()))
 
 
 @pytest.mark.parametrize("name", ["mcts:50", "champion:50"])
@@ -77,3 +93,31 @@ def test_it_plays_whole_games_among_four_farmers(name):
     game = bg.load_game("farming", num_players=4, goal=30)
     replays = bg.match(game, [name, "random", name, "greedy"], 3, replays=True).replays
     assert all(list(replay.states())[-1].is_over for replay in replays)
+
+
+@GUIDES
+def test_all_of_a_players_graphs_keep_within_the_limit(small_memory, model):
+    game = bg.load_game("parley", width=300, turns=30, has_winner=True)
+    player = bg.load_player("mcts:60", game, 0, model=model)
+    for batch in [bg.Batch(game, 12, seed=0) for _ in range(3)]:
+        batch.reset()
+        for _ in range(2):
+            batch.step(player.act_batch(batch))
+    assert 3_000_000 < small_memory() < 7_000_000
+
+
+def test_graphs_that_outgrow_memory_together_are_searched_in_turn(monkeypatch):
+    states = [bg.load_game("parley", width=300, turns=30, has_winner=True).new_state()] * 6
+    roomy = bg.search(states, BLIND, 60, seed=0, gumbel=True)
+    monkeypatch.setattr("boardgame_envs.players.search._MOST_BYTES", 6_000_000)
+    monkeypatch.setattr("boardgame_envs.players.search.SearchSettings.at_once", lambda *_: 6)
+    assert all(map(np.array_equal, roomy, bg.search(states, BLIND, 60, seed=0, gumbel=True)))
+
+
+def test_a_search_too_large_for_memory_still_finds_the_move(small_memory):
+    state = bg.load_game("connect_four").new_state()
+    for column in (2, 2, 3):  # Any reply but these loses to three in a row with both ends open.
+        state.apply(column)
+    found = bg.search([state], None, 60_000, seed=0)
+    assert found.actions[0] in (1, 4) and found.visits.sum() >= 50_000
+    assert small_memory() < 7_000_000

@@ -1,0 +1,18 @@
+import ctypes.util
+
+import pytest
+
+from boardgame_envs.support.errors import DisplayError
+from boardgame_viewer.render import pipes
+
+
+def test_without_libx11_one_line_says_to_install_it(monkeypatch):
+    class NoPipes:
+        def make_pipe(self, *_):
+            return None
+
+    monkeypatch.setattr(pipes, "_selection", NoPipes)
+    monkeypatch.setattr(pipes, "_USES_X11", True)
+    monkeypatch.setattr(ctypes.util, "find_library", lambda _: None)
+    with pytest.raises(DisplayError, match=r": install libX11 \(apt install libx11-6\)$"):
+        pipes.offscreen_pipe.__wrapped__()
