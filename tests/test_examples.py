@@ -17,12 +17,24 @@ from tests.helpers import ROOT, run_example
     [
         ("aec_loop.py", [], r"raccoon_0 ends with [+-][01][\s\S]*Game over"),
         ("batch_loop.py", [], r"^[1-9]\d{3} games finished; wins by seat: \[\d+, \d+, \d+\]"),
-        ("maskable_ppo.py", [4096], r"wins \d+% of its games against greedy"),
         ("openspiel_mcts.py", [4], r"Game over"),
     ],
 )
 def test_an_example_runs(name, arguments, expected):
     assert re.search(expected, run_example(name, *arguments))
+
+
+@pytest.mark.filterwarnings("ignore:only .* games are distinct")
+@pytest.mark.parametrize(("steps", "least", "most"), [(0, 0, 10), (16_384, 90, 100)])
+def test_the_maskable_ppo_example_learns_a_small_town(monkeypatch, capsys, steps, least, most):
+    """The Raccoon wins by fetching the Trash in time, which it does not do by luck."""
+    game = bg.load_game("trash_pandas", board="D.........T.N\n", trash_to_win=1, max_rounds=3)
+    monkeypatch.setattr(bg, "load_game", lambda *_, **__: game)
+    monkeypatch.setattr(sys, "argv", ["maskable_ppo.py", str(steps)])
+    runpy.run_path(str(ROOT / "examples" / "maskable_ppo.py"))
+    rates = re.findall(r"wins (\d+)% of its games against (\w+)", capsys.readouterr().out)
+    assert [opponent for _, opponent in rates] == ["random", "greedy"]
+    assert all(least <= int(rate) <= most for rate, _ in rates)
 
 
 def test_the_language_model_example_plays_a_chat_pipelines_replies(monkeypatch, capsys):

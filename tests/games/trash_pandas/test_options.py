@@ -89,6 +89,21 @@ def test_a_board_that_can_strand_both_teams_gets_a_warning():
         bg.load_game("trash_pandas", board=ALLEY, trash_to_win=5)
 
 
+def test_a_level_file_in_digits_loads_and_plays(tmp_path):
+    """As Team 303 write theirs, with no line break after the last row."""
+    rows = ["0012100", "0161610", "5114115", "0161610", "0013100"]
+    (path := tmp_path / "Level2.txt").write_bytes("\r\n".join(rows).encode())
+    game = bg.load_game("trash_pandas", board=path, trash_to_win=2)
+    assert game.options["board"].split() == ["--.D.--", "-.T.T.-", "S..C..S", "-.T.T.-", "--.N.--"]
+    assert sum(bg.match(game, ["greedy", "greedy"], games=1).wins) == 1
+
+
+def test_a_level_file_of_nothing_but_sewers_is_refused_at_the_first_too_many(tmp_path):
+    (path := tmp_path / "sewers.txt").write_text("555555\n555555\n555551")
+    with pytest.raises(bg.BoardError, match=r"sewers\.txt, line 2, column 3: one Sewer too many"):
+        bg.load_game("trash_pandas", board=path)
+
+
 @needs_authors_boards
 def test_the_authors_first_level_loads_and_plays():
     game = bg.load_game("trash_pandas", board=AUTHORS_BOARDS / "Level1.txt")
