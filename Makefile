@@ -36,7 +36,7 @@ demo: install
 test: install
 	$(BIN)/python -m tests.warm_up
 	@# One more than two cores, since the window tests mostly wait.
-	$(BIN)/pytest --numprocesses 3 --dist loadfile
+	$(BIN)/pytest --numprocesses 3 --dist worksteal
 
 test-integrations: $(RLLIB_VENV)/.installed
 	$(RLLIB_VENV)/bin/pytest tests/integrations tests/envs tests/released/test_env_seeds.py \

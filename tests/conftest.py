@@ -14,6 +14,11 @@ gc.set_threshold(GC_THRESHOLD)
 os.environ.pop("DISPLAY", None)
 
 
+def pytest_collection_finish():
+    # The libraries are imported by now, and no later collection of garbage need walk them.
+    gc.freeze()
+
+
 @pytest.fixture(params=["trash_pandas", "farming"])
 def game(request):
     """Each game, with chance in it."""

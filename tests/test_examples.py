@@ -61,12 +61,12 @@ def test_the_data_set_holds_legal_actions_and_each_movers_return(tmp_path):
     assert len(data["observations"]) == len(data["actions"]) > 500
 
 
-@pytest.mark.parametrize("name", ["alphazero.py", "selfplay_ppo.py"])
-def test_a_training_example_learns_a_small_game(name):
+@pytest.mark.parametrize(("name", "rounds"), [("alphazero.py", 20), ("selfplay_ppo.py", 40)])
+def test_a_training_example_learns_a_small_game(name, rounds):
     """The first player wins by taking 1 of the 4 stones. The clock ticks once a round."""
     example, ticks = runpy.run_path(str(ROOT / "examples" / name)), itertools.count()
     small = {"GAMES": 64, "SIMULATIONS": 8, "UPDATES": 16, "BATCH_SIZE": 128, "WIDTH": 32}
-    clock = SimpleNamespace(monotonic=lambda: 1.5 * next(ticks))
+    clock = SimpleNamespace(monotonic=lambda: 60 / rounds * next(ticks))
     example["train"].__globals__.update(small, time=clock)
     game = bg.load_game("heap-v0", stones=4)
     network = example["train"](game, 1)

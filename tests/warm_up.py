@@ -23,7 +23,7 @@ def compile_one(name):
 
 if __name__ == "__main__":
     # Where Python is told to write no bytecode, every process would parse the source again.
-    for folder in ("src", "viewer", "tests"):
+    for folder in ("src", "training", "viewer", "benchmarks", "tests"):
         compileall.compile_dir(folder, quiet=1)
     with ProcessPoolExecutor(2) as pool:
         list(

@@ -4,6 +4,7 @@ import pytest
 
 import boardgame_envs as bg
 from boardgame_envs.authoring.layout import Layout, limits_of
+from boardgame_envs.checking import checker
 
 SETS_OF_CELLS = {"seeds", "sprouts", "mature", "advanced", "new_seeds", "watered"}
 MOST = 10_000
@@ -42,5 +43,8 @@ def test_every_number_has_limits(name, free):
         ("farming", RICHEST_FARMS),
     ],
 )
-def test_play_keeps_to_them_under_extreme_options(name, options):
+def test_play_keeps_to_them_under_extreme_options(monkeypatch, name, options):
+    # The limits are checked at every position. Repeating them in plain Python takes minutes.
+    monkeypatch.setattr(checker, "_RULES_IN_PYTHON", 0)
+    monkeypatch.setattr(checker, "_ALL_IN_PYTHON", 1)
     assert bg.check_game(name, games=2, **options).games == 2

@@ -26,6 +26,7 @@ from boardgame_training.selfplay.curriculum import Curriculum
 from boardgame_training.settings import TrainingSettings
 from tests.games import race
 from tests.helpers import FIXTURES
+from tests.training.runs import shared_curves
 
 SMALL = {"tables": 16, "rollout": 200, "hidden": 8, "snapshot_every": 200, "eval_games": 2}
 PLANES = FIXTURES / "formats" / "agent-3-planes.safetensors"
@@ -47,7 +48,8 @@ class Reordered(bg.Rules[Swapped]):
 
 
 def small_run(out, **kwargs):
-    return train("race", out, progress=False, **{"steps": 400, **SMALL, **kwargs})
+    with shared_curves():
+        return train("race", out, progress=False, **{"steps": 400, **SMALL, **kwargs})
 
 
 @pytest.fixture(scope="module")

@@ -1,12 +1,14 @@
 """Runs that train for a moment, and what they leave."""
 
 import json
+from unittest import mock
 
 from stable_baselines3.common.callbacks import BaseCallback
 
 import boardgame_envs as bg
 from boardgame_envs.players.loading import load_weights
 from boardgame_training import train
+from boardgame_training.run import logs
 
 SMALL = {
     **{"tables": 16, "rollout": 512, "batch_size": 128, "hidden": 16, "slot": 8},
@@ -15,8 +17,24 @@ SMALL = {
 FLAGS = [f"--{name.replace('_', '-')}={value}" for name, value in SMALL.items()]
 
 
+_curves, _draw = {}, logs.draw_learning_curve
+
+
+def _draw_once(log, title, metric):
+    """Drawing takes longer than these runs do, so those with the same labels share a picture."""
+    labels = title, metric, frozenset(key for row in log for key in row if key.startswith(metric))
+    if labels not in _curves:
+        _curves[labels] = _draw(log, title, metric)
+    return _curves[labels]
+
+
+def shared_curves():
+    return mock.patch.object(logs, "draw_learning_curve", _draw_once)
+
+
 def small_run(out, game="farming", **kwargs):
-    return train(game, out, progress=False, **({"steps": 2000} | SMALL | kwargs))
+    with shared_curves():
+        return train(game, out, progress=False, **({"steps": 2000} | SMALL | kwargs))
 
 
 def shipped_weights(name):

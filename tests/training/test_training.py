@@ -2,6 +2,7 @@ import csv
 import os
 import random
 import shlex
+import shutil
 
 import numpy as np
 import pytest
@@ -114,8 +115,8 @@ def test_shaping_must_give_a_number_for_each_observation(tmp_path, shaping):
         ({"overwrite": True, "gama": 0.9}, "did you mean 'gamma'"),
     ],
 )
-def test_a_refused_command_leaves_the_run_as_it_was(tmp_path, changes, message):
-    small_run(tmp_path, steps=100)
+def test_a_refused_command_leaves_the_run_as_it_was(finished, tmp_path, changes, message):
+    shutil.copytree(finished, tmp_path, dirs_exist_ok=True)
     before = {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
     with pytest.raises(ValueError, match=message):
         small_run(tmp_path, **changes)

@@ -44,7 +44,7 @@ def test_a_study_holds_a_few_positions_at_a_time(monkeypatch):
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
 def test_a_stopped_study_keeps_its_chunks_and_leaves_no_worker(tmp_path, name):
     stop = getattr(signal, name)
-    arguments = ["ladder", "farming", "--players", "random", "greedy", "--games", "100000000"]
+    arguments = ["ladder", "farming", "--players", "random", "greedy", "--games", "4000000"]
     command = [*COMMAND, *arguments, "--out", str(tmp_path), "--workers", "2"]
     running = subprocess.Popen(
         command, cwd=ROOT, stderr=subprocess.PIPE, text=True, preexec_fn=hear_ctrl_c

@@ -20,13 +20,6 @@ def put(path, content=b"mine"):
     return path
 
 
-@pytest.fixture(scope="module")
-def finished(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("finished")
-    small_run(folder, steps=100)
-    return folder
-
-
 @pytest.fixture
 def run(finished, tmp_path):
     return shutil.copytree(finished, tmp_path / "run")

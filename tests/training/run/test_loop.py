@@ -2,6 +2,7 @@ import csv
 import errno
 import json
 import os
+import shutil
 import signal
 import subprocess
 import time
@@ -119,9 +120,16 @@ def test_a_stopped_run_is_a_player_and_resumes(tmp_path, name, status):
     assert small_run(tmp_path, steps=500, resume=True).steps >= steps + 500
 
 
+@pytest.fixture(scope="module")
+def with_a_pool(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("with a pool")
+    return folder, small_run(folder, steps=1000).steps
+
+
 @pytest.mark.parametrize("writes", [0, 2, 9, 10, 12, 16])
-def test_a_full_disk_leaves_a_player_that_resumes(tmp_path, monkeypatch, writes):
-    steps = small_run(tmp_path, steps=1000).steps
+def test_a_full_disk_leaves_a_player_that_resumes(with_a_pool, tmp_path, monkeypatch, writes):
+    folder, steps = with_a_pool
+    shutil.copytree(folder, tmp_path, dirs_exist_ok=True)
     allowed = iter(range(writes))
 
     def filling_up(_):
@@ -173,8 +181,10 @@ def test_an_interrupted_command_prints_one_line(boardgame, tmp_path, monkeypatch
 
 
 @pytest.mark.parametrize(("owner", "name"), [(Learner, "__init__"), (Learner, "update")])
-def test_overwriting_that_is_stopped_early_leaves_the_old_run(tmp_path, monkeypatch, owner, name):
-    small_run(tmp_path, steps=100)
+def test_overwriting_that_is_stopped_early_leaves_the_old_run(
+    finished, tmp_path, monkeypatch, owner, name
+):
+    shutil.copytree(finished, tmp_path, dirs_exist_ok=True)
     before = contents(tmp_path)
     signal_in(monkeypatch, owner, name, 1, signal.SIGTERM)
     with pytest.raises(KeyboardInterrupt):
