@@ -5,7 +5,7 @@ import math
 import operator
 import struct
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import Any, NamedTuple, get_args, get_origin
 
@@ -67,6 +67,8 @@ class Layout:
     owner: type
     members: Mapping[str, Member]
     size: int
+    constants: Mapping[str, Any] = field(default_factory=dict)
+    """Attributes that are compiled into the code, as those of the class are."""
 
     def view(self, data: Array) -> Any:
         """An instance of `owner` whose fields are these bytes."""

@@ -318,7 +318,7 @@ class Compiler:
                     self._copy(function, name),
                     args,
                     result,
-                    self._flags(to_python),
+                    self._flags(function, to_python),
                     {},
                     self.library,
                     pipeline.Pipeline,
@@ -342,10 +342,12 @@ class Compiler:
             site = Site(self._library_name, number, line, self._is_traced)
         return self._context.subtarget(is_guarded=self._is_guarded, site=site)
 
-    def _flags(self, to_python: str | None) -> Any:
+    def _flags(self, function: FunctionType, to_python: str | None) -> Any:
         flags: Any = compiler.Flags()
         flags.no_compile = flags.no_cfunc_wrapper = True
         flags.no_cpython_wrapper = to_python is None
+        # It is asked of every action in a row, and most of its work is the same each time.
+        flags.forceinline = function.__name__ == "is_legal"
         flags.release_gil = to_python == "nogil"
         flags.nrt, flags.boundscheck = self._allocates, self._is_guarded or _CHECKS_EVERY_INDEX
         flags.error_model = "python" if self._is_guarded else "numpy"

@@ -16,9 +16,9 @@ from numba.core import cgutils
 from numba.core.typing.templates import Signature
 from numba.extending import intrinsic
 
-from boardgame_envs.authoring.introspection import declared_options, overrides
+from boardgame_envs.authoring.introspection import DeclaredOptions, declared_options, overrides
 from boardgame_envs.authoring.kernel import compiled_as, kernel
-from boardgame_envs.authoring.layout import HEADER, Layout, Member, point_at
+from boardgame_envs.authoring.layout import HEADER, SEATS, Layout, Member, point_at
 from boardgame_envs.authoring.options import choices_of
 from boardgame_envs.authoring.position import Position
 from boardgame_envs.authoring.rules import Rules
@@ -42,9 +42,10 @@ HOOKS: dict[str, tuple[types.Type, ...]] = {
     "observe_planes": (types.int64, types.uint8[:, :, ::1]),
     "observe_vector": (types.int64, types.float32[::1], _CACHE),
     "greedy_action": (_CACHE,),
+    "draw_action": (types.int64,),
 }
 """What each takes after the rules and the position."""
-_COUNTING = ("legal_actions", "chance_weights", "greedy_action")
+_COUNTING = ("legal_actions", "chance_weights", "greedy_action", "draw_action")
 _BAD_LIST = f"legal_actions must list actions once each, in order, and count them{SEE_CHECK_GAME}"
 _HEADER = RecordType(HEADER, None)
 _live: "weakref.WeakValueDictionary[int, CompiledRules]" = weakref.WeakValueDictionary()
@@ -93,7 +94,7 @@ def _hook(name: str) -> Callable[..., int]:
 
 
 legal_actions, apply_action, chance_weights, apply_outcome = map(_hook, list(HOOKS)[:4])
-observe_planes, observe_vector, greedy_action = map(_hook, list(HOOKS)[4:])
+observe_planes, observe_vector, greedy_action, draw_action = map(_hook, list(HOOKS)[4:])
 
 
 @kernel
@@ -119,6 +120,20 @@ def _legal_actions(rules: Rules[Any], state: Position, legal: Array) -> int:
     return int(count)
 
 
+def _draw_action(rules: Rules[Any], state: Position, word: int) -> int:
+    """Try actions at random until one is legal. It gives -1 once listing them would be cheaper."""
+    for _ in range(rules.num_actions):
+        word = (word * 1664525 + 1013904223) & 0xFFFFFFFF  # A step of the dice costs far more.
+        action = (word * rules.num_actions) >> 32
+        if rules.is_legal(state, action):
+            return action
+    return -1
+
+
+def _draw_nothing(_rules: Rules[Any], _state: Position, _word: int) -> int:
+    return -1
+
+
 def _uncached_vector(rules: Rules[Any], state: Position, seat: int, out: Array, _: Array) -> None:
     rules.observe_vector(state, seat, out)
 
@@ -128,9 +143,10 @@ def _uncached_greedy(rules: Rules[Any], state: Position, _: Array) -> int:
 
 
 def _functions(owner: type) -> list[Callable[..., Any]]:
-    functions = {name: getattr(owner, name) for name in HOOKS} | {"chance_weights": _chance_weights}
+    ours = {"chance_weights": _chance_weights, "draw_action": _draw_action}
+    functions: dict[str, Any] = {name: ours.get(name) or getattr(owner, name) for name in HOOKS}
     if overrides(owner, "legal_actions"):
-        functions["legal_actions"] = _legal_actions
+        functions |= {"legal_actions": _legal_actions, "draw_action": _draw_nothing}
     for name, uncached in (
         ("observe_vector", _uncached_vector),
         ("greedy_action", _uncached_greedy),
@@ -138,6 +154,13 @@ def _functions(owner: type) -> list[Callable[..., Any]]:
         if "cache" not in inspect.signature(functions[name]).parameters:
             functions[name] = uncached
     return list(functions.values())
+
+
+def _is_fixed(name: str, options: DeclaredOptions) -> bool:
+    """Whether no option is likely to change a number. If one does, the game compiles again."""
+    if name == SEATS:
+        return not options.seats_option
+    return not options and name in ("num_actions", "num_outcomes", "_grid_start", "_grid_stop")
 
 
 def classes_of(layout: Layout) -> list[type]:
@@ -149,14 +172,15 @@ class CompiledRules:
     """One game's rules as machine code, and its options as that code reads them."""
 
     def __init__(self, label: str, rules: Rules[Any], *, is_traced: bool = False) -> None:
-        if assigned := [name for name in HOOKS if name in vars(rules)]:
+        if assigned := [name for name in HOOKS if name in vars(rules) and hasattr(Rules, name)]:
             raise RulesError(f"{assigned[0]} must be a method of the class, not set in prepare")
         self.rules, self.functions = rules, _functions(type(rules))
         sources = Sources(self.functions, [type(rules), *classes_of(rules.layout)])
         self._arrays: list[Array] = []
         self._unreadable: dict[str, object] = {}
         self._layout, self._options = self._pack(sorted(sources.names.keys() & vars(rules).keys()))
-        sources.add([self._layout, rules.layout, list(self._unreadable), source_digest(__name__)])
+        sources.add([self._layout, self._layout.constants, rules.layout, list(self._unreadable)])
+        sources.add(source_digest(__name__))
         self.names_used, self.attributes_read = set(sources.names), list(self._layout.members)
         self.authors_functions = [each for each in sources.functions if not is_engine(each)]
         self.digest = sources.digest
@@ -200,12 +224,15 @@ class CompiledRules:
     def _pack(self, names: list[str]) -> tuple[Layout, Array]:
         """Eight bytes for each number, and for each array's address and sides."""
         members: dict[str, Member] = {}
+        constants = {}
         data, options_declared = bytearray(), declared_options(type(self.rules))
         for name in names:
             value, offset = getattr(self.rules, name), len(data)
             if name in options_declared and (choices := choices_of(options_declared[name])):
                 members[name] = Member(name, offset, choices, np.dtype("i8"))
                 data += np.int64(choices.index(value)).tobytes()
+            elif type(value) is int and _is_fixed(name, options_declared):
+                constants[name] = value
             elif isinstance(value, int | float | np.number | np.bool_):
                 number = np.array(value.item() if isinstance(value, np.generic) else value)
                 members[name] = Member(name, offset, type(value), number.dtype)
@@ -225,4 +252,4 @@ class CompiledRules:
             else:
                 self._unreadable[name] = value
         options = np.frombuffer(data + bytes(8), np.int64).copy()
-        return Layout(type(self.rules), members, options.nbytes), options
+        return Layout(type(self.rules), members, options.nbytes, constants), options

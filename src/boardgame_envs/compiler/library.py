@@ -24,6 +24,7 @@ from boardgame_envs.compiler import (
     pipeline,
     records,
     sequences,
+    shortcuts,
 )
 from boardgame_envs.compiler.driver import Compiler
 from boardgame_envs.compiler.sources import Sources, source_digest
@@ -37,7 +38,7 @@ _COMPILER = (
     Compiler.__module__,
     *(
         module.__name__
-        for module in (enums, faults, guards, lowering, pipeline, records, sequences)
+        for module in (enums, faults, guards, lowering, pipeline, records, sequences, shortcuts)
     ),
 )
 

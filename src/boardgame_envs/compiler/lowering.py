@@ -14,11 +14,12 @@ from numba import types
 from numba.core import cgutils, ir
 from numba.core.callconv import RETCODE_USEREXC
 from numba.core.cpu import CPUContext
+from numba.core.datamodel.models import RecordModel
 from numba.core.errors import TypingError
 from numba.core.lowering import Lower
 from numba.core.typing.templates import signature
 
-from boardgame_envs.compiler import faults, guards, sequences
+from boardgame_envs.compiler import faults, guards, sequences, shortcuts
 
 RESULT = "the result"
 """In a trace, the name of what a function returns."""
@@ -69,7 +70,16 @@ class Context(CPUContext):
             indexes = list(index) if isinstance(index, types.BaseTuple) else [index]
             if indexes and all(isinstance(each, types.Integer) for each in indexes):
                 return functools.partial(self._use_item, fn, sig, indexes)
-        return super().get_function(fn, sig, _firstcall)
+        general = super().get_function(fn, sig, _firstcall)
+        return shortcuts.quicker(self, getattr(fn, "typing_key", fn), sig, general)
+
+    def get_constant_generic(self, builder: IRBuilder, kind: types.Type, value: Any) -> Value:
+        """A tuple of numbers is one constant, which can then be read as a table."""
+        if isinstance(kind, types.UniTuple) and len(kind):
+            items = [self.get_constant_generic(builder, kind.dtype, item) for item in value]
+            if all(isinstance(item, llvm.Constant) for item in items):
+                return llvm.Constant.literal_array(items)
+        return super().get_constant_generic(builder, kind, value)
 
     def _use_item(
         self,
@@ -119,6 +129,15 @@ class Context(CPUContext):
 
 class PlainLower(Lower):
     """An IntEnum's member is a plain int here, which must still answer to `is` and `.value`."""
+
+    def pre_lower(self) -> None:
+        """Knowing that a record's fields can be read, LLVM reads them once before a loop."""
+        super().pre_lower()
+        given = self.call_conv.get_arguments(self.function)
+        for value, kind in zip(given, self.fndesc.argtypes, strict=False):
+            if not isinstance(self.context.data_model_manager[kind], RecordModel):
+                break  # It may stand for several of LLVM's arguments.
+            value.attributes.dereferenceable = kind.size
 
     def lower_expr(self, resty: types.Type, expr: ir.Expr) -> Value:
         if expr.op == "getattr" and expr.attr == "value" and self._is_whole(expr.value):

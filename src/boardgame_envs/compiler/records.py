@@ -66,6 +66,8 @@ class RecordType(types.Type):
         return types.int64 if isinstance(item, types.Integer) else item
 
     def class_attribute(self, name: str) -> Any:
+        if name in self.layout.constants:
+            return self.layout.constants[name]
         found = attributes_of(self.layout.owner, [name])
         if name not in found:
             known = [*self.layout.members, *dir(self.layout.owner)]
@@ -92,10 +94,9 @@ def _address(builder: IRBuilder, record: Value, offset: int, item: Any) -> Any:
     return builder.bitcast(builder.gep(start, [cgutils.intp_t(offset)], True), item.as_pointer())
 
 
-def _load(builder: IRBuilder, owner: RecordType, record: Value, offset: int, item: Any) -> Any:
+def _load(builder: IRBuilder, record: Value, offset: int, item: Any, is_fixed: bool) -> Any:
     value = builder.load(_address(builder, record, offset, item))
-    if not issubclass(owner.layout.owner, Record):
-        # The rules never change, so LLVM need not read them again after each write to a position.
+    if is_fixed:  # LLVM need not read it again after each write to a position.
         value.set_metadata("invariant.load", builder.module.add_metadata([]))
     return value
 
@@ -103,13 +104,13 @@ def _load(builder: IRBuilder, owner: RecordType, record: Value, offset: int, ite
 def _get_array(
     context: Context, builder: IRBuilder, owner: RecordType, record: Value, member: Member
 ) -> Any:
-    item = context.get_data_type(owner.item_type(member))
+    item, word = context.get_data_type(owner.item_type(member)), ir.IntType(32)
     if member.is_elsewhere:
-        data = _load(builder, owner, record, member.offset, item.as_pointer())
+        data = _load(builder, record, member.offset, item.as_pointer(), is_fixed=True)
     else:
         data = _address(builder, record, member.offset, item)
     shape = [
-        builder.zext(_load(builder, owner, record, side.offset, ir.IntType(32)), cgutils.intp_t)
+        builder.zext(_load(builder, record, side.offset, word, member.is_elsewhere), cgutils.intp_t)
         if isinstance(side, Extent)
         else cgutils.intp_t(side)
         for side in member.shape
@@ -134,7 +135,8 @@ def _get(context: Context, builder: IRBuilder, owner: Any, record: Value, name: 
     item = owner.item_type(member)
     if isinstance(item, RecordType):
         return _address(builder, record, member.offset, context.get_data_type(item))
-    stored = _load(builder, owner, record, member.offset, context.get_data_type(item))
+    is_option = not issubclass(owner.layout.owner, Record)
+    stored = _load(builder, record, member.offset, context.get_data_type(item), is_option)
     value = context.data_model_manager[item].from_data(builder, stored)
     if isinstance(member.kind, tuple):
         texts = [context.get_constant_generic(builder, types.unicode_type, t) for t in member.kind]

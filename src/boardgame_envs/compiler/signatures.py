@@ -8,7 +8,7 @@ from boardgame_envs.support.arrays import Array, fields_of, record
 GAME = record(
     # Addresses: of the options as compiled code reads them, and of each of `hooks.HOOKS`.
     ("rules", "i8"),
-    ("hooks", "i8", (7,)),
+    ("hooks", "i8", (8,)),
     *fields_of("i8", "num_seats num_teams num_actions num_outcomes max_moves vector_size"),
     *((name, "i8", (MAX_SEATS,)) for name in ("team_of", "team_sizes")),
     # Of a seat's return.

@@ -7,6 +7,7 @@ from boardgame_envs.authoring.position import Position
 from boardgame_envs.authoring.seats import CHANCE, GAME_OVER
 from boardgame_envs.compiler import arrays, hooks
 from boardgame_envs.compiler.faults import SEE_CHECK_GAME
+from boardgame_envs.engine.compiled.dice import below, next_word
 from boardgame_envs.support.arrays import Array, Element
 from boardgame_envs.support.errors import RulesError
 
@@ -27,6 +28,15 @@ def list_actions(game: Element, state: Position, legal: Array) -> int:
     if count == 0:
         raise RulesError(NO_ACTION)
     return count
+
+
+@kernel
+def random_action(game: Element, state: Position, dice: Array, legal: Array) -> int:
+    """Uniform among the legal actions. `legal` is scratch, since they are listed only if need be."""
+    action = hooks.draw_action(game, state, next_word(dice))
+    if action < 0:
+        action = legal[below(dice, list_actions(game, state, legal))]
+    return action
 
 
 @kernel

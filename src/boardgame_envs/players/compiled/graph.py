@@ -109,6 +109,8 @@ class Graph(Struct):
     evaluations: int
     descents: int
     work: int
+    earliest_end: int
+    """The fewest moves, from the start of the game, after which a playout has ended."""
     scale: float
     """Half the widest gap between two values that a search has found for one seat."""
     extremes: DoubleRows

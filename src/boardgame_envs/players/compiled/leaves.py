@@ -51,6 +51,8 @@ def play_on(graph: Graph, last_work: int) -> bool:
             return False
         if state.to_act == CHANCE:
             move = weighted(dice, graph.chances, moves.weigh_outcomes(game, state, graph.chances))
+        elif graph.guide == Guide.RANDOM_PLAYOUTS:
+            move = moves.random_action(game, state, dice, legal)
         else:
             count = moves.list_actions(game, state, legal)
             if has_model and count > 1:

@@ -40,6 +40,8 @@ _WORK_PER_CALL = 10_000
 """In moves. Python then has a chance to hear Ctrl-C, and to look at the clock."""
 _MOST_PROOF_WORK = 500_000
 _MOST_TO_GLANCE_AT = 32
+_FEWEST_ENDS, _MOVES_TO_SPARE = 32, 2
+"""After this many playouts, no win is looked for where it would come well before any has ended."""
 _UNTRIED_PENALTY = 0.1
 _ROUNDING = 1e-12
 _REPETITION = 0x5DEECE66D
@@ -183,6 +185,9 @@ def _expand(graph: Graph, index: int) -> bool:
 @kernel
 def _wins_at_once(graph: Graph, index: int) -> bool:
     edges, after = edges_of(graph, index), graph.line[0]
+    is_early = as_position(graph.data)._moves + _MOVES_TO_SPARE < graph.earliest_end
+    if is_early and graph.evaluations >= _FEWEST_ENDS and graph.guide == Guide.RANDOM_PLAYOUTS:
+        return False
     if graph.games[0].highest < math.inf and len(edges) <= _MOST_TO_GLANCE_AT:
         for edge in edges:
             proofs.play(graph, graph.data, edge.move, after)
@@ -343,6 +348,7 @@ def _run(graph: Graph) -> Status:
             if not leaves.play_on(graph, last_work):
                 break
             if as_position(graph.data).to_act == GAME_OVER:
+                graph.earliest_end = min(graph.earliest_end, as_position(graph.data)._moves)
                 note_returns(graph, graph.data, graph.outcome)
                 add_sample(graph, graph.leaf, graph.outcome)
                 graph.evaluations += 1
@@ -362,7 +368,7 @@ def _take_root(graph: Graph, known: int) -> None:
     keep_reachable(graph, known)
     graph.root = node_for(graph, graph.start, key_of(graph, graph.start))
     graph.reached, graph.leaf, graph.depth = NONE, NONE, 0
-    graph.evaluations = graph.descents = 0
+    graph.evaluations, graph.descents, graph.earliest_end = 0, 0, graph.games[0].max_moves
     for seat in range(graph.games[0].num_seats):
         graph.extremes[0, seat], graph.extremes[1, seat] = math.inf, -math.inf
     # It may have been proven without its edges.
