@@ -36,6 +36,10 @@ def _file_name(label: str, digest: str) -> str:
     return f"{label}.{hashlib.sha256(key.encode()).hexdigest()[:20]}.nbc"
 
 
+def has(label: str, digest: str) -> bool:
+    return any(os.path.exists(folder / _file_name(label, digest)) for folder in folders())
+
+
 def load(label: str, digest: str) -> Any:
     """What `save` kept, or None."""
     for folder in folders():

@@ -1,7 +1,12 @@
 """Entry points: the compiled loops that Python calls. Those of one package compile together."""
 
+import atexit
+import contextlib
+import functools
 import importlib
+import os
 import pkgutil
+import subprocess
 import sys
 from collections.abc import Callable
 from types import SimpleNamespace
@@ -23,6 +28,7 @@ from boardgame_envs.compiler.sources import Sources
 
 _NUMBERS = {int: types.int64, float: types.float64, bool: types.boolean, None: types.none}
 _entries: dict[str, list["Entry"]] = {}
+_helpers: dict[str, "subprocess.Popen[bytes] | None"] = {}
 
 
 class _PythonList(types.Opaque):
@@ -106,29 +112,60 @@ def _type_of(annotation: Any) -> types.Type:
     return types.Array(numba.from_dtype(np.dtype(item)), axes, "C")
 
 
-def load_package(package: str) -> None:
-    for module in pkgutil.iter_modules(sys.modules[package].__path__):
+@functools.cache
+def _contents(package: str) -> tuple[str, list[Entry], Sources]:
+    """A package's label, its entry points, and all that they use."""
+    for module in pkgutil.iter_modules(importlib.import_module(package).__path__):
         importlib.import_module(f"{package}.{module.name}")
     entries = sorted(_entries[package], key=lambda each: each.function.__name__)
+    sources = Sources([(e.function, e.releases_gil, str(e.signature())) for e in entries])
+    return f"{package.split('.')[-2].removeprefix('boardgame_')}-loops", entries, sources
+
+
+def compile_ahead(package: str) -> None:
+    """Have a second core compile a package into the cache, while this process does other work."""
+    if package in _helpers or library.IS_PLAIN_PYTHON or getattr(sys, "frozen", False):
+        return
+    is_busy = any(helper and helper.poll() is None for helper in _helpers.values())
+    _helpers[package] = None
+    label, _, sources = _contents(package)
+    if is_busy or (os.cpu_count() or 1) < 2 or library.is_cached(label, sources):
+        return
+    code = f"from {__name__} import load_package; load_package({package!r})"
+    paths = {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
+    # If it fails, or can write nowhere, `load_package` compiles for itself.
+    with contextlib.suppress(OSError):
+        helper = _helpers[package] = subprocess.Popen(
+            [sys.executable, "-P", "-c", code],
+            env=os.environ | paths,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+        atexit.register(helper.wait)
+        atexit.register(helper.kill)
+
+
+def load_package(package: str) -> None:
+    label, entries, sources = _contents(package)
     if all(each.is_loaded for each in entries):
         return
     if library.IS_PLAIN_PYTHON:
         for each in entries:
             each.call = each.unchecked = each.function
         return
+    if (helper := _helpers.get(package)) and helper.poll() is None:
+        library.announce(label)
+        helper.wait()
 
     def exports(compiler: Compiler) -> list[str]:
         return [compiler.export_entry(e.function, e.signature(), e.releases_gil) for e in entries]
 
-    sources = Sources([(e.function, e.releases_gil, str(e.signature())) for e in entries])
-    code = library.load(
-        f"{package.split('.')[-2].removeprefix('boardgame_')}-loops", sources, exports
-    )
+    code = library.load(label, sources, exports)
     for each, address in zip(entries, code.addresses, strict=True):
         each.attach(address, code)
 
 
-def load_all() -> None:
-    """Of every package that has been imported."""
-    for package in list(_entries):
-        load_package(package)
+def imported_packages() -> list[str]:
+    """The last imported first, since those take the longest to compile."""
+    return list(reversed(_entries))

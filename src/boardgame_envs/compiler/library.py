@@ -55,11 +55,25 @@ class Library(NamedTuple):
 _loaded: dict[str, Library] = {}
 
 
-def load(label: str, sources: Sources, exports: Exports, is_traced: bool = False) -> Library:
-    """A traced build reports every value that it works out, to `faults.listeners`."""
+def _digest(sources: Sources, is_traced: bool = False) -> str:
     switches = [vars(config)[name] for name in ("BOUNDSCHECK", "FULL_TRACEBACKS")]
     settings = [is_traced, *switches, *map(source_digest, _COMPILER)]
-    digest = "k" + Sources([sources.digest, *settings]).digest[:24]
+    return "k" + Sources([sources.digest, *settings]).digest[:24]
+
+
+def is_cached(label: str, sources: Sources) -> bool:
+    return cache.has(label, _digest(sources))
+
+
+def announce(label: str) -> None:
+    what = re.sub(r"(.*)-loops", r"the \1 loops", label)
+    message = f"Compiling {what} for this machine; later starts reuse the result."
+    print(message, file=sys.stderr, flush=True)
+
+
+def load(label: str, sources: Sources, exports: Exports, is_traced: bool = False) -> Library:
+    """A traced build reports every value that it works out, to `faults.listeners`."""
+    digest = _digest(sources, is_traced)
     faults.functions[digest] = list(sources.functions)
 
     def find() -> None:
@@ -98,12 +112,7 @@ def _link(code: JITCodeLibrary, symbols: list[str], constants: dict[str, list[An
 def _compile(
     label: str, digest: str, sources: Sources, exports: Exports, is_traced: bool
 ) -> Library:
-    what = re.sub(r"(.*)-loops", r"the \1 loops", label)
-    print(
-        f"Compiling {what} for this machine; later starts reuse the result.",
-        file=sys.stderr,
-        flush=True,
-    )
+    announce(label)
     is_rules = not label.endswith("-loops")
     waiting = set(sources.functions)
     layout = "Compiling |{bar}| {percentage:3.0f}%"

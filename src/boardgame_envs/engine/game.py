@@ -66,6 +66,7 @@ class Game:
     @functools.cached_property
     def compiled(self) -> CompiledRules:
         self.require_one_set_up(attempts=2)
+        entries.compile_ahead(str(single.__package__))
         compiled = CompiledRules(self.id, self.rules)
         entries.load_package(str(single.__package__))
         # Threads that race here must agree, since each goes on to use addresses in its own.
@@ -105,8 +106,11 @@ class Game:
 
     def compile(self) -> None:
         """Leave nothing to be compiled later, such as by each of several workers."""
+        packages = entries.imported_packages()
+        entries.compile_ahead(packages[0])
         _ = self.compiled
-        entries.load_all()
+        for package in reversed(packages):
+            entries.load_package(package)
 
     @property
     def options(self) -> dict[str, Any]:

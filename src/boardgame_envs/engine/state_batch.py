@@ -297,6 +297,11 @@ class StateBatch:
         bulk.pick_at_random.call(self.address, rows, dice, actions)
         return actions
 
+    def greedy_actions(self, rows: Array) -> Array:
+        actions = np.empty(len(rows), np.int64)
+        bulk.pick_greedily.call(self.address, rows, actions)
+        return actions
+
     def masks(self, rows: Array, out: Array | None = None) -> Array:
         out = np.empty((len(rows), self.num_actions), np.int8) if out is None else out
         bulk.write_masks.call(self.address, rows, out)

@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from boardgame_envs.compiler.entries import compile_ahead
 from boardgame_envs.engine.game import OBSERVATIONS, Game
 from boardgame_envs.engine.state_batch import StateBatch
+from boardgame_envs.players import compiled
 from boardgame_envs.players.base import BulkPlayer
 from boardgame_envs.players.compiled.choices import evaluate_vectors, sample_logits
 from boardgame_envs.players.compiled.network import make_scratch
@@ -42,6 +44,7 @@ class Model(BulkPlayer):
         if not callable(forward):
             raise PlayerError(f"a model needs forward(observations, masks), not {brief(forward)}")
         self.forward, self.name = forward, str(name)
+        compile_ahead(compiled.__name__)
         self.observation = one_of("observation", observation, OBSERVATIONS)
         self.temperature = real_number("temperature", temperature, 0, np.inf)
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy
 
+from boardgame_envs.compiler.entries import compile_ahead
 from boardgame_envs.engine.game import Game
 from boardgame_envs.engine.state_batch import StateBatch
 from boardgame_envs.players.base import BulkPlayer
@@ -19,6 +20,7 @@ from boardgame_envs.players.compiled.leaves import Guide, playout_guide
 from boardgame_envs.players.compiled.network import SHAPE, make_scratch
 from boardgame_envs.players.compiled.proofs import MAX_PROOF
 from boardgame_envs.players.compiled.search import Status
+from boardgame_envs.players.compiled.waiting import HELD_ROOM, MOST_WAITING
 from boardgame_envs.players.endings import shared_total
 from boardgame_envs.players.models import Model, TrainedPlayer
 from boardgame_envs.support.arrays import Array
@@ -41,6 +43,8 @@ The rest of the 512 MB that is promised is for the gaps that growing leaves in t
 """
 _OBJECT_BYTES = 4096
 """What Python takes for a graph, beside its arrays."""
+_MOST_SHOWN = 8192
+"""Leaves in one call of a model."""
 _NO_ANSWER = np.zeros((0, 0), np.float32)
 
 
@@ -75,6 +79,12 @@ class SearchSettings:
             return playout_guide(game)
         return Guide.NETWORK if isinstance(self.model, TrainedPlayer) else Guide.MODEL
 
+    def most_waiting(self, game: Game) -> int:
+        """Of one search's leaves, in a call of a user's model."""
+        if self.guide(game) != Guide.MODEL:
+            return 0
+        return 1 if self.gumbel else MOST_WAITING
+
     def first_size(self, game: Game) -> tuple[int, int]:
         """Nodes and edges. A graph doubles when it needs more."""
         nodes = 2 * min(self.simulations, 2**12) + 8 + max(game.num_moves, _width(game))
@@ -87,7 +97,7 @@ class SearchSettings:
         simulations = self.simulations if self.seconds == math.inf else min(self.simulations, 5000)
         nodes, edges = max(nodes, 3 * simulations), max(edges, simulations * game.num_moves)
         each = nodes * _node_bytes(_width(game)) + edges * EDGE.itemsize + _OBJECT_BYTES
-        return max(1, _MOST_BYTES // each)
+        return max(1, min(_MOST_BYTES // each, _MOST_SHOWN // max(1, self.most_waiting(game))))
 
 
 def _width(game: Game) -> int:
@@ -95,13 +105,13 @@ def _width(game: Game) -> int:
 
 
 def _node_bytes(width: int) -> int:
-    """With its value, its estimate, a step of the path, and two slots."""
+    """With its value, its estimate, a step of two paths, and two slots."""
     return int(NODE.itemsize + 16 * width + 16 + 8)
 
 
 def _bytes_of(graph: Graph) -> int:
     arrays = graph.nodes, graph.edges, graph.values, graph.estimates, graph.path, graph.slots
-    scratch = graph.start, graph.data, graph.legal, graph.cache
+    scratch = graph.start, graph.data, graph.legal, graph.cache, graph.held
     return sum(array.nbytes for array in arrays + scratch) + _OBJECT_BYTES
 
 
@@ -121,12 +131,13 @@ class Searcher:
 
     def __init__(self, batch: StateBatch, settings: SearchSettings) -> None:
         self.settings, self.evaluations = settings, 0
-        self._leaves = StateBatch(batch.games, len(batch.rows), 0)
         self._dice = np.zeros((len(batch.rows), 4), np.int64)
         self._graphs: dict[int, Graph] = {}
         self._kept_bytes = 0
-        is_batched = settings.guide(batch.games[0]) == Guide.MODEL
-        self._at_once = min(map(settings.at_once, batch.games)) if is_batched else 1
+        self._most_waiting = settings.most_waiting(batch.games[0])
+        self._at_once = min(map(settings.at_once, batch.games)) if self._most_waiting else 1
+        shown = min(self._at_once, len(batch.rows)) * self._most_waiting
+        self._leaves = StateBatch(batch.games, max(1, shown), 0)
         self._blanks = [_blank_graph(game, settings) for game in batch.games]
 
     def search(
@@ -184,10 +195,7 @@ class Searcher:
 
     def _graph(self, row: int, variant: int) -> Graph:
         leaves, graph = self._leaves, self._take(row) if row in self._graphs else None
-        if leaves.variants[row] != variant:
-            leaves.set_variants(np.array([row]), np.array([variant]))
-            graph = None
-        if graph is None:
+        if graph is None or graph.variant != variant:
             game = leaves.games[variant]
             size = game.rules.layout.size
             graph = self._blanks[variant].copy(
@@ -195,6 +203,7 @@ class Searcher:
                 dice=self._dice[row],
                 shown_in=leaves.address,
                 row=row,
+                variant=variant,
                 data=np.empty(size, np.uint8),
                 legal=np.empty(game.num_actions, np.int16),
                 cache=np.zeros(game.rules.cache_shape, np.int16),
@@ -217,9 +226,15 @@ class Searcher:
         addresses = np.array([graph.address for graph in graphs])
         steps.begin.call(addresses, batch.address, self.settings.simulations)
         statuses, used = np.zeros(len(graphs), np.int64), sum(map(_bytes_of, graphs))
+        shown = np.arange(len(graphs) * self._most_waiting)
+        if len(shown):
+            variants = batch.variants[rows[: len(graphs)]].repeat(self._most_waiting)
+            self._leaves.set_variants(shown, variants)
+            for index, graph in enumerate(graphs):
+                graph.first_shown = index * self._most_waiting
         answer = _NO_ANSWER, _NO_ANSWER
         while True:
-            steps.advance_searches.call(addresses, statuses, *answer)
+            count = steps.advance_searches.call(addresses, statuses, *answer, shown)
             answer, present = (_NO_ANSWER, _NO_ANSWER), set(statuses.tolist())
             if present == {Status.DONE}:
                 return
@@ -234,8 +249,7 @@ class Searcher:
                     self._at_once = len(graphs)
                     addresses, statuses = addresses[: len(graphs)], statuses[: len(graphs)]
             elif model and present <= {Status.WAITING, Status.DONE}:
-                waiting = np.flatnonzero(statuses == Status.WAITING.value)
-                answer = model.predict(self._leaves, rows[waiting])
+                answer = model.predict(self._leaves, shown[:count])
 
 
 def _make_room(wanted: int, searchers: Sequence[Searcher]) -> bool:
@@ -294,6 +308,7 @@ def _blank_graph(game: Game, settings: SearchSettings) -> Graph:
         exploration=_EXPLORATION[guide],
         temperature=_PRIOR_TEMPERATURE if guide == Guide.NETWORK else 1.0,
         uses_gumbel=settings.gumbel,
+        most_waiting=settings.most_waiting(game),
         is_thorough=settings.is_thorough,
         # A model's first values may all be near 0, and say nothing of a reward's size.
         scale=min(1.0, (highest - lowest) / 2 or 1.0) if settings.model else 0.0,
@@ -319,7 +334,8 @@ def _resize_nodes(graph: Graph, nodes: int) -> None:
         nodes=np.empty(nodes, NODE),
         values=np.empty((nodes, width)),
         estimates=np.empty((nodes, width)),
-        path=np.empty((nodes, 2), np.int64),
+        path=np.empty((nodes, 2), np.int32),
+        held=np.empty((nodes + HELD_ROOM if graph.most_waiting else 0, 2), np.int32),
     )
     graph.update(slots=np.zeros(2 * nodes, np.int32))
     if graph.num_nodes:
@@ -345,6 +361,7 @@ class SearchPlayer(BulkPlayer):
     def __init__(self, name: str, settings: SearchSettings, seed: int | None = None) -> None:
         super().__init__(seed)
         self.name, self.settings = name, settings
+        compile_ahead(str(steps.__package__))
         self.familiarity = settings.model.familiarity if settings.model else None
         self._searchers: weakref.WeakKeyDictionary[StateBatch, Searcher] = (
             weakref.WeakKeyDictionary()

@@ -5,7 +5,6 @@ import numpy as np
 from boardgame_envs.engine.game import Game
 from boardgame_envs.engine.state_batch import StateBatch
 from boardgame_envs.players.base import BulkPlayer
-from boardgame_envs.players.compiled.choices import pick_greedily
 from boardgame_envs.support.arrays import Array
 from boardgame_envs.support.errors import PlayerError
 
@@ -23,9 +22,7 @@ class GreedyPlayer(BulkPlayer):
     def choose(self, batch: StateBatch, rows: Array, dice: Array) -> Array:
         for game in batch.games:
             require_greedy(game)
-        actions = np.empty(len(rows), np.int64)
-        pick_greedily.call(batch.address, rows, actions)
-        return actions
+        return batch.greedy_actions(rows)
 
 
 def require_greedy(game: Game) -> None:

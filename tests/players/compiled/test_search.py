@@ -171,7 +171,9 @@ def test_the_model_is_called_once_for_all_leaves_and_never_twice_for_a_position(
     assert np.allclose(found.action_weights.sum(axis=1), 1)
     shown.clear()
     bg.search(states[:1], bg.Model(forward), 400, seed=0, gumbel=gumbel)
-    assert 200 < len(shown) == len({rows.tobytes() for rows in shown}) <= 400
+    rows = np.concatenate(shown)
+    assert 200 < len(rows) == len(np.unique(rows, axis=0)) <= 400
+    assert max(map(len, shown)) == (1 if gumbel else 16)
 
 
 def test_gumbel_samples_the_priors_and_improves_on_them():

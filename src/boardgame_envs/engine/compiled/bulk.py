@@ -233,6 +233,15 @@ def pick_at_random(address: int, rows: Ints, dice: IntRows, out: Ints) -> None:
 
 
 @entry
+def pick_greedily(address: int, rows: Ints, out: Ints) -> None:
+    batch = batch_at(address)
+    for index in range(len(rows)):
+        row = rows[index]
+        game, state = game_of(batch, row), as_position(batch.positions[row])
+        out[index] = moves.greedy_action(game, state, batch.caches[row], legal_of(batch, row))
+
+
+@entry
 def write_masks(address: int, rows: Ints, out: Masks) -> None:
     batch = batch_at(address)
     arrays.zero(out)

@@ -16,6 +16,7 @@ NO_ODDS = (
     f"chance is to act, but its odds are empty: no declared outcome has a weight{SEE_CHECK_GAME}"
 )
 BAD_ODDS = f"chance's odds have a weight that is negative, or not finite{SEE_CHECK_GAME}"
+NOT_LEGAL = f"greedy_action gave an action that is not legal{SEE_CHECK_GAME}"
 NO_SEAT = f"to_act is left as no seat, nor CHANCE, nor GAME_OVER{SEE_CHECK_GAME}"
 
 
@@ -32,7 +33,7 @@ def list_actions(game: Element, state: Position, legal: Array) -> int:
 
 @kernel
 def random_action(game: Element, state: Position, dice: Array, legal: Array) -> int:
-    """Uniform among the legal actions. `legal` is scratch, since they are listed only if need be."""
+    """Uniform among the legal actions, which are listed in `legal` only if need be."""
     action = hooks.draw_action(game, state, next_word(dice))
     if action < 0:
         action = legal[below(dice, list_actions(game, state, legal))]
@@ -45,6 +46,14 @@ def is_among(action: int, legal: Array) -> bool:
     for index in range(len(legal)):
         found |= legal[index] == action
     return found
+
+
+@kernel
+def greedy_action(game: Element, state: Position, cache: Array, legal: Array) -> int:
+    action = hooks.greedy_action(game, state, cache)
+    if not is_among(action, legal):
+        raise RulesError(NOT_LEGAL)
+    return action
 
 
 @kernel

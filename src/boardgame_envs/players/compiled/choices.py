@@ -6,37 +6,11 @@ from boardgame_envs.authoring.kernel import kernel
 from boardgame_envs.authoring.position import Position
 from boardgame_envs.compiler import hooks
 from boardgame_envs.compiler.entries import entry
-from boardgame_envs.compiler.faults import SEE_CHECK_GAME
 from boardgame_envs.compiler.signatures import DoubleRows, Doubles, FloatRows, Floats, IntRows, Ints
-from boardgame_envs.engine.compiled import moves
 from boardgame_envs.engine.compiled.bulk import batch_at, game_of, legal_of
 from boardgame_envs.engine.compiled.dice import weighted
 from boardgame_envs.players.compiled.network import Shapes, evaluate, softmax
 from boardgame_envs.support.arrays import Array, Element
-from boardgame_envs.support.errors import RulesError
-
-GREEDY_PRIOR = 0.5
-"""In a search with playouts, the share of the priors that goes to `greedy`'s choice."""
-BLUNDER_ODDS = 20
-"""One playout move in this many is random, or a game without chance would have one playout."""
-NOT_LEGAL = f"greedy_action gave an action that is not legal{SEE_CHECK_GAME}"
-
-
-@kernel
-def greedy_action(game: Element, state: Position, cache: Array, legal: Array) -> int:
-    action = hooks.greedy_action(game, state, cache)
-    if not moves.is_among(action, legal):
-        raise RulesError(NOT_LEGAL)
-    return action
-
-
-@entry
-def pick_greedily(address: int, rows: Ints, out: Ints) -> None:
-    batch = batch_at(address)
-    for index in range(len(rows)):
-        row = rows[index]
-        game, state = game_of(batch, row), hooks.as_position(batch.positions[row])
-        out[index] = greedy_action(game, state, batch.caches[row], legal_of(batch, row))
 
 
 @entry

@@ -24,6 +24,7 @@ from boardgame_envs.compiler.signatures import (
     Doubles,
     Floats,
     Games,
+    IntRows,
     Ints,
 )
 from boardgame_envs.compiler.structs import Struct, finder
@@ -34,7 +35,7 @@ NODE = record(
     ("key", "i8"),
     # `column` is that of the team to act, or CHANCE. `distance` is the moves to a proven end.
     *fields_of("i4", "first_edge num_edges column visits samples distance"),
-    *fields_of("?", "is_exact is_on_path is_kept"),
+    *fields_of("?", "is_exact is_on_path is_kept is_waiting"),
 )
 EDGE = record(
     # `source` is the node whose value counts: the child, unless the move only repeats a position.
@@ -50,7 +51,7 @@ _MIXERS = tuple(map(np.uint64, (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049
 Nodes: TypeAlias = Annotated[Array, NODE, 1]
 Edges: TypeAlias = Annotated[Array, EDGE, 1]
 Slots: TypeAlias = Annotated[Array, "i4", 1]
-Pairs: TypeAlias = Annotated[Array, "i8", 2]
+Pairs: TypeAlias = Annotated[Array, "i4", 2]
 
 
 class Graph(Struct):
@@ -77,9 +78,21 @@ class Graph(Struct):
     has_most_edges: bool
     """Whether memory allows no more. The search then samples what lies beyond the graph."""
 
-    shown_in: int
     row: int
-    """The address of the batch in which a user's model is shown a leaf, and this graph's row."""
+    variant: int
+    """Of the position in its batch."""
+
+    # The leaves that wait for a user's model, which is asked of several in one call.
+    shown_in: int
+    first_shown: int
+    """The address of the batch that holds them, and the first of this graph's rows there."""
+    num_waiting: int
+    most_waiting: int
+    num_collisions: int
+    """The descents that have run into one of them."""
+    held: Pairs
+    """A stack: the path of each of those descents, and then its leaf and its depth."""
+    num_held: int
 
     # The descent under way.
     data: Bytes
@@ -129,7 +142,7 @@ class Graph(Struct):
     # For proofs: a position and its moves at each depth, and the positions that are not won.
     line: ByteRows
     options: ActionRows
-    failures: Pairs
+    failures: IntRows
 
 
 graph_at = finder(Graph)
@@ -288,6 +301,17 @@ def add_sample(graph: Graph, index: int, sample: Array) -> None:
     arrays.copy(mean, graph.values[index])
     if node.visits:
         recompute(graph, index)
+
+
+@kernel
+def note_scale(graph: Graph, index: int) -> None:
+    lowest, highest = graph.extremes[0], graph.extremes[1]
+    for seat in range(len(lowest)):
+        value = graph.values[index, seat]
+        lowest[seat] = min(lowest[seat], value)
+        highest[seat] = max(highest[seat], value)
+        if highest[seat] - lowest[seat] > _TIED * abs(value):
+            graph.scale = max(graph.scale, (highest[seat] - lowest[seat]) / 2)
 
 
 @kernel

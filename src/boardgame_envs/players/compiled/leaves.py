@@ -12,16 +12,15 @@ from boardgame_envs.compiler.signatures import ByteRows
 from boardgame_envs.engine.compiled import moves
 from boardgame_envs.engine.compiled.dice import below, weighted
 from boardgame_envs.engine.game import Game
-from boardgame_envs.players.compiled.choices import (
-    BLUNDER_ODDS,
-    GREEDY_PRIOR,
-    greedy_action,
-    spread_value,
-)
+from boardgame_envs.players.compiled.choices import spread_value
 from boardgame_envs.players.compiled.graph import Graph, add_sample, add_teams, edges_of, graph_at
 from boardgame_envs.players.compiled.network import WEIGHTS_PER_MOVE, evaluate, softmax
 from boardgame_envs.support.arrays import Array
 
+_GREEDY_PRIOR = 0.5
+"""In a search with playouts, the share of the priors that goes to `greedy`'s choice."""
+_BLUNDER_ODDS = 20
+"""One playout move in this many is random, or a game without chance would have one playout."""
 _EVEN_SHARE = 0.02
 """Of the priors, so that with enough simulations every action is tried."""
 _MARGIN = 1e-3
@@ -59,11 +58,11 @@ def play_on(graph: Graph, last_work: int) -> bool:
                 graph.legal_count = count
                 return True
             move = legal[below(dice, count)]
-            if is_greedy and count > 1 and (graph.needs_priors or below(dice, BLUNDER_ODDS)):
-                move = greedy_action(game, state, graph.cache, legal[:count])
+            if is_greedy and count > 1 and (graph.needs_priors or below(dice, _BLUNDER_ODDS)):
+                move = moves.greedy_action(game, state, graph.cache, legal[:count])
                 if graph.needs_priors:
                     for edge in edges_of(graph, graph.leaf):
-                        edge.prior += GREEDY_PRIOR * ((edge.move == move) - edge.prior)
+                        edge.prior += _GREEDY_PRIOR * ((edge.move == move) - edge.prior)
         moves.apply(game, state, move)
         graph.work, graph.needs_priors = graph.work + 1, False
     return True

@@ -11,9 +11,9 @@ from boardgame_envs.compiler.entries import entry
 from boardgame_envs.compiler.hooks import as_position
 from boardgame_envs.compiler.signatures import FloatRows, Ints
 from boardgame_envs.engine.compiled import moves
-from boardgame_envs.engine.compiled.bulk import batch_at, show_decision
+from boardgame_envs.engine.compiled.bulk import batch_at
 from boardgame_envs.engine.compiled.dice import WORD, next_word
-from boardgame_envs.players.compiled import leaves, proofs
+from boardgame_envs.players.compiled import leaves, proofs, waiting
 from boardgame_envs.players.compiled.graph import (
     CLOSE,
     NONE,
@@ -27,6 +27,7 @@ from boardgame_envs.players.compiled.graph import (
     key_of,
     node_for,
     note_returns,
+    note_scale,
     recompute,
     rehash,
     slot_of,
@@ -43,7 +44,6 @@ _MOST_TO_GLANCE_AT = 32
 _FEWEST_ENDS, _MOVES_TO_SPARE = 32, 2
 """After this many playouts, no win is looked for where it would come well before any has ended."""
 _UNTRIED_PENALTY = 0.1
-_ROUNDING = 1e-12
 _REPETITION = 0x5DEECE66D
 """Turns a position's key into that of going round in circles from it."""
 _SAMPLED = 0x2545F4914F6CDD1D
@@ -228,7 +228,10 @@ def _start_descent(graph: Graph) -> None:
 
 @kernel
 def _descend(graph: Graph) -> Status:
-    """On from `reached` to the path's end, which becomes the `leaf` if it needs a sample."""
+    """On from `reached` to the path's end, which becomes the `leaf` if it needs a sample.
+
+    WAITING means that the end is another descent's leaf, and has no priors yet.
+    """
     game, data, nodes = graph.games[0], graph.data, graph.nodes
     while True:
         index, moves_left = graph.reached, game.max_moves - as_position(data)._moves
@@ -239,6 +242,8 @@ def _descend(graph: Graph) -> Status:
             _take_root(graph, NONE)
             _start_descent(graph)
             continue
+        if node.is_waiting:
+            return Status.WAITING
         if node.is_exact and graph.depth:
             break
         # Some nodes are saved for the root, so that each of its actions can always be tried.
@@ -281,16 +286,17 @@ def _descend(graph: Graph) -> Status:
 
 
 @kernel
-def _back_up(graph: Graph) -> None:
+def _back_up(graph: Graph, is_valued: bool) -> None:
+    """The path's end has no value of its own yet if it waits for a model."""
     graph.work += 2 * graph.depth + 1
-    graph.descents += 1
-    if not graph.depth:
-        _note_scale(graph, graph.root)
+    graph.descents += is_valued
+    if is_valued and not graph.depth:
+        note_scale(graph, graph.root)
     for step in range(graph.depth - 1, -1, -1):
         index = graph.path[step, 0]
         node, edge = graph.nodes[index], edges_of(graph, index)[graph.path[step, 1]]
-        if step == graph.depth - 1:
-            _note_scale(graph, edge.source)
+        if is_valued and step == graph.depth - 1:
+            note_scale(graph, edge.source)
         node.is_on_path = False
         node.visits += 1
         edge.visits += 1
@@ -309,17 +315,6 @@ def _abandon_descent(graph: Graph) -> None:
 
 
 @kernel
-def _note_scale(graph: Graph, index: int) -> None:
-    lowest, highest = graph.extremes[0], graph.extremes[1]
-    for seat in range(len(lowest)):
-        value = graph.values[index, seat]
-        lowest[seat] = min(lowest[seat], value)
-        highest[seat] = max(highest[seat], value)
-        if highest[seat] - lowest[seat] > _ROUNDING * abs(value):
-            graph.scale = max(graph.scale, (highest[seat] - lowest[seat]) / 2)
-
-
-@kernel
 def _is_done(graph: Graph) -> bool:
     root = graph.nodes[graph.root]
     if root.is_exact and (not graph.is_thorough or _select_action(graph, graph.root) == NONE):
@@ -327,7 +322,7 @@ def _is_done(graph: Graph) -> bool:
     if graph.uses_gumbel and root.visits >= max(1, graph.budget - 1):
         return True
     return (
-        graph.evaluations >= graph.budget
+        graph.evaluations + graph.num_waiting >= graph.budget
         or graph.descents >= DESCENTS_PER_SIMULATION * graph.budget
     )
 
@@ -337,12 +332,14 @@ def _run(graph: Graph) -> Status:
     last_work = graph.work + _WORK_PER_CALL
     while graph.work < last_work:
         if graph.reached == NONE:
-            if _is_done(graph):
-                return Status.DONE
+            if _is_done(graph) or waiting.is_full(graph):
+                return Status.WAITING if graph.num_waiting else Status.DONE
             _start_descent(graph)
+        is_held = False
         if graph.leaf == NONE:
             status = _descend(graph)
-            if status != Status.RUNNING:
+            is_held = status == Status.WAITING
+            if not (is_held or status == Status.RUNNING):
                 return status
         if graph.leaf != NONE:
             if not leaves.play_on(graph, last_work):
@@ -355,10 +352,10 @@ def _run(graph: Graph) -> Status:
             elif graph.guide == Guide.NETWORK:
                 leaves.ask_network(graph)
             else:
-                legal = graph.legal[: graph.legal_count]
-                show_decision(batch_at(graph.shown_in), graph.row, graph.data, legal)
-                return Status.WAITING
-        _back_up(graph)
+                is_held = True
+        if is_held:
+            waiting.hold(graph)
+        _back_up(graph, not is_held)
     return Status.RUNNING
 
 
@@ -366,6 +363,7 @@ def _run(graph: Graph) -> Status:
 def _take_root(graph: Graph, known: int) -> None:
     """Start a search from `start`, whose node is `known`, or NONE."""
     keep_reachable(graph, known)
+    graph.num_held = graph.num_waiting = graph.num_collisions = 0
     graph.root = node_for(graph, graph.start, key_of(graph, graph.start))
     graph.reached, graph.leaf, graph.depth = NONE, NONE, 0
     graph.evaluations, graph.descents, graph.earliest_end = 0, 0, graph.games[0].max_moves
@@ -397,17 +395,25 @@ def make_room(address: int) -> None:
 
 
 @entry
-def advance_searches(addresses: Ints, statuses: Ints, logits: FloatRows, values: FloatRows) -> None:
-    """Run each search until it needs something. There is an answer for each that waits, or none."""
-    answered = 0
+def advance_searches(
+    addresses: Ints, statuses: Ints, logits: FloatRows, values: FloatRows, shown: Ints
+) -> int:
+    """Run each search until it needs something, and list in `shown` the rows of the waiting leaves.
+
+    It gives their count. There is an answer for each that the last call listed, or none.
+    """
+    answered = count = 0
     for index in range(len(addresses)):
         graph = graph_at(addresses[index])
         if statuses[index] == Status.WAITING and len(logits):
-            leaves.take_answer(graph, logits[answered], values[answered])
-            _back_up(graph)
-            statuses[index], answered = Status.RUNNING, answered + 1
+            theirs = slice(answered, answered + graph.num_waiting)
+            statuses[index], answered = Status.RUNNING, answered + graph.num_waiting
+            waiting.take_answers(graph, logits[theirs], values[theirs])
         if statuses[index] == Status.RUNNING:
             statuses[index] = _run(graph)
+        for leaf in range(graph.num_waiting):
+            shown[count], count = graph.first_shown + leaf, count + 1
+    return count
 
 
 @kernel
@@ -500,6 +506,7 @@ def finish(addresses: Ints, actions: Ints, found: Reports) -> None:
     for index in range(len(addresses)):
         graph = graph_at(addresses[index])
         _abandon_descent(graph)
+        waiting.give_up(graph)
         if graph.nodes[graph.root].column != CHANCE:
             _prove(graph)
             actions[index] = _report(graph, found[index])
