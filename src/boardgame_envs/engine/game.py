@@ -57,7 +57,10 @@ class Game:
         self.num_moves = max(rules.num_actions, rules.num_outcomes)
         self.plane_shape = (*rules.plane_grid, len(rules.plane_highs))
         self.vector_size = len(rules.vector_names)
-        self._returns = struct.Struct(f"{rules.num_seats}d")
+        self._returns = slice(_RETURNS_START, _RETURNS_START + 8 * rules.num_seats)
+        # Copying an array is quicker than making one.
+        self._no_mask = np.zeros(rules.num_actions, np.int8)
+        self._no_planes = np.zeros(self.plane_shape, np.uint8)
         self.first_log = rules.start.tobytes()
         # Scratch space for entry points that keep the GIL.
         self._legal = np.empty(rules.num_actions, np.int16)
@@ -264,7 +267,7 @@ def as_move(value: Any, limit: int) -> int:
 class State(RichDisplay):
     """A position. It holds no dice: when chance is to act, the caller applies an outcome."""
 
-    __slots__ = ("_cache", "_position", "current_player", "data", "game", "log")
+    __slots__ = ("_cache", "_position", "_returns", "current_player", "data", "game", "log")
 
     def __init__(self, game: Game, data: Array, log: Log | None = None) -> None:
         self.game = game
@@ -274,6 +277,7 @@ class State(RichDisplay):
         """A seat, `CHANCE` or `GAME_OVER`."""
         self._cache: Array | None = None
         self._position: Any = None
+        self._returns: Any = None
 
     @property
     def position(self) -> Any:
@@ -294,7 +298,10 @@ class State(RichDisplay):
     @property
     def returns(self) -> list[float]:
         """Each seat's reward so far."""
-        return list(self.game._returns.unpack_from(self.data, _RETURNS_START))  # type: ignore[arg-type]
+        if self._returns is None:
+            self._returns = self.data.data[self.game._returns].cast("d")
+        returns: list[float] = self._returns.tolist()
+        return returns
 
     @property
     def finished(self) -> list[bool]:
@@ -312,7 +319,7 @@ class State(RichDisplay):
     def action_mask(self) -> Array:
         """An int8 for each action: 1 if it is legal."""
         game = self.game
-        mask = np.zeros(game.num_actions, np.int8)
+        mask = game._no_mask.copy()
         single.write_mask.unchecked(game.records, self.data, mask, game._legal)
         return mask
 
@@ -362,7 +369,7 @@ class State(RichDisplay):
         if type(seat) is not int or not 0 <= seat < len(game.agents):
             seat = whole_number("seat", seat, 0, len(game.agents) - 1)
         if kind == "planes":
-            planes = np.empty(game.plane_shape, np.uint8)
+            planes = game._no_planes.copy()
             single.write_planes.unchecked(game.records, self.data, planes, seat)
             return planes
         if kind != "vector":
@@ -373,10 +380,24 @@ class State(RichDisplay):
         single.write_vector.unchecked(game.records, self.data, vector, seat, self._cache)
         return vector
 
+    def observe_with_mask(self, seat: int, kind: str) -> dict[str, Array]:
+        """As PettingZoo has it. Only the seat to act has legal actions."""
+        game = self.game
+        mask = game._no_mask.copy()
+        if seat != self.current_player:
+            return {"observation": self.observe(seat, kind), "action_mask": mask}
+        if kind == "vector":
+            single.write_mask.unchecked(game.records, self.data, mask, game._legal)
+            return {"observation": self.observe(seat, kind), "action_mask": mask}
+        planes = game._no_planes.copy()
+        single.write_planes_and_mask.unchecked(game.records, self.data, planes, mask, game._legal)
+        return {"observation": planes, "action_mask": mask}
+
     def clone(self) -> "State":
         twin = State.__new__(State)
         twin.game, twin.data, twin.current_player = self.game, self.data.copy(), self.current_player
-        twin._cache, twin._position, twin.log = None, None, self.log
+        twin._cache = twin._position = twin._returns = None
+        twin.log = self.log
         return twin
 
     def take_over(self, other: "State") -> None:

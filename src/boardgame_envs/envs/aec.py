@@ -102,13 +102,7 @@ class BoardGameEnv(SingleGameEnv, AECEnv[str, Any, Any]):
         state, seat = self._episode.state, self._seats.get(agent)
         if seat is None:
             raise OptionError(unknown("agent", agent, self.possible_agents))
-        is_to_act = seat == state.current_player
-        return {
-            "observation": state.observe(seat, self._observation),
-            "action_mask": (
-                state.action_mask() if is_to_act else np.zeros(state.game.num_actions, np.int8)
-            ),
-        }
+        return state.observe_with_mask(seat, self._observation)
 
     # PettingZoo's own `last` and `agent_iter` take as long as all the rest of a step.
 

@@ -27,7 +27,7 @@ def warn_of_forfeit(refusal: str) -> None:
 
 
 def check_reset_options(options: Any) -> Mapping[str, Any]:
-    if not isinstance(options or {}, Mapping):
+    if options and not isinstance(options, Mapping):
         raise OptionError(f"options must be a dict such as {{'state': ...}}, not {brief(options)}")
     return options or {}
 

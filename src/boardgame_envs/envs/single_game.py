@@ -73,6 +73,9 @@ class SingleGameEnv:
         self._game, self._episode = game, Episode(start, dice)
 
     def _require_same_spaces(self, other: Game, what: str) -> None:
+        if other is self._game:
+            return
+
         def spaces(game: Game) -> str:
             shape = game.plane_shape if self._observation == "planes" else (game.vector_size,)
             teams = f" in teams {game.teams}" if len(game.teams) < len(game.agents) else ""
@@ -81,7 +84,7 @@ class SingleGameEnv:
                 f"{self._observation} of shape {shape}"
             )
 
-        if other is not self._game and spaces(other) != spaces(self._game):
+        if spaces(other) != spaces(self._game):
             raise OptionError(
                 f"this {what} would change the env's spaces, from {spaces(self._game)} "
                 f"to {spaces(other)}"

@@ -78,10 +78,25 @@ def list_actions(games: Games, data: Bytes, legal: Actions, out: list[int]) -> i
     return count
 
 
+@kernel
+def _write_mask(game: Element, state: Position, mask: Array, legal: Array) -> None:
+    for index in range(moves.list_actions(game, state, legal)):
+        mask[legal[index]] = 1
+
+
 @quick_entry
 def write_mask(games: Games, data: Bytes, mask: Mask, legal: Actions) -> None:
-    for index in range(moves.list_actions(games[0], as_position(data), legal)):
-        mask[legal[index]] = 1
+    _write_mask(games[0], as_position(data), mask, legal)
+
+
+@quick_entry
+def write_planes_and_mask(
+    games: Games, data: Bytes, out: Planes, mask: Mask, legal: Actions
+) -> None:
+    """For the seat to act. One call from Python costs more than either does."""
+    game, state = games[0], as_position(data)
+    moves.observe_planes(game, state, state.to_act, out)
+    _write_mask(game, state, mask, legal)
 
 
 @quick_entry
