@@ -14,23 +14,19 @@ import torch
 
 import boardgame_envs as bg
 from benchmarks import peers
-from benchmarks.ours import EXAMPLES, load, under_way
+from benchmarks.ours import EXAMPLES, load, torch_model, under_way
 from benchmarks.timing import rate
 
 
 def torch_search(game: bg.Game) -> str:
     """256 positions at once, 64 simulations each. Only a position that is evaluated counts."""
-    inputs, linear = game.observation_space("vector").shape[0], torch.nn.Linear
-    layers = linear(inputs, 128), torch.nn.ReLU(), linear(128, 128), torch.nn.ReLU()
-    network = torch.nn.Sequential(*layers, linear(128, game.num_actions + 1))
-    rows, inside = [], []
+    network, rows, inside = torch_model(game).forward, [], []
 
-    @torch.inference_mode()
     def forward(observations: Any, masks: Any) -> Any:
         started = time.perf_counter()
-        outputs = network(torch.from_numpy(observations))
+        answer = network(observations, masks)
         rows.append(len(masks)), inside.append(time.perf_counter() - started)
-        return outputs[:, 1:], outputs[:, 0].tanh()
+        return answer
 
     batch, model = under_way(game, 256, steps=12), bg.Model(forward)
     bg.search(batch, model, 2)

@@ -5,11 +5,11 @@ import itertools
 import os
 import random
 import runpy
+import statistics
 import subprocess
 import sys
 import tempfile
-import time
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,7 @@ import pettingzoo
 
 import boardgame_envs as bg
 from benchmarks.loops import aec_games
-from benchmarks.timing import Work
+from benchmarks.timing import Work, seconds_for
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 TRAINING_STEPS = 400_000
@@ -28,8 +28,8 @@ SIMULATIONS = 1000
 @functools.cache
 def load(name: str, with_chance: bool = False) -> Any:
     """Without chance, built-in players would repeat one game of Trash Pandas."""
-    if name == "connect_four":
-        runpy.run_path(str(EXAMPLES / "games" / "connect_four.py"))
+    if (EXAMPLES / "games" / f"{name}.py").exists():
+        runpy.run_path(str(EXAMPLES / "games" / f"{name}.py"))
     return bg.load_game(
         name, **{"random_trash": True} if with_chance and name == "trash_pandas" else {}
     )
@@ -83,26 +83,6 @@ def last_step(name: str, observation: str) -> list[bytes]:
     return [array.tobytes() for array in many.step(many.random_actions())]
 
 
-def separate_batches(name: str, observation: str) -> Work:
-    """Two threads that never wait for each other: the most that a second core gives."""
-    pool, both = ThreadPoolExecutor(2), [batch(name, observation, 4096) for _ in range(2)]
-
-    def until(deadline: float, step: Work) -> int:
-        done = 0
-        while time.perf_counter() < deadline:
-            done += step()
-        return done
-
-    return lambda: sum(pool.map(until, [time.perf_counter() + 0.15] * 2, both))
-
-
-def plain_copy(name: str) -> Work:
-    """As if all that had to be done was to copy 1,024 games' planes."""
-    source = np.ones((1024, *load(name).observation_space("planes").shape), np.uint8)
-    target = np.empty_like(source)
-    return lambda: np.copyto(target, source) or len(source)
-
-
 def matches(name: str, player: str) -> Work:
     return lambda: len(bg.match(load(name, True), [player] * 2, 1024).returns)
 
@@ -115,14 +95,9 @@ def simulations(name: str, searcher: str) -> Work:
     return lambda: SIMULATIONS * len([player.act(state) for state in states])
 
 
-def playouts(openings: tuple[tuple[int, ...], ...]) -> Work:
-    """`mcts` on Connect Four. It starts afresh each time, and only a playout counts."""
-    game, states = load("connect_four"), []
-    player = bg.load_player(f"mcts:{SIMULATIONS}", game)
-    for opening in openings:
-        states.append(game.new_state())
-        for action in opening:
-            states[-1].apply(action)
+def _searches(player: Any, game: Any, opening: Sequence[int]) -> Work:
+    """Of each position of an opening. Each starts afresh, and only an evaluation counts."""
+    states = list(itertools.accumulate(opening, bg.State.after, initial=game.new_state()))
 
     def search(state: Any) -> int:
         player.reseed(0)
@@ -130,6 +105,35 @@ def playouts(openings: tuple[tuple[int, ...], ...]) -> Work:
         return int(player.evaluations)
 
     return lambda: sum(map(search, states))
+
+
+def playouts(name: str, opening: Sequence[int], size: int = 0) -> Work:
+    game = load(name).with_options(**{"rows": size, "cols": size} if size else {})
+    return _searches(bg.load_player(f"mcts:{SIMULATIONS}", game), game, opening)
+
+
+def torch_model(game: Any) -> Any:
+    """Two layers of 128 units, untrained, on one thread."""
+    import torch
+
+    torch.set_num_threads(1)
+    torch.manual_seed(0)
+    inputs, linear = game.observation_space("vector").shape[0], torch.nn.Linear
+    layers = linear(inputs, 128), torch.nn.ReLU(), linear(128, 128), torch.nn.ReLU()
+    network = torch.nn.Sequential(*layers, linear(128, game.num_actions + 1))
+
+    @torch.inference_mode()
+    def forward(observations: Any, masks: Any) -> Any:
+        outputs = network(torch.from_numpy(observations))
+        return outputs[:, 1:], outputs[:, 0].tanh()
+
+    return bg.Model(forward)
+
+
+def guided_search(simulations: int) -> Work:
+    game = load("connect_four")
+    player = bg.load_player(f"mcts:{simulations}", game, model=torch_model(game))
+    return _searches(player, game, (3, 3))
 
 
 def clones(name: str) -> Work:
@@ -180,25 +184,25 @@ def training(name: str, seed: int, steps: int = TRAINING_STEPS) -> tuple[float, 
     return result.steps / result.seconds, float(np.mean(rates))
 
 
-def compiling(name: str) -> float:
-    """CPU seconds for all that a game ever needs, from an empty cache."""
-    code = f"from benchmarks import ours; print(ours.use_everything({name!r}))"
+def _seconds_of(cache: str, *arguments: str) -> float:
+    """Of a command. Compiled code is kept in `cache` and nowhere else."""
+    environment = os.environ | {"NUMBA_CACHE_DIR": cache, "XDG_CACHE_HOME": cache}
+    words = [sys.executable, "-m", "boardgame_envs", *arguments]
+    return seconds_for(
+        lambda: subprocess.run(words, env=environment, check=True, capture_output=True)
+    )
+
+
+def first_match(name: str, player: str) -> float:
+    with tempfile.TemporaryDirectory() as cache:
+        return _seconds_of(cache, "match", name, "--players", player, "random", "--games", "10")
+
+
+def check_after_an_edit() -> float:
+    source = (EXAMPLES / "games" / "connect_four.py").read_text(encoding="utf-8")
     with tempfile.TemporaryDirectory() as folder:
-        environment = os.environ | {"NUMBA_CACHE_DIR": folder}
-        done = subprocess.run(
-            [sys.executable, "-c", code], env=environment, check=True, capture_output=True
-        )
-    return float(done.stdout)
-
-
-def use_everything(name: str) -> float:
-    game = load(name, True)
-    started = time.process_time()
-    for state in bg.match(game, ["greedy", "random"], 1, replays=True).replays[0].states():
-        state.legal_actions(), state.action_mask(), state.chance_outcomes()
-        state.observe(0, "planes"), state.observe(0, "vector")
-    for observation in ("planes", "vector"):
-        under_way(game, 4, observation, 1)
-    for players in (["pretrained", "champion:2"], ["mcts:2", "random"]):
-        bg.match(game, players, 1)
-    return time.process_time() - started
+        file, seconds = Path(folder, "edited.py"), []
+        for empty in ("bg.EMPTY", "bg.EMPTY + 0", "bg.EMPTY - 0", "bg.EMPTY * 1"):
+            file.write_text(source.replace("== bg.EMPTY", f"== {empty}"), encoding="utf-8")
+            seconds.append(_seconds_of(folder, "check", "connect_four", "--import", str(file)))
+    return statistics.median(seconds[1:])

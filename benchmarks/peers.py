@@ -1,4 +1,4 @@
-"""Other libraries' Connect Four, each run in the fastest way that its own documentation shows."""
+"""Other libraries' games, each run in the fastest way that its own documentation shows."""
 
 import functools
 import random
@@ -84,22 +84,20 @@ def pgx_batch() -> Work:
     return play
 
 
-def openspiel_bot(simulations: int, seed: int) -> Any:
+def openspiel_bot(simulations: int, seed: int, name: str = "connect_four") -> Any:
     """The C++ search, with one random playout a leaf, its solver on, and a UCT constant of 2."""
     import pyspiel
 
-    game, evaluator = pyspiel.load_game("connect_four"), pyspiel.RandomRolloutEvaluator(1, seed)
+    game, evaluator = pyspiel.load_game(name), pyspiel.RandomRolloutEvaluator(1, seed)
     return pyspiel.MCTSBot(game, evaluator, 2.0, simulations, 1000, True, seed, False)
 
 
-def openspiel_playouts(openings: tuple[tuple[int, ...], ...], simulations: int) -> Work:
+def openspiel_playouts(name: str, opening: tuple[int, ...], simulations: int) -> Work:
     import pyspiel
 
-    bot, states = openspiel_bot(simulations, 0), []
-    for opening in openings:
-        states.append(pyspiel.load_game("connect_four").new_initial_state())
-        for action in opening:
-            states[-1].apply_action(action)
+    bot, states = openspiel_bot(simulations, 0, name), [pyspiel.load_game(name).new_initial_state()]
+    for action in opening:
+        states.append(states[-1].child(action))
     return lambda: sum(bot.mcts_search(state).explore_count for state in states)
 
 

@@ -23,7 +23,9 @@ from benchmarks.timing import Recipe, Side, in_turns
 RELEASE = "6fc82ec"
 GAMES = {"trash_pandas": "Trash Pandas", "farming": "Farming"}
 _LIBRARIES = ("numba", "pettingzoo", "open-spiel", "pgx", "jax", "sb3-contrib", "torch")
-_OPENINGS = ((), (3,), (3, 3), (2, 3, 4), (3, 2, 3, 3), (0, 3, 5, 3, 3, 4))
+_OPENING = (3, 3, 2, 3, 4)
+_CLOBBER_OPENINGS = {"5 × 6": (0, (11, 68, 107)), "8 × 8": (8, (32, 130, 224))}
+"""For each board: its size as an option, and some first moves."""
 
 
 def short(rate: float) -> str:
@@ -43,80 +45,67 @@ class Bench:
         self.ours, self.peers = Side(), Side()
         self.release = Side([str(release / part) for part in ("src", "training", "viewer")])
 
-    def connect_four(self) -> Iterator[list[str]]:
+    def against_peers(self) -> Iterator[list[str]]:
         from benchmarks import fairness, ours, peers
 
         self.peers.call(fairness.require_same, self.ours.call(fairness.our_games))
-        name, rates = "connect_four", {}
-        yield ["Connect Four, a second", "Ours", "Peer", "Ratio"]
-        for title, mine, peer, theirs in (
-            ("`Batch`: decisions", (ours.batch, name, "planes"), "Pgx", (peers.pgx_batch,)),
-            (
-                "`State`: decisions",
-                (ours.single_state, name),
-                "OpenSpiel",
-                (peers.openspiel_state,),
+        four, search = "connect_four", (peers.openspiel_playouts,)
+        pgx, spiel, zoo, bot = "Pgx", "OpenSpiel", "PettingZoo", "OpenSpiel's `MCTSBot`"
+        batch, state, aec = (peers.pgx_batch,), (peers.openspiel_state,), (peers.pettingzoo_aec,)
+        same: dict[tuple[str, str], tuple[Recipe, Recipe]] = {
+            ("Connect Four, `Batch` decisions", pgx): ((ours.batch, four, "planes"), batch),
+            ("Connect Four, `State` decisions", spiel): ((ours.single_state, four), state),
+            ("Connect Four, AEC `env()` decisions", zoo): ((ours.aec, four), aec),
+            ("Connect Four, `mcts` playouts", bot): (
+                (ours.playouts, four, _OPENING),
+                (*search, four, _OPENING, ours.SIMULATIONS),
             ),
-            ("AEC `env()`: decisions", (ours.aec, name), "PettingZoo", (peers.pettingzoo_aec,)),
-            (
-                "`mcts`: playouts",
-                (ours.playouts, _OPENINGS),
-                "OpenSpiel's `MCTSBot`",
-                (peers.openspiel_playouts, _OPENINGS, ours.SIMULATIONS),
-            ),
-        ):
-            rates[title, peer] = first, second, ratio = in_turns(
-                (self.ours, mine), (self.peers, theirs)
+        }
+        for board, (size, opening) in _CLOBBER_OPENINGS.items():
+            theirs = f"clobber(rows={size},columns={size})" if size else "clobber"
+            same[f"Clobber {board}, `mcts` playouts", bot] = (
+                (ours.playouts, "clobber", opening, size),
+                (*search, theirs, opening, ours.SIMULATIONS),
             )
-            yield [title, short(first), f"{peer}: {short(second)}", f"**{ratio:.1f}×**"]
-        draw_chart(self.folder / "speed.png", rates)
-        points, share = self.ours.call(at_equal_time, ratio)
-        yield [
-            f"`mcts` against `MCTSBot`, in {share:.0%} of its time",
-            f"{points:.0%} of the points",
-            "",
-            "",
-        ]
+        others: dict[tuple[str, str], tuple[Recipe, Recipe]] = {}
+        for name, title in GAMES.items():
+            for path, peer, recipes in (
+                ("`Batch` decisions, vector", pgx, ((ours.batch, name, "vector"), batch)),
+                ("`State` decisions", spiel, ((ours.single_state, name), state)),
+                ("AEC `env()` decisions", zoo, ((ours.aec, name), aec)),
+            ):
+                others[f"{title}, {path}", f"{peer}'s Connect Four"] = recipes
+        yield ["A second", "Ours", "Peer", "Ratio"]
+        rates = {}
+        for (title, peer), (mine, theirs) in (same | others).items():
+            rates[title, peer] = found = in_turns((self.ours, mine), (self.peers, theirs))
+            yield [title, short(found[0]), f"{peer}: {short(found[1])}", f"**{found[2]:.1f}×**"]
+        draw_chart(self.folder / "speed.png", {key: rates[key] for key in same})
+        points, share = self.ours.call(
+            at_equal_time, rates["Connect Four, `mcts` playouts", bot][2]
+        )
+        title = f"Connect Four, `mcts` in {share:.0%} of `MCTSBot`'s time"
+        yield [title, f"{points:.0%} of the points", "", ""]
 
-    def against_peers(self) -> Iterator[list[str]]:
-        from benchmarks import ours, peers
+    def threads(self) -> Iterator[list[str]]:
+        from benchmarks import ours
 
-        def row(title: str, mine: Recipe, side: Side, theirs: Recipe) -> list[str]:
-            cells = [title]
-            for name in GAMES:
-                other = theirs if side is self.peers else (theirs[0], name, *theirs[1:])
-                rate, _, ratio = in_turns((self.ours, (mine[0], name, *mine[1:])), (side, other))
-                cells.append(f"{short(rate)}, **{ratio:.2f}×**")
-            return cells
-
-        yield ["Decisions a second", *GAMES.values()]
-        yield row(
-            "`Batch`, vector, against Pgx's Connect Four",
-            (ours.batch, "vector"),
-            self.peers,
-            (peers.pgx_batch,),
-        )
-        yield row(
-            "`State`, against OpenSpiel's Connect Four",
-            (ours.single_state,),
-            self.peers,
-            (peers.openspiel_state,),
-        )
-        yield row(
-            "AEC `env()`, against PettingZoo's Connect Four",
-            (ours.aec,),
-            self.peers,
-            (peers.pettingzoo_aec,),
-        )
-        yield row(
-            "`Batch`, planes, against a plain copy of them",
-            (ours.batch, "planes"),
-            self.ours,
-            (ours.plain_copy,),
-        )
+        yield ["`Batch` decisions a second on two threads, and against one", *GAMES.values()]
         for kind in ("vector", "planes"):
-            title = f"Two threads, {kind}, against two separate batches"
-            yield row(title, (ours.batch, kind, 8192, 2), self.ours, (ours.separate_batches, kind))
+            found = [
+                in_turns(*((self.ours, (ours.batch, name, kind, 8192, count)) for count in (2, 1)))
+                for name in GAMES
+            ]
+            yield [kind, *(f"{short(rate)}, **{ratio:.2f}×**" for rate, _, ratio in found)]
+
+    def models(self) -> Iterator[list[str]]:
+        from benchmarks import ours
+
+        yield ["One position searched with a torch model", "A second", f"Against {self.commit}"]
+        for simulations in (200, 1000):
+            recipe = (ours.guided_search, simulations)
+            rate, _, ratio = in_turns((self.ours, recipe), (self.release, recipe))
+            yield [f"{simulations:,} simulations", short(rate), f"**{ratio:.1f}×**"]
 
     def against_release(self) -> Iterator[list[str]]:
         from benchmarks import ours
@@ -173,17 +162,23 @@ class Bench:
                 f"{wins:.0%}, and {won:.0%} for {self.commit}",
             ]
 
-    def compiling(self) -> Iterator[list[str]]:
+    def waiting(self) -> Iterator[list[str]]:
         from benchmarks import ours
 
-        yield [
-            "Compiling everything, from an empty cache",
-            "CPU seconds",
-            f"Share of {self.commit}'s",
-        ]
-        for name, title in GAMES.items():
-            now, was = (side.call(ours.compiling, name) for side in (self.ours, self.release))
-            yield [title, f"{now:.0f}", f"**{now / was:.0%}**"]
+        yield ["Seconds to wait", "Now", f"Sooner than {self.commit}"]
+        recipes: dict[str, Recipe] = {
+            f"A first match of `{player}`, {title}": (
+                ours.first_match,
+                name,
+                player,
+            )
+            for name, title in GAMES.items()
+            for player in ("greedy", "pretrained")
+        }
+        recipes["`boardgame check` after an edit, Connect Four"] = (ours.check_after_an_edit,)
+        for title, recipe in recipes.items():
+            now, was = (side.call(*recipe) for side in (self.ours, self.release))
+            yield [title, f"{now:.1f}", f"**{was / now:.1f}×**"]
 
     def sizes(self) -> Iterator[list[str]]:
         from benchmarks import scaling, screens
@@ -224,7 +219,6 @@ def draw_chart(path: Path, rates: dict[tuple[str, str], Any]) -> None:
         axes.set_title(f"{title.replace('`', '')} a second", loc="left", fontsize=11, weight="bold")
         axes.set(xticks=[], xlim=(0, 1.25 * max(both)), ylim=(1.5, -0.5))
         axes.spines[["top", "right", "bottom"]].set_visible(False)
-    figure.suptitle("The same game of Connect Four", fontsize=11)
     figure.savefig(path, dpi=110)
 
 

@@ -133,3 +133,36 @@ def test_an_edit_to_anything_that_the_rules_use_is_noticed(number):
 
 def test_other_edits_are_not():
     assert digest("\n# Moved.\n" + SOURCE.replace("99", "9").replace("not ", "")) == digest(SOURCE)
+
+
+AHEAD = {
+    "__init__.py": "",
+    "loops/__init__.py": "",
+    "loops/sums.py": """
+from boardgame_envs.compiler.entries import entry
+
+@entry
+def twice(number: int) -> int:
+    return 2 * number
+""",
+}
+
+
+@pytest.mark.parametrize("helper_fails", [False, True])
+def test_a_second_process_compiles_ahead_and_is_not_needed(tmp_path, helper_fails):
+    for name, text in AHEAD.items():
+        (tmp_path / "mine" / name).parent.mkdir(exist_ok=True)
+        (tmp_path / "mine" / name).write_text(text)
+    code = f"""
+import os, sys
+from boardgame_envs.compiler import entries, library
+from mine.loops.sums import twice
+os.cpu_count, compile_here, here = lambda: 2, library._compile, []
+library._compile = lambda *args: here.append(1) or compile_here(*args)
+sys.executable += "-missing" * {helper_fails}
+entries.compile_ahead("mine.loops")
+print(twice.call(21), len(here))
+"""
+    done = python(code, cwd=tmp_path, NUMBA_CACHE_DIR=str(tmp_path / "cache"))
+    assert done.stdout.split() == ["42", str(int(helper_fails))]
+    assert done.stderr.count("Compiling the mine loops") == 1

@@ -1,4 +1,4 @@
-"""Pig and Connect Four, which come in by the public door."""
+"""The example games, which come in by the public door."""
 
 import ast
 import random
@@ -11,7 +11,7 @@ import boardgame_envs as bg
 from tests.games import toys
 
 
-@pytest.mark.parametrize(("name", "most"), [("pig", 60), ("connect_four", 80)])
+@pytest.mark.parametrize(("name", "most"), [("pig", 60), ("connect_four", 80), ("clobber", 60)])
 def test_an_example_is_short_and_uses_only_public_names(name, most):
     source = (toys.EXAMPLES / f"{name}.py").read_text()
     nodes = list(ast.walk(ast.parse(source)))
@@ -41,6 +41,25 @@ def test_connect_four_agrees_with_openspiel_on_every_step():
             assert (ours.is_over, ours.returns) == (theirs.is_terminal(), theirs.returns())
         results.add(ours.returns[0])
     assert results == {-1, 0, 1}
+
+
+@pytest.mark.parametrize(("rows", "cols"), [(5, 6), (8, 8), (3, 4)])
+def test_clobber_agrees_with_openspiel_on_every_step(rows, cols):
+    game, rng = bg.load_game("clobber", rows=rows, cols=cols), random.Random(0)
+    peer = pyspiel.load_game("clobber", {"rows": rows, "columns": cols})
+    winners = set()
+    for _ in range(100):
+        ours, theirs = game.new_state(), peer.new_initial_state()
+        while not theirs.is_terminal():
+            assert ours.current_player == theirs.current_player()
+            assert ours.legal_actions() == theirs.legal_actions()
+            action = rng.choice(ours.legal_actions())
+            ours.apply(action), theirs.apply_action(action)
+            cells = np.array([list(row[1:]) for row in str(theirs).splitlines()[:rows]])
+            assert (ours.observe(0) == (cells[..., None] == ["o", "x"])).all()
+            assert (ours.is_over, ours.returns) == (theirs.is_terminal(), theirs.returns())
+        winners.add(ours.returns[0])
+    assert winners == {-1, 1}
 
 
 def test_pig_banks_on_a_hold_loses_on_a_one_and_wins_at_once():

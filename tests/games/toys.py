@@ -9,7 +9,7 @@ from tests.helpers import ROOT
 
 EXAMPLES = ROOT / "examples" / "games"
 sys.path.append(str(EXAMPLES))
-pig, connect_four = map(importlib.import_module, ("pig", "connect_four"))
+pig, connect_four, clobber = map(importlib.import_module, ("pig", "connect_four", "clobber"))
 
 
 class Stage(IntEnum):

@@ -1,6 +1,13 @@
+import numpy as np
 import pytest
+import scipy
 
 import boardgame_envs as bg
+from boardgame_envs.engine.compiled.dice import make_dice
+from boardgame_envs.players.compiled.graph import Graph
+from boardgame_envs.players.compiled.leaves import Guide, play_games
+from tests.games import toys  # noqa: F401
+from tests.helpers import decisions
 from tests.players.odd_games import CHOICES, DICE, FORCED, GUIDES, WALK
 
 
@@ -34,3 +41,23 @@ def test_a_time_limit_ends_a_long_playout(monkeypatch):
     monkeypatch.setattr("boardgame_envs.players.search.monotonic", lambda: next(clock))
     state = bg.load_game("trek", kind=CHOICES, length=100_000).new_state()
     assert bg.search([state], None, 1000, seed=0, seconds=1.5).action_weights.sum() == 1
+
+
+@pytest.mark.parametrize("moves_made", [0, 14])
+def test_a_playout_draws_evenly_among_many_legal_actions_or_a_few(moves_made):
+    game = bg.load_game("clobber")
+    state = decisions(game)[moves_made]
+    state.position._moves = game.rules.max_moves - 1  # So that a playout is one move.
+    ends = np.empty((20_000, len(state.data)), np.uint8)
+    graph = Graph.of(
+        games=game.records,
+        guide=Guide.RANDOM_PLAYOUTS,
+        start=state.data,
+        data=state.data.copy(),
+        dice=make_dice(0, 1)[0],
+        legal=np.empty(game.num_actions, np.int16),
+    )
+    play_games.call(graph.address, ends, len(ends))
+    counts = np.unique(ends, axis=0, return_counts=True)[1]
+    assert len(counts) == len(state.legal_actions())
+    assert scipy.stats.chisquare(counts).pvalue > 0.01

@@ -203,8 +203,8 @@ def test_a_player_keeps_what_it_has_searched():
     game, shown = bg.load_game("connect_four"), []
 
     def forward(observations, masks):
-        shown.append(observations.tobytes())
-        return np.where(np.arange(7) < 2, 9.0, 0)[None], np.zeros(1)
+        shown.extend(row.tobytes() for row in observations)
+        return np.tile(np.where(np.arange(7) < 2, 9.0, 0), (len(masks), 1)), np.zeros(len(masks))
 
     player, state = bg.load_player("mcts:30", game, 0, model=bg.Model(forward)), game.new_state()
     for _ in range(4):
