@@ -1,9 +1,11 @@
+import functools
 import gc
 import os
 
 import pytest
 
 import boardgame_envs as bg
+from boardgame_envs.authoring import registry
 from tests.games import toys  # noqa: F401 (any test may name these games)
 from tests.helpers import GC_THRESHOLD
 
@@ -19,11 +21,22 @@ def pytest_collection_finish():
     gc.freeze()
 
 
+@pytest.fixture(autouse=True)
+def _same_toys():
+    """`--import pig.py` lists a new class, which a later test's patch of `toys` would miss."""
+    before = dict(registry._listings)
+    yield
+    registry._listings.update(before)
+
+
+_shared_game = functools.cache(bg.load_game)
+
+
 @pytest.fixture(params=["trash_pandas", "farming"])
 def game(request):
     """Each game, with chance in it."""
     options = {"random_trash": True} if request.param == "trash_pandas" else {"num_players": 3}
-    return bg.load_game(request.param, **options)
+    return _shared_game(request.param, **options)
 
 
 @pytest.fixture

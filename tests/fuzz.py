@@ -10,6 +10,7 @@ import sys
 import tempfile
 import warnings
 from collections import Counter
+from functools import cache
 from pathlib import Path
 
 import boardgame_envs as bg
@@ -79,9 +80,13 @@ class Fuzzer:
         self.replays = [path.read_bytes() for path in paths]
         self.states = [state for path in paths for state in bg.Replay.load(path).states()]
         self.agent_file = (FIXTURES / "formats" / "agent-1.safetensors").read_bytes()
+        self.farming, self.generate_board = (
+            bg.load_game("farming", goal=30),
+            cache(bg.generate_board),
+        )
 
     def board(self):
-        text = bg.generate_board(self.rng.randrange(50), 6, 7)
+        text = self.generate_board(self.rng.randrange(50), 6, 7)
         text = self.rng.choice(["", "", " ", ",", "\t"]).join(text)
         data = text.encode(self.rng.choice(["utf-8", "utf-8", "utf-16"]))
         self.path.write_bytes(damage_bytes(data, self.rng, b'-.DNCST06#,;" \t\r\n\0\xff\xe9'))
@@ -109,7 +114,7 @@ class Fuzzer:
         text = json.dumps(header).encode()
         data = len(text).to_bytes(8, "little") + text + self.agent_file[end:]
         self.path.write_bytes(data if way < 0.7 else damage_bytes(data, rng))
-        play_on(bg.load_game("farming", goal=30).new_state(), rng, self.path)
+        play_on(self.farming.new_state(), rng, self.path)
 
 
 def fuzz(reader, cases, seed):

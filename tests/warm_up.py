@@ -28,6 +28,7 @@ if __name__ == "__main__":
     with ProcessPoolExecutor(2) as pool:
         list(
             pool.map(
-                compile_one, [*LOOPS, "trash_pandas", "farming", "connect_four", "pig", "mine"]
+                compile_one,
+                [*LOOPS, "trash_pandas", "farming", "connect_four", "pig", "clobber", "mine"],
             )
         )

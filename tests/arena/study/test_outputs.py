@@ -82,5 +82,6 @@ def test_a_tilde_is_the_home_folder(boardgame, tmp_path, monkeypatch, command, f
     monkeypatch.chdir(tmp_path)
     for variable in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(variable, str(tmp_path / "home"))
-    assert boardgame(command, *STUDY[:-2], f"{flag}=~/results")[0] == 0
+    arguments = STUDY if command == "balance" else STUDY[:-2]  # The ladder picks its workers.
+    assert boardgame(command, *arguments, f"{flag}=~/results")[0] == 0
     assert os.listdir(tmp_path) == ["home"] and os.listdir(tmp_path / "home" / "results")

@@ -23,7 +23,7 @@ def test_the_manuals_scene_is_drawn(monkeypatch):
 def test_a_scene_of_the_wrong_type_is_refused(monkeypatch):
     monkeypatch.setattr(toys.pig.Pig, "scene", lambda _: "pig.obj", raising=False)
     with pytest.raises(bg.RulesError, match="subclass of Scene, not 'pig.obj'"):
-        bg.render(bg.load_game("pig", goal=77).new_state())  # A game that no test has drawn yet.
+        bg.render(bg.load_game("pig").new_state())
 
 
 def test_scenes_and_envs_load_without_the_extra():
