@@ -56,7 +56,7 @@ _loaded: dict[str, Library] = {}
 
 
 def _digest(sources: Sources, is_traced: bool = False) -> str:
-    switches = [vars(config)[name] for name in ("BOUNDSCHECK", "FULL_TRACEBACKS")]
+    switches = [bool(vars(config)[name]) for name in ("BOUNDSCHECK", "FULL_TRACEBACKS")]
     settings = [is_traced, *switches, *map(source_digest, _COMPILER)]
     return "k" + Sources([sources.digest, *settings]).digest[:24]
 

@@ -81,6 +81,7 @@ class Batch:
         self._copy = flag("copy", copy)
         # With copies, the caller still holds one step while the next is written.
         size = max(g.rules.layout.size for g in games) + bytes_per_game(games)
+        size += self.game.num_actions
         size += (1 + self._copy) * bytes_per_game(games, observation)
         require_memory(f"a batch of {self.num_games:,} games", self.num_games * size)
         self._states = StateBatch(games, self.num_games, check_seed(seed))
@@ -88,6 +89,8 @@ class Batch:
         self._states.set_variants(self._states.rows, self._states.rows % len(games))
         self._finals = self._states.copy_of_positions()
         """The last position of each game that has just ended."""
+        self._allowed = np.zeros((self.num_games, self.game.num_actions), np.int8)
+        """The last masks, where the caller cannot change them."""
         self._has_ended = np.zeros(self.num_games, np.bool_)
         self._reused: Step | None = None
         self._unready: str | None = "call reset() before anything else"
@@ -102,7 +105,8 @@ class Batch:
         """Apply one action in each game. An illegal one raises, and no game changes."""
         batch = self.live_states()
         actions = as_actions(actions, self.num_games)
-        batch.require_legal(batch.rows, actions)
+        if not bulk.are_allowed.unchecked(self._allowed, actions):
+            batch.require_legal(batch.rows, actions)
         return self._step(actions)
 
     def set_states(self, indices: Any, states: Sequence[State]) -> Step:
@@ -173,11 +177,12 @@ class Batch:
             self._reused = step
         seen, *rest = step
         both = (seen, _NO_PLANES) if self._observation == "vector" else (_NO_VECTORS, seen)
+        kept = self._finals, self._allowed
         mine, *others = (
-            (self._states.address, start, stop, actions, weights, paid, self._finals, *both, *rest)
+            (self._states.address, start, stop, actions, weights, paid, *kept, *both, *rest)
             for start, stop, weights, paid in self._shares
         )
-        run = bulk.step_and_observe.call
+        run = bulk.step_and_observe.unchecked
         pool = _thread_pool(os.getpid(), len(others)) if others else None
         running = [pool.submit(run, *call) for call in others] if pool else []
         try:

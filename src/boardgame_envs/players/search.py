@@ -137,7 +137,8 @@ class Searcher:
         self._most_waiting = settings.most_waiting(batch.games[0])
         self._at_once = min(map(settings.at_once, batch.games)) if self._most_waiting else 1
         shown = min(self._at_once, len(batch.rows)) * self._most_waiting
-        self._leaves = StateBatch(batch.games, max(1, shown), 0)
+        self._games = batch.games
+        self._leaves = StateBatch(batch.games, shown, 0) if shown else None
         self._blanks = [_blank_graph(game, settings) for game in batch.games]
 
     def search(
@@ -194,14 +195,13 @@ class Searcher:
         return graphs
 
     def _graph(self, row: int, variant: int) -> Graph:
-        leaves, graph = self._leaves, self._take(row) if row in self._graphs else None
+        graph = self._take(row) if row in self._graphs else None
         if graph is None or graph.variant != variant:
-            game = leaves.games[variant]
+            game = self._games[variant]
             size = game.rules.layout.size
             graph = self._blanks[variant].copy(
                 start=np.empty(size, np.uint8),
                 dice=self._dice[row],
-                shown_in=leaves.address,
                 row=row,
                 variant=variant,
                 data=np.empty(size, np.uint8),
@@ -227,11 +227,11 @@ class Searcher:
         steps.begin.call(addresses, batch.address, self.settings.simulations)
         statuses, used = np.zeros(len(graphs), np.int64), sum(map(_bytes_of, graphs))
         shown = np.arange(len(graphs) * self._most_waiting)
-        if len(shown):
+        if leaves := self._leaves:
             variants = batch.variants[rows[: len(graphs)]].repeat(self._most_waiting)
-            self._leaves.set_variants(shown, variants)
+            leaves.set_variants(shown, variants)
             for index, graph in enumerate(graphs):
-                graph.first_shown = index * self._most_waiting
+                graph.shown_in, graph.first_shown = leaves.address, index * self._most_waiting
         answer = _NO_ANSWER, _NO_ANSWER
         while True:
             count = steps.advance_searches.call(addresses, statuses, *answer, shown)
@@ -248,8 +248,8 @@ class Searcher:
                 if len(graphs) < len(statuses):
                     self._at_once = len(graphs)
                     addresses, statuses = addresses[: len(graphs)], statuses[: len(graphs)]
-            elif model and present <= {Status.WAITING, Status.DONE}:
-                answer = model.predict(self._leaves, shown[:count])
+            elif model and leaves and present <= {Status.WAITING, Status.DONE}:
+                answer = model.predict(leaves, shown[:count])
 
 
 def _make_room(wanted: int, searchers: Sequence[Searcher]) -> bool:

@@ -152,6 +152,7 @@ def step_and_observe(
     weights: Doubles,
     paid: Doubles,
     finals: ByteRows,
+    allowed: Masks,
     vectors: FloatRows,
     planes: PlaneRows,
     masks: Masks,
@@ -162,7 +163,7 @@ def step_and_observe(
 ) -> None:
     """All of `Batch.step` for each game, while it is in the cache. `vectors` or `planes` is empty.
 
-    A game that ends is copied to `finals`, and begins again.
+    A game that ends is copied to `finals`, and begins again. `allowed` gets a copy of the masks.
     """
     batch = batch_at(address)
     positions = batch.positions
@@ -197,6 +198,17 @@ def step_and_observe(
             moves.observe_vector(game, state, state.to_act, vectors[row], batch.caches[row])
         else:
             moves.observe_planes(game, state, state.to_act, planes[row])
+    arrays.copy(masks[start:stop], allowed[start:stop])
+
+
+@entry
+def are_allowed(allowed: Masks, actions: Ints) -> bool:
+    """The threads wait while this runs, and it is far quicker than `first_illegal`."""
+    are_all = True
+    for row in range(len(actions)):
+        action = np.uint64(actions[row])
+        are_all &= action < np.uint64(allowed.shape[1]) and allowed[row, action] != 0
+    return are_all
 
 
 @entry

@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from boardgame_envs.authoring.kernel import kernel
 from boardgame_envs.authoring.position import Position
 from boardgame_envs.authoring.seats import CHANCE, GAME_OVER
@@ -44,12 +42,10 @@ def random_action(game: Element, state: Position, dice: Array, legal: Array) -> 
 
 @kernel
 def is_among(action: int, legal: Array) -> bool:
-    """By halving, with no branch to mispredict."""
-    low, count = 0, len(legal)
-    while count > 1:
-        half = count >> 1
-        low, count = low + half * (legal[np.uint32(low + half)] <= action), count - half
-    return bool(count and legal[np.uint32(low)] == action)
+    found = False
+    for index in range(len(legal)):
+        found |= legal[index] == action
+    return found
 
 
 @kernel
