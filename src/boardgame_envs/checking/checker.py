@@ -24,7 +24,7 @@ from boardgame_envs.authoring.seats import CHANCE, GAME_OVER
 from boardgame_envs.checking import traces
 from boardgame_envs.compiler import faults, hooks
 from boardgame_envs.compiler.entries import Entry
-from boardgame_envs.compiler.sources import names_in
+from boardgame_envs.compiler.sources import Sources, names_in
 from boardgame_envs.engine.compiled import single
 from boardgame_envs.engine.game import OBSERVATIONS, Game, State
 from boardgame_envs.engine.state_batch import StateBatch
@@ -132,11 +132,9 @@ def _play_with_skill(game: Game, report: Report, rng: np.random.Generator) -> in
 
 def _refuse_random_starts(game: Game) -> None:
     game.require_one_set_up(_SET_UPS)
-    for _ in range(_PREPARATIONS):
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # Those about the options have been given.
-            again = Game(game.listing, **game.options)
-        if again != game:
+    with warnings.catch_warnings(action="ignore"):  # Those about the options have been given.
+        prepared = (Game(game.listing, **game.options).rules for _ in range(_PREPARATIONS))
+        if len({Sources([vars(rules)]).digest for rules in prepared}) > 1:
             raise RulesError(
                 f"{game.id}: prepare or set_up gives another game at each call. Whatever is "
                 "random must be a chance step"

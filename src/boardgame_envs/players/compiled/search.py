@@ -102,7 +102,8 @@ def _select_action(graph: Graph, index: int) -> int:
         edge = edges[position]
         if edge.source != NONE and nodes[edge.source].is_exact:
             continue
-        score = untried if edge.source == NONE else values[edge.source, node.column]
+        is_unknown = edge.source == NONE or nodes[edge.source].is_waiting
+        score = untried if is_unknown else values[edge.source, node.column]
         score += curiosity * edge.prior / (1 + edge.visits)
         # Rounding differs with the rewards' offset, so it must not break a tie.
         if score > best_score + CLOSE * scale:
