@@ -14,7 +14,7 @@ import numpy as np
 import boardgame_envs as bg
 from benchmarks.ours import load
 from benchmarks.tables import percent
-from boardgame_envs.players.models import TEMPERATURE
+from boardgame_envs.players.weights import TEMPERATURE
 
 ATTACK_SIMULATIONS, ATTACK_GAMES = 250, 200
 

@@ -14,7 +14,7 @@ import numpy as np
 
 import boardgame_envs as bg
 from benchmarks.tables import markdown
-from boardgame_envs.players.models import TEMPERATURE
+from boardgame_envs.players.weights import TEMPERATURE
 
 EXAMPLE = Path(__file__).parent.parent / "examples" / "games" / "pig.py"
 _TOLERANCE = 1e-8

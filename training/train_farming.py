@@ -10,12 +10,12 @@ from typing import Any
 
 import numpy as np
 import torch
+from muon import UseMuon
 from scipy.special import softmax
+from thinning import Thin
 
 import boardgame_envs as bg
 from boardgame_training import calibrate, train
-from muon import UseMuon
-from thinning import Thin
 
 STAGES, LESSONS = 20, 700
 LANDS = {stage: {"rows": 7, "cols": 6} for stage in range(2, STAGES, 4)}

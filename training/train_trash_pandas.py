@@ -13,11 +13,11 @@ from typing import Any
 
 import numpy as np
 import torch
+from muon import UseMuon
+from thinning import Thin
 
 import boardgame_envs as bg
 from boardgame_training import calibrate, train
-from muon import UseMuon
-from thinning import Thin
 
 RATES = [1e-4 * rate for rate in (16, 15, 14, 13, 12, 11, 10, 9, 6, 4, 2, 1)]
 LESSONS, SIMULATIONS, LATE_STAGES = 1500, 96, 15

@@ -19,6 +19,7 @@ class Clobber(bg.Rules[Board]):
 
     seats = ("white", "black")
     symmetric_seats = True
+    symmetries = ("left_right", "up_down")
 
     def prepare(self) -> None:
         cells = [f"{row},{col}" for row in range(self.rows) for col in range(self.cols)]

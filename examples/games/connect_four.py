@@ -15,6 +15,7 @@ class ConnectFour(bg.Rules[Rack]):
 
     actions = tuple(f"column {col}" for col in range(COLS))
     symmetric_seats = True
+    symmetries = ("left_right",)
 
     def is_legal(self, state: Rack, action: int) -> bool:
         return bool(state.pieces[0, action] == bg.EMPTY)

@@ -21,7 +21,7 @@ from boardgame_envs.support.errors import FormatError, PlayerError
 from boardgame_envs.support.untrusted import JsonValue
 from boardgame_training import SB3Player, load_policy, train
 from boardgame_training.run.folder import RunFolder
-from boardgame_training.sb3.learner import Learner
+from boardgame_training.sb3.learner import PPOLearner
 from boardgame_training.selfplay.curriculum import Curriculum
 from boardgame_training.settings import TrainingSettings
 from tests.games import race
@@ -169,7 +169,7 @@ def test_other_names_are_refused_by_name(run, edit, members, message):
 def test_a_slots_features_and_kinds_are_matched_too(monkeypatch):
     monkeypatch.setattr(bg.Game, "fingerprint", "same")
     game = slotted("p q x0 y0 x1 y1 x2 y2", "a0 a1 a2 b0 b1 b2 stop pass")
-    learner = Learner([game], TrainingSettings(tables=1, hidden=8, slot=8))
+    learner = PPOLearner([game], TrainingSettings(tables=1, hidden=8, slot=8))
     generator = torch.Generator().manual_seed(0)
     for parameter in learner.policy.parameters():
         torch.nn.init.normal_(parameter, generator=generator)

@@ -4,7 +4,7 @@ import torch
 
 import boardgame_envs as bg
 from boardgame_envs.authoring.registry import Listing
-from boardgame_training.sb3.learner import Learner
+from boardgame_training.sb3.learner import PPOLearner
 from boardgame_training.settings import TrainingSettings
 
 DIG, PASS, LEAVE = range(3)
@@ -24,6 +24,6 @@ def collect(games, choose, **settings):
         return torch.tensor([choose() for _ in seen]), zeros, zeros
 
     settings = TrainingSettings(**{"tables": 1, "rollout": 200, "gae_lambda": 1} | settings)
-    selfplay = Learner(games, settings).selfplay
+    selfplay = PPOLearner(games, settings).selfplay
     selfplay.collect(policy)
     return selfplay, selfplay.buffer.returns * selfplay.reward_scale

@@ -1,6 +1,7 @@
 """Every setting of a training run. This one dataclass is also the command line."""
 
 import dataclasses
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,21 @@ if TYPE_CHECKING:
     from boardgame_envs.engine.game import Game
 
 DEFAULT_MINUTES = 10.0
+ALGORITHMS = ("auto", "ppo", "search")
+ONLY_FOR = {
+    "ppo": ("entropy", "clip_range", "max_grad_norm", "warm_up", "thinning"),
+    "search": ("lookahead", "noise"),
+}
+SEARCH_DEFAULTS: dict[str, Any] = {
+    "rollout": 8192,
+    "batch_size": 1024,
+    "epochs": 1,
+    "learning_rate": 3e-3,
+    "gae_lambda": 0.7,
+    "value_weight": 8.0,
+    "league_share": 0.0,
+}
+"""In place of those below, which are PPO's."""
 
 
 def _setting(default: Any, low: float | None, high: float | None, text: str) -> Any:
@@ -27,20 +43,26 @@ def _choice(default: Any, text: str) -> Any:
 @dataclass(frozen=True)
 class TrainingSettings:
     seed: int = _setting(0, 0, 2**32 - 1, "seeds the weights, the dice and the variety")
+    algorithm: str = _choice("auto", "ppo, search (which learns from the rules), or auto")
     variety: bool = _choice(True, "vary the options that are not set, as the game suggests")
     opponent: str = _choice("", "train against these players alone, in place of self-play")
     side: str = _choice("", "with --opponent, the one team to learn")
     hidden: int = _setting(128, 1, 1024, "width of the layers that see the whole game")
     slot: int = _setting(32, 1, 1024, "width of the layer shared by a game's slots, such as cells")
+    patch: int = _setting(48, 0, 1024, "width of the layer shared by the patches of a grid")
     tables: int = _setting(1024, 1, 65_536, "games played at once")
     rollout: int = _setting(32_768, 2, 2**22, "decisions collected for each update")
     batch_size: int = _setting(512, 2, 2**22, "decisions in each gradient step")
     epochs: int = _setting(1, 1, 100, "passes over each rollout")
-    learning_rate: float = _setting(3e-3, 0, 1, "Adam's rate at the start; it falls linearly")
+    learning_rate: float = _setting(3e-3, 0, 1, "at the start; it falls linearly")
+    optimiser: str = _choice("muon", "muon or adam, for our own network")
+    thinning: bool = _choice(False, "learn from the third of the decisions that matters most")
+    lookahead: int = _setting(8, 2, 1024, "the most actions that search tries in a position")
+    noise: float = _setting(0.08, 0, 1, "share of search's moves in training that are at random")
     # With much less, self-play in a game with no dice narrows to a few lines of play.
     entropy: float = _setting(0.2, 0, 10, "weight of the entropy bonus at first; it falls too")
     gamma: float = _setting(1.0, 0, 1, "discount for each of a team's decisions")
-    gae_lambda: float = _setting(0.95, 0, 1, "GAE's lambda")
+    gae_lambda: float = _setting(0.95, 0, 1, "how far a result counts for earlier decisions")
     clip_range: float = _setting(0.2, 0.001, 10, "PPO's clipping range")
     value_weight: float = _setting(0.5, 0, 100, "weight of the value loss")
     max_grad_norm: float = _setting(0.5, 0.001, 1e6, "gradients are clipped to this norm")
@@ -61,20 +83,35 @@ class TrainingSettings:
 
     def __post_init__(self) -> None:
         vars(self).update(read_options(DECLARED, vars(self)))
+        one_of("algorithm", self.algorithm, ALGORITHMS)
+        one_of("optimiser", self.optimiser, ("muon", "adam"))
         if self.side and not self.opponent:
             raise OptionError("side needs an opponent: self-play learns every side")
 
     @classmethod
-    def usual_for(cls, game: "Game") -> "TrainingSettings":
-        """The defaults above, but for those that the game replaces."""
-        given, names = (
-            game.rules.training_settings,
-            [name for name in DECLARED if name != "opponent"],
-        )
+    def usual_for(cls, game: "Game", algorithm: str = "auto") -> "TrainingSettings":
+        """The defaults for an algorithm, but for those that the game replaces."""
+        given = game.rules.training_settings
+        names = [name for name in DECLARED if name != "opponent"]
         try:
-            return cls(**{one_of("setting", name, names): given[name] for name in given})
+            own = {one_of("setting", name, names): given[name] for name in given}
+            usual = cls(**own)
         except OptionError as error:
             raise RulesError(f"the training_settings of {game.id}: {error}") from None
+        if algorithm != "search":
+            return dataclasses.replace(usual, algorithm=algorithm)
+        is_for_ppo = algorithm_implied(own) == "ppo"
+        return cls(
+            **(own | SEARCH_DEFAULTS if is_for_ppo else SEARCH_DEFAULTS | own)
+            | {"algorithm": algorithm}
+        )
+
+
+def algorithm_implied(given: Mapping[str, Any]) -> str:
+    """The one that these settings name, or that alone has one of them; or else auto."""
+    named = one_of("algorithm", given.get("algorithm", "auto"), ALGORITHMS)
+    owners = (algorithm for algorithm, own in ONLY_FOR.items() if given.keys() & own)
+    return next(owners, named) if named == "auto" else named
 
 
 DECLARED = {

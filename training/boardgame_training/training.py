@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import os
+import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -18,23 +19,25 @@ from boardgame_envs.support.errors import OptionError, brief
 from boardgame_envs.support.files import StrPath, as_path
 from boardgame_envs.support.interrupts import Interrupts
 from boardgame_envs.support.validation import flag, one_of, real_number, whole_number
+from boardgame_training.algorithms import Choice, choose_algorithm, require_fit
 from boardgame_training.policy.spec import PolicyLike, PolicySpec, find_weights
 from boardgame_training.run.checkpoint import Checkpoint
 from boardgame_training.run.folder import RunFolder
+from boardgame_training.run.learner import OwnCode
 from boardgame_training.run.loop import Run, TrainingResult
-from boardgame_training.sb3.callbacks import read_callback
-from boardgame_training.sb3.learner import (
-    OwnCode,
+from boardgame_training.run.resources import (
     find_device,
     own_generators,
     require_room,
     torch_threads,
 )
+from boardgame_training.sb3.callbacks import read_callback
+from boardgame_training.sb3.rollouts import Shaping
 from boardgame_training.selfplay.curriculum import Curriculum
-from boardgame_training.selfplay.games import Shaping, learners_teams
+from boardgame_training.selfplay.games import learners_teams
 from boardgame_training.settings import DECLARED, TrainingSettings
 
-_KEPT_ON_RESUME = ("seed", "variety", "hidden", "slot", "side")
+_KEPT_ON_RESUME = ("seed", "variety", "hidden", "slot", "patch", "side", "algorithm", "optimiser")
 _LONGEST_LABEL = 1000
 
 
@@ -81,6 +84,8 @@ def train(
     folder, saved = RunFolder(as_path(out)), None
     interrupts = Interrupts(passes_on=True)
     heard = read_callback(callback)
+    if settings.get("algorithm") == "auto":
+        del settings["algorithm"]
     has_rate = "learning_rate" in settings
     schedule = settings.pop("learning_rate") if callable(settings.get("learning_rate")) else None
     opponents: Sequence[Any] = ()
@@ -99,7 +104,14 @@ def train(
             _require_same_game(saved, asked, fixed, is_whole=isinstance(game, Game))
             _require_same_settings(saved, settings, shaping, has_rate)
             asked, fixed = saved.weights.game, saved.fixed_options
-        usual = saved.settings if saved else TrainingSettings.usual_for(asked)
+        for_ppo = {"policy": policy, "callback": callback, "shaping": shaping}
+        if saved:
+            usual, choice = saved.settings, Choice(saved.settings.algorithm)
+            given = {name for name, value in for_ppo.items() if value is not None}
+            require_fit(usual.algorithm, given | settings.keys())
+        else:
+            choice = choose_algorithm(asked, settings, for_ppo)
+            usual = TrainingSettings.usual_for(asked, choice.algorithm)
         start, label = saved.weights if saved else None, "this run"
         if init is not None and not saved:
             start, label = find_weights(init, asked), os.fspath(init)
@@ -132,6 +144,8 @@ def train(
             stack.enter_context(folder.claimed(may_hold_a_run=overwrite))
         run.set_budget(steps, seconds)
         interrupts.check()
+        if progress and choice.reason:
+            print(f"Training with {choice.algorithm}, since {choice.reason}.", file=sys.stderr)
         return run.go(show_progress=progress)
 
 
@@ -155,12 +169,16 @@ def _settings_to_start_from(
     start: Weights, label: str, usual: TrainingSettings, given: Mapping[str, Any]
 ) -> TrainingSettings:
     """Its widths, and no warm-up, which would only distract a network that can already play."""
-    for name, width in start.widths._asdict().items():
-        wanted = whole_number(name, given.get(name, width), 1)
-        if wanted < width or (start.own and wanted != width):
-            grows = "" if start.own else ", and can only be made wider"
+    widths = {name: getattr(start.widths, name) for name in ("hidden", "slot", "patch")}
+    for name, width in widths.items():
+        wanted, is_fixed = (
+            whole_number(name, given.get(name, width), 0),
+            start.own or name == "patch",
+        )
+        if wanted < width or (is_fixed and wanted != width):
+            grows = "" if is_fixed else ", and can only be made wider"
             raise OptionError(f"{label} has {name}={width}, not {wanted}{grows}")
-    return dataclasses.replace(usual, hidden=start.widths.hidden, slot=start.widths.slot, warm_up=0)
+    return dataclasses.replace(usual, **widths, warm_up=0)
 
 
 def _require_unchanged(name: str, before: Any, after: Any) -> None:

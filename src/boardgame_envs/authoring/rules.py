@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from boardgame_envs.authoring import introspection, numbering
+from boardgame_envs.authoring import introspection, numbering, symmetries
 from boardgame_envs.authoring.base import P
 from boardgame_envs.authoring.drawing import DrawingHooks
 from boardgame_envs.authoring.layout import lay_out
@@ -129,6 +129,10 @@ class Rules(ObservationHooks[P], TextHooks[P], DrawingHooks[P], StudyHooks[P], T
         room = functools.partial(introspection.room_for, self)
         self.layout = lay_out(introspection.position_type(cls), room)
         self._plan_observations()
+        names = [self.symmetries] if isinstance(self.symmetries, str) else self.symmetries
+        self.symmetries = tuple(names)
+        for name in self.symmetries:
+            symmetries.byte_order(self, name)
         self.start = np.zeros(self.layout.size, np.uint8)
         self.layout.fill(self.start, self)
         self.set_up(self.layout.view(self.start))

@@ -11,6 +11,8 @@ from boardgame_envs.support.arrays import Array
 class TrainingHooks(RulesBase[P]):
     training_settings: ClassVar[Mapping[str, Any]] = {}
     """In place of the defaults of `train`."""
+    symmetries: Sequence[str] = ()
+    """Ways to turn the board that change nothing, such as "left_right"."""
 
     @classmethod
     def training_options(cls, seed: int) -> list[dict[str, Any]]:

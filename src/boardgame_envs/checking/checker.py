@@ -22,6 +22,7 @@ from boardgame_envs.authoring.position import Record
 from boardgame_envs.authoring.rules import Rules
 from boardgame_envs.authoring.seats import CHANCE, GAME_OVER
 from boardgame_envs.checking import traces
+from boardgame_envs.checking.symmetries import broken_symmetry
 from boardgame_envs.compiler import faults, hooks
 from boardgame_envs.compiler.entries import Entry
 from boardgame_envs.compiler.sources import Sources, names_in
@@ -39,6 +40,7 @@ _MOST_POSITIONS = 20_000
 """No further game is begun after this many, nor does one go on for more."""
 _RULES_IN_PYTHON, _ALL_IN_PYTHON = 2000, 40
 """How many positions plain Python repeats: for the rules, and for the slower rest."""
+_TURNED_EVERY = 7
 _LONGEST_GAME = 200_000
 _LONGEST_POSITION = 1500
 _SET_UPS, _PREPARATIONS = 32, 8
@@ -242,6 +244,11 @@ class _Checker:
         elif legal:
             move = self._choose(legal)
         self._is_thorough = is_thorough
+        if self.rules.symmetries and (is_thorough or report.positions % _TURNED_EVERY == 0):
+            with self._blaming("turning the board"):
+                problem = broken_symmetry(state)
+            if problem:
+                self.fail(problem)
         if is_thorough:
             self._check_words()
         return move

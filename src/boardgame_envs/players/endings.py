@@ -27,6 +27,8 @@ class Endings(NamedTuple):
     """What the teams' returns added up to in every playout, or NaN."""
     spread: float
     """The widest gap between two of a team's returns."""
+    is_constant_sum: bool = False
+    """Whether they always added up to the same, which may be 0."""
 
 
 _known: "weakref.WeakKeyDictionary[CompiledRules, Endings]" = weakref.WeakKeyDictionary()
@@ -77,4 +79,5 @@ def _summarise(game: Game, scores: Array) -> Endings:
         is_decisive and bool(is_decided.mean() >= 1 - most_draws),
         float(totals[0]) if is_constant and totals[0] else math.nan,
         float(np.ptp(scores, axis=0).max()),
+        bool(is_constant),
     )

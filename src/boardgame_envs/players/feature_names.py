@@ -1,6 +1,8 @@
 """The names of what a network reads and gives, by which it is matched to a game."""
 
 import base64
+import functools
+import re
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -14,6 +16,7 @@ from boardgame_envs.support.errors import brief
 from boardgame_envs.support.untrusted import MAX_VALUES, JsonValue
 
 _MAX_BYTES = 64 * 2**20
+_IN_A_CELL = re.compile(r"cell\[([0-9]{1,6}),([0-9]{1,6})\]\.(.+)", re.DOTALL)
 
 
 class Part(NamedTuple):
@@ -42,6 +45,19 @@ class Names:
         if omits_seat:
             features = features[: len(features) - rules.num_seat_planes]
         return cls(features, rules.action_names, grid=tuple(map(int, rules.plane_grid)))
+
+    @functools.cached_property
+    def cells(self) -> list[list[list[int]]]:
+        """By row and column, where a cell's features are in the vector, in order of their names.
+
+        It is empty unless all cells have the same features, and the game has no slots of its own.
+        """
+        matches = enumerate(map(_IN_A_CELL.fullmatch, () if self.slot_groups else self.features))
+        places = {(int(m[1]), int(m[2]), m[3]): place for place, m in matches if m}
+        rows, cols, names = (sorted({key[axis] for key in places}) for axis in range(3))
+        if len(rows) * len(cols) * len(names) != len(places):
+            return []
+        return [[[places[row, col, name] for name in names] for col in cols] for row in rows]
 
     def _slot(self, group: SlotGroup, slot: int) -> Part:
         start, slots, count, first, kinds = group

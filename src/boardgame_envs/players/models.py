@@ -1,7 +1,7 @@
 """Models: whatever gives logits and values for positions. Each is a player too."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,19 +9,22 @@ from boardgame_envs.compiler.entries import compile_ahead
 from boardgame_envs.engine.game import OBSERVATIONS, Game
 from boardgame_envs.engine.state_batch import StateBatch
 from boardgame_envs.players import compiled
+from boardgame_envs.players.architecture import Architecture
 from boardgame_envs.players.base import BulkPlayer
 from boardgame_envs.players.compiled.choices import evaluate_vectors, sample_logits
+from boardgame_envs.players.compiled.lookahead import MOST_ROLLS, Lookahead, look_ahead
 from boardgame_envs.players.compiled.network import make_scratch
+from boardgame_envs.players.endings import shared_total
 from boardgame_envs.players.familiarity import Familiarity
 from boardgame_envs.players.weights import Weights
 from boardgame_envs.support.arrays import Array, read_array
 from boardgame_envs.support.errors import PlayerError, brief
 from boardgame_envs.support.validation import one_of, real_number
 
-TEMPERATURE = 0.25
-"""Of stored agents: nearly always the best action, with enough chance to break out of a loop."""
 _MOST_AT_ONCE = 2048
 """Rows to a call, since compiled code cannot hear Ctrl-C."""
+_LEAVES_PER_ACTION = 9
+"""In a lookahead. With 8 actions allowed and 2 legal, each gets every roll of two dice."""
 
 
 class Model(BulkPlayer):
@@ -75,13 +78,29 @@ class Model(BulkPlayer):
         return self
 
     def choose(self, batch: StateBatch, rows: Array, dice: Array) -> Array:
-        logits, _ = self.predict(batch, rows)
-        if not self.temperature:
-            best: Array = np.where(batch.masks(rows), logits, -np.inf).argmax(axis=1)
-            return best
-        actions, chances = np.empty(len(rows), np.int64), np.empty(logits.shape[1])
-        sample_logits.call(batch.address, rows, dice, logits, self.temperature, actions, chances)
-        return actions
+        return sample_actions(batch, rows, dice, self.predict(batch, rows)[0], self.temperature)
+
+
+def sample_actions(
+    batch: StateBatch, rows: Array, dice: Array, logits: Array, temperature: float
+) -> Array:
+    if not temperature:
+        best: Array = np.where(batch.masks(rows), logits, -np.inf).argmax(axis=1)
+        return best
+    actions, chances = np.empty(len(rows), np.int64), np.empty(logits.shape[1])
+    sample_logits.call(batch.address, rows, dice, logits, temperature, actions, chances)
+    return actions
+
+
+class Prospects(NamedTuple):
+    """What a lookahead finds, as rewards still to come. Each has a row for each position."""
+
+    scores: Array
+    """Of each action, for the team to act: -inf if it was not tried."""
+    guessed: Array
+    """For each seat, by the network alone."""
+    found: Array
+    """For each seat, after the best action."""
 
 
 class Network:
@@ -89,7 +108,7 @@ class Network:
 
     def __init__(self, weights: Weights, label: str, warns: bool = True) -> None:
         self.weights, self.label = weights, label
-        self.packed = weights.packed()
+        self.packed = weights.architecture.packed(weights.tensors)
         self.familiarity = Familiarity(weights, label) if warns else None
         self._shapes: dict[Game, Array] = {}
 
@@ -100,16 +119,16 @@ class Network:
                 self.weights.require_fit(game, self.label)
             if self.familiarity:
                 self.familiarity.meet(*new)
-            self._shapes |= {game: self.weights.shape(game) for game in new}
+            self._shapes |= {g: Architecture.of(g, self.weights.widths).shape() for g in new}
         return self._shapes[games[0]]
 
     def evaluate(self, vectors: Array, games: Sequence[Game] = ()) -> tuple[Array, Array]:
-        """Logits and values for rows of vector observations."""
+        """Logits, and one or more columns of values, for rows of vector observations."""
         games = games or [self.weights.game]
         game, shape = games[0], self.shape_for(*games)
         vectors = np.require(vectors, np.float32, ["C", "W"]).reshape(-1, game.vector_size)
         logits = np.empty((len(vectors), game.num_actions), np.float32)
-        values = np.empty(len(vectors), np.float32)
+        values = np.empty((len(vectors), self.weights.widths.values), np.float32)
         scratch = make_scratch(shape)
         for start in range(0, len(vectors), _MOST_AT_ONCE):
             rows = slice(start, start + _MOST_AT_ONCE)
@@ -117,6 +136,44 @@ class Network:
                 shape, self.packed, vectors[rows], logits[rows], values[rows], scratch
             )
         return logits, values
+
+    def look_ahead(
+        self,
+        batch: StateBatch,
+        rows: Array,
+        dice: Array,
+        most_actions: int,
+        *,
+        explores: bool = False,
+        truncation_reward: float = 0.0,
+    ) -> Prospects:
+        shapes, game, seats = self.shape_for(*batch.games), batch.games[0], batch.returns.shape[1]
+        size = max(each.rules.layout.size for each in batch.games)
+        look = Lookahead.of(
+            shapes=shapes,
+            weights=self.packed,
+            totals=np.array(list(map(shared_total, batch.games))),
+            most_actions=most_actions,
+            most_leaves=_LEAVES_PER_ACTION * most_actions,
+            explores=explores,
+            truncation_reward=truncation_reward,
+            dice=np.empty(4, np.int64),
+            line=np.empty((MOST_ROLLS + 1, size), np.uint8),
+            odds=np.empty((MOST_ROLLS + 1, max(each.rules.num_outcomes for each in batch.games))),
+            legal=np.empty(game.num_actions, np.int16),
+            vector=np.empty(game.vector_size, np.float32),
+            logits=np.empty(game.num_actions, np.float32),
+            scratch=make_scratch(shapes),
+            to_come=np.empty(seats),
+            expected=np.empty(seats),
+        )
+        scores = np.full((len(rows), game.num_actions), -np.inf, np.float32)
+        prospects = Prospects(scores, *np.zeros((2, len(rows), seats)))
+        at_once = max(1, _MOST_AT_ONCE // most_actions)
+        for start in range(0, len(rows), at_once):
+            some = (array[start : start + at_once] for array in (rows, *prospects))
+            look_ahead.call(look.address, batch.address, next(some), dice, *some)
+        return prospects
 
 
 class TrainedPlayer(Model):
@@ -128,12 +185,25 @@ class TrainedPlayer(Model):
         """Training's copies of the network that it is teaching have nothing to warn of."""
         self.network = Network(weights, name, warns)
         self.familiarity = self.network.familiarity
-        super().__init__(self._forward, "vector", name, temperature=TEMPERATURE)
+        super().__init__(self._forward, "vector", name, temperature=weights.temperature)
         self.reseed(seed)
 
     def _forward(self, vectors: Array, _masks: Array) -> tuple[Array, Array]:
-        return self.network.evaluate(vectors)
+        logits, values = self.network.evaluate(vectors)
+        seats = len(self.network.weights.game.agents)
+        return logits, values[:, :seats] if values.shape[1] >= seats > 1 else values[:, 0]
 
     def predict(self, batch: StateBatch, rows: Array) -> tuple[Array, Array]:
         logits, values = self.network.evaluate(batch.observe("vector", rows), batch.games)
-        return logits, values[:, None]
+        seats = batch.returns.shape[1]
+        return logits, np.ascontiguousarray(values[:, : seats if values.shape[1] >= seats else 1])
+
+    def choose(self, batch: StateBatch, rows: Array, dice: Array) -> Array:
+        if not (most_actions := self.network.weights.lookahead):
+            return super().choose(batch, rows, dice)
+        actions, has_choice = batch.first_actions(rows), batch.legal_counts[rows] > 1
+        scores = self.network.look_ahead(batch, rows[has_choice], dice, most_actions).scores
+        actions[has_choice] = sample_actions(
+            batch, rows[has_choice], dice, scores, self.temperature
+        )
+        return actions

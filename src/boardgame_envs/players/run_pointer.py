@@ -8,8 +8,7 @@ from boardgame_envs.support.errors import FormatError
 from boardgame_envs.support.files import read_limited, write_whole
 from boardgame_envs.support.untrusted import parse_json
 
-FORMAT = 2
-"""Only a run with a user's own policy or schedule needs it. Others are still format 1."""
+FORMAT = 3
 POINTER = "run.json"
 CHECKPOINTS = "checkpoints"
 AGENT = "agent.safetensors"
@@ -33,6 +32,6 @@ def current_checkpoint(run: Path) -> int:
     return number
 
 
-def point_at(run: Path, number: int, game: Game, format_: int) -> None:
-    pointer = {"format": format_, "checkpoint": number, **game.stamp()}
+def point_at(run: Path, number: int, game: Game) -> None:
+    pointer = {"format": FORMAT, "checkpoint": number, **game.stamp()}
     write_whole(run / POINTER, json.dumps(pointer, indent=1) + "\n")

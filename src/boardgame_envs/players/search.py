@@ -316,7 +316,7 @@ def _blank_graph(game: Game, settings: SearchSettings) -> Graph:
         shapes=shapes,
         weights=weights,
         vector=np.empty(game.vector_size, np.float32),
-        logits=np.empty(game.num_actions + 1, np.float32),
+        logits=np.empty(game.num_actions, np.float32),
         scratch=make_scratch(shapes),
         chances=np.empty(max(game.num_moves, _width(game))),
         outcome=np.empty(_width(game)),

@@ -1,18 +1,11 @@
-"""A trained network as data: its layers, its weights, and the game that it was made for.
-
-The network reads the vector observation. Two layers turn the overview into an embedding. Each
-slot (a direction, a cell) goes through one shared layer together with that embedding, and gives
-the logits of its own actions. A last layer, over the embedding and the mean of the slots, gives
-the remaining logits and the value. With no slots, that is a plain MLP over the whole vector.
-"""
+"""A trained network as data: its weights, how it plays, and the game that it was made for."""
 
 import hashlib
-import itertools
 import json
 import os
 import sys
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -20,10 +13,10 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
-from boardgame_envs.authoring.observations import SlotGroup
-from boardgame_envs.compiler.simd import LANES, aligned
+from boardgame_envs.authoring.seats import MAX_SEATS
 from boardgame_envs.engine.game import OBSERVATIONS, Game, read_game
-from boardgame_envs.players.compiled.network import MAX_WIDTH, SHAPE
+from boardgame_envs.players.architecture import Architecture, Widths
+from boardgame_envs.players.compiled.network import MAX_WIDTH
 from boardgame_envs.players.feature_names import Names
 from boardgame_envs.support.arrays import Array
 from boardgame_envs.support.errors import FormatError, OptionError, PlayerError, brief, printable
@@ -31,84 +24,14 @@ from boardgame_envs.support.files import StrPath, read_limited, write_whole
 from boardgame_envs.support.untrusted import MAX_VALUES, JsonValue, parse_json
 
 FORMAT = 3
+TEMPERATURE = 0.25
+"""Nearly always the best action, with enough chance to break out of a loop."""
+MAX_LOOKAHEAD = 4096
 MAX_BYTES = 128 * 2**20
 _MAX_HEADER = 4 * 2**20
 _LONGEST_VALUE = 100
 _METADATA_KEY = "boardgame_envs"
 _ANY_DTYPE = ("F16", "F32", "F64", "BOOL", "U8", "I8", "I16", "I32", "I64")
-
-
-class Widths(NamedTuple):
-    hidden: int
-    slot: int
-
-
-class Layer(NamedTuple):
-    inputs: int
-    outputs: int
-    has_bias: bool = True
-
-
-class Architecture:
-    """Every size in the network. The torch module, the file and the compiled code follow it."""
-
-    def __init__(
-        self, vector_size: int, groups: Sequence[SlotGroup], num_plain: int, widths: Widths
-    ) -> None:
-        self.groups = tuple(groups)
-        first_plain = 0
-        for group in sorted(groups, key=lambda group: group.first_action):
-            if group.first_action == first_plain:
-                first_plain += group.kinds * group.slots
-        self.plain = range(first_plain, first_plain + num_plain)
-        """The actions that belong to no slot."""
-        hidden, summary, head = widths.hidden, widths.hidden, max(1, widths.hidden // 2)
-        overview = min((group.start for group in groups), default=vector_size)
-        self.layers = {"first": Layer(overview, hidden), "second": Layer(hidden, hidden)}
-        """Named as in torch, in the order that they are used."""
-        for index, group in enumerate(groups):
-            # Later groups are of things that seldom matter, and get a narrow layer.
-            width = max(1, widths.slot // 8) if index else widths.slot
-            self.layers[f"groups.{index}.context"] = Layer(hidden, width)
-            self.layers[f"groups.{index}.features"] = Layer(group.features, width, has_bias=False)
-            self.layers[f"groups.{index}.scores"] = Layer(width, group.kinds)
-            summary += width
-        self.layers |= {"head": Layer(summary, head), "outputs": Layer(head, num_plain + 1)}
-
-    @classmethod
-    def of(cls, game: Game, widths: Widths) -> "Architecture":
-        return cls.named(Names.of(game), widths)
-
-    @classmethod
-    def named(cls, names: Names, widths: Widths) -> "Architecture":
-        groups = names.slot_groups
-        num_plain = len(names.actions) - sum(group.kinds * group.slots for group in groups)
-        return cls(len(names.features), groups, num_plain, widths)
-
-    def slot_width(self, group: int) -> int:
-        return self.layers[f"groups.{group}.context"].outputs
-
-    @property
-    def joins(self) -> list[int]:
-        """Where each group's mean starts among the head's inputs."""
-        widths = [self.layers["second"].outputs, *map(self.slot_width, range(len(self.groups)))]
-        return list(itertools.accumulate(widths[:-1]))
-
-    def tensor_shapes(self) -> dict[str, tuple[int, ...]]:
-        shapes: dict[str, tuple[int, ...]] = {}
-        for name, (inputs, outputs, has_bias) in self.layers.items():
-            shapes[f"{name}.weight"] = (outputs, inputs)
-            if has_bias:
-                shapes[f"{name}.bias"] = (outputs,)
-        return shapes
-
-
-def _in_lanes(size: int) -> int:
-    return size + -size % LANES
-
-
-def _padded(tensor: Array) -> Array:
-    return np.pad(tensor, [(0, 0)] * (tensor.ndim - 1) + [(0, -tensor.shape[-1] % LANES)])
 
 
 def have_same_shape(game: Game, other: Game, observation: str = "vector") -> bool:
@@ -158,6 +81,10 @@ class Weights:
     """With this, the tensors are those of a user's torch module, and only it can use them."""
     fingerprint: str = ""
     """Of the rules' code in training. Formats 1 and 2 do not say."""
+    lookahead: int = 0
+    """How many actions it tries by the rules before it moves. With 0, it plays its policy."""
+    temperature: float = TEMPERATURE
+    """Of its logits or, if it looks ahead, of the rewards that it expects."""
 
     @property
     def observation(self) -> str:
@@ -166,31 +93,6 @@ class Weights:
     @property
     def architecture(self) -> Architecture:
         return Architecture.named(self.names, self.widths)
-
-    def shape(self, game: Game) -> Array:
-        """The network's sizes in a game that it fits, as compiled code reads them."""
-        network = Architecture.of(game, self.widths)
-        shapes = np.zeros(1, SHAPE)
-        shape, layers = shapes[0], network.layers
-        shape.overview, shape.num_groups = layers["first"].inputs, len(network.groups)
-        sizes = (layers[name].outputs for name in ("first", "head", "outputs"))
-        shape.hidden, shape.head, shape.outputs = map(_in_lanes, sizes)
-        shape.first_plain, shape.num_plain = network.plain.start, len(network.plain)
-        for index, group in enumerate(network.groups):
-            shape.groups[index] = (*group, _in_lanes(network.slot_width(index)))
-        return shapes
-
-    def packed(self) -> Array:
-        """The weights in one row, as compiled code reads them."""
-        network = self.architecture
-        parts = []
-        for name in network.tensor_shapes():
-            tensor, (*_, layer, part) = self.tensors[name], name.split(".")
-            if part == "weight" and layer not in ("first", "features"):  # It reads padded outputs.
-                pieces = np.split(tensor, network.joins if layer == "head" else [], axis=1)
-                tensor = np.hstack(list(map(_padded, pieces)))
-            parts.append((tensor if name.endswith("scores.weight") else _padded(tensor.T)).ravel())
-        return np.concatenate(parts, out=aligned(sum(map(len, parts))))
 
     def _is_for(self, game: Game) -> bool:
         """Planes that were learned without the observer's seat are still read without it."""
@@ -242,8 +144,9 @@ class Weights:
         moves: dict[str, Any] = {}
         for part, (features, actions) in enumerate(self._orders_for(game, label)):
             reads, gives = f"groups.{part - 1}.features", f"groups.{part - 1}.scores"
-            if part == 0:  # The value is the last output.
-                reads, gives, actions = "first", "outputs", [*actions, len(actions)]
+            if part == 0:  # The values are the last outputs.
+                values = range(len(actions), len(actions) + self.widths.values)
+                reads, gives, actions = "first", "outputs", [*actions, *values]
             moves[f"{reads}.weight"] = (features, 1)
             moves[f"{gives}.weight"] = moves[f"{gives}.bias"] = (actions, 0)
         found = dict(tensors)
@@ -272,6 +175,8 @@ class Weights:
             "format": FORMAT,
             **self.game.stamp(),
             **self.widths._asdict(),
+            "lookahead": self.lookahead,
+            "temperature": self.temperature,
             "steps": self.steps,
             "trained_on": self.trained_on,
             "fingerprint": self.fingerprint,
@@ -322,9 +227,17 @@ class Weights:
         widths = Widths(about["hidden"].integer(1, MAX_WIDTH), about["slot"].integer(1, MAX_WIDTH))
         if version > 2:
             names, fingerprint = Names.read(about["names"]), about["fingerprint"].text()
+            patch, values = (
+                about["patch"].integer(0, MAX_WIDTH),
+                about["values"].integer(1, MAX_SEATS),
+            )
+            widths = widths._replace(patch=patch, values=values)
+            lookahead = about["lookahead"].integer(0, MAX_LOOKAHEAD)
+            temperature = about["temperature"].number(0, sys.float_info.max)
         else:  # These do not say, and their default planes had no seat.
             observation = own.observation if own else "vector"
             names, fingerprint = Names.of(game, observation, omits_seat=True), ""
+            lookahead, temperature = 0, TEMPERATURE
         seen = about["trained_on"]
         shapes = None if own else Architecture.named(names, widths).tensor_shapes()
         return cls(
@@ -336,6 +249,8 @@ class Weights:
             about["steps"].integer(0, 2**62),
             own,
             fingerprint,
+            lookahead,
+            temperature,
         )
 
 

@@ -8,7 +8,7 @@ import boardgame_envs as bg
 from boardgame_envs.authoring.observations import SlotGroup
 from boardgame_envs.players.models import Network
 from boardgame_training import SB3Player, SlotPolicy, load_policy, make_vec_env
-from boardgame_training.sb3.learner import Learner
+from boardgame_training.sb3.learner import PPOLearner
 from boardgame_training.settings import TrainingSettings
 from tests.games import toys
 from tests.helpers import decisions
@@ -27,7 +27,7 @@ from tests.training.runs import SHORT_FARMING
 )
 def test_torch_and_compiled_code_agree_wherever_the_plain_actions_lie(groups):
     game = altered(toys.connect_four.ConnectFour, slot_groups=groups)
-    learner = Learner([game], TrainingSettings(tables=1, hidden=16, slot=16))
+    learner = PPOLearner([game], TrainingSettings(tables=1, hidden=16, slot=16))
     for parameter in learner.policy.parameters():
         torch.nn.init.normal_(parameter, std=0.3)
     vectors = torch.rand(5, game.vector_size)
@@ -45,7 +45,7 @@ def test_the_shipped_agents_module_gives_the_compiled_networks_answers():
 
 
 def test_the_exported_network_gives_torchs_logits(game):
-    learner = Learner(
+    learner = PPOLearner(
         [game], TrainingSettings(tables=8, rollout=256, batch_size=64, learning_rate=0.02)
     )
     learner.update(1.0)
@@ -58,7 +58,7 @@ def test_the_exported_network_gives_torchs_logits(game):
 
 
 def test_the_policys_fast_path_agrees_with_sb3s_distribution(game):
-    policy = Learner([game], TrainingSettings(tables=1)).policy
+    policy = PPOLearner([game], TrainingSettings(tables=1)).policy
     torch.nn.init.normal_(policy.network.groups[0].scores.weight, std=0.3)
     states = decisions(game)
     vectors = torch.tensor(np.stack([s.observe(s.current_player, "vector") for s in states]))

@@ -18,7 +18,7 @@ from boardgame_envs.players import run_pointer
 from boardgame_envs.players.loading import load_weights
 from boardgame_training import train
 from boardgame_training.run.folder import RunFolder
-from boardgame_training.sb3.learner import Learner
+from boardgame_training.sb3.learner import PPOLearner
 from boardgame_training.settings import TrainingSettings
 from tests.helpers import COMMAND, FirstLegal
 from tests.training.runs import FLAGS, contents, small_run, weights
@@ -151,14 +151,14 @@ def test_a_full_disk_leaves_a_player_that_resumes(with_a_pool, tmp_path, monkeyp
     [(FirstLegal, "act", 1500), (torch.nn.utils, "clip_grad_norm_", 7), (Match, "result", 6)],
 )
 def test_a_signal_stops_the_work_under_way(tmp_path, monkeypatch, owner, name, call, sent):
-    handler, updates, update = signal.getsignal(sent), [], Learner.update
+    handler, updates, update = signal.getsignal(sent), [], PPOLearner.update
 
     def recording(learner, *args):
         update(learner, *args)
         updates.append(learner.export(learner.selfplay.batch.games[0], {}))
 
     with monkeypatch.context() as patch:
-        patch.setattr(Learner, "update", recording)
+        patch.setattr(PPOLearner, "update", recording)
         ended = signal_in(patch, owner, name, call, sent)
         result = small_run(tmp_path, opponent=FirstLegal(), steps=4000)
     assert result.interrupted and len(ended) == call - 1 and signal.getsignal(sent) == handler
@@ -175,12 +175,12 @@ def test_a_signal_waits_for_a_checkpoint(tmp_path, monkeypatch):
 
 
 def test_an_interrupted_command_prints_one_line(boardgame, tmp_path, monkeypatch):
-    signal_in(monkeypatch, Learner, "update", 2)
+    signal_in(monkeypatch, PPOLearner, "update", 2)
     status, out, err = boardgame("train", "farming", "--out", tmp_path, "--steps", 2000, *FLAGS)
     assert status == 130 and (out + err).count("\n") == 1 and "saved" in out
 
 
-@pytest.mark.parametrize(("owner", "name"), [(Learner, "__init__"), (Learner, "update")])
+@pytest.mark.parametrize(("owner", "name"), [(PPOLearner, "__init__"), (PPOLearner, "update")])
 def test_overwriting_that_is_stopped_early_leaves_the_old_run(
     finished, tmp_path, monkeypatch, owner, name
 ):

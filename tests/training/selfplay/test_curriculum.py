@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import boardgame_envs as bg
-from boardgame_training.sb3.learner import Learner
+from boardgame_training.sb3.learner import PPOLearner
 from boardgame_training.selfplay.curriculum import Curriculum
 from boardgame_training.settings import TrainingSettings
 from tests.games import toys
@@ -28,7 +28,7 @@ def test_training_varies_all_but_the_options_that_were_set():
 
 def test_teams_may_differ_from_one_variant_to_the_next():
     games = [bg.load_game("mine", miners=4, paired=paired) for paired in (True, False)]
-    learner = Learner(games, TrainingSettings(tables=64, rollout=600, league_share=1))
+    learner = PPOLearner(games, TrainingSettings(tables=64, rollout=600, league_share=1))
     selfplay, seen = learner.selfplay, set()
     selfplay.league.add(learner.export(games[0], {}))
     for _ in range(3):

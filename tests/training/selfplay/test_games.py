@@ -2,7 +2,7 @@ import numpy as np
 import torch
 
 import boardgame_envs as bg
-from boardgame_training.sb3.learner import Learner
+from boardgame_training.sb3.learner import PPOLearner
 from boardgame_training.settings import TrainingSettings
 from tests.games import toys
 from tests.training.mines import DIG, LEAVE, PASS, altered, collect
@@ -10,7 +10,7 @@ from tests.training.mines import DIG, LEAVE, PASS, altered, collect
 
 def test_a_decision_gets_its_teams_mean_reward_from_then_on():
     game = bg.load_game("mine", miners=4, paired=True, depth=6)
-    selfplay = Learner([game], TrainingSettings(tables=1, rollout=100, gae_lambda=1)).selfplay
+    selfplay = PPOLearner([game], TrainingSettings(tables=1, rollout=100, gae_lambda=1)).selfplay
     tables, step, under_way, expected = selfplay.batch, selfplay.batch.step, [], []
 
     def mean(team):
@@ -64,7 +64,7 @@ def test_in_self_play_each_decision_gets_its_own_teams_result():
     settings = TrainingSettings(
         tables=1, rollout=1500, gamma=1, gae_lambda=1, truncation_reward=-0.5, warm_up=0
     )
-    learner = Learner([game], settings)
+    learner = PPOLearner([game], settings)
     learner.selfplay.collect(learner.policy)
     buffer = learner.selfplay.buffer
     column = game.observation_names("vector").index("i_am_raccoon")

@@ -5,7 +5,7 @@ import pytest
 import torch
 
 import boardgame_envs as bg
-from boardgame_training.sb3.learner import Learner
+from boardgame_training.sb3.learner import PPOLearner
 from boardgame_training.selfplay.league import League
 from boardgame_training.settings import TrainingSettings
 from tests.training.mines import DIG, LEAVE
@@ -41,7 +41,7 @@ def test_the_league_scores_who_won_and_not_by_how_much(action, low, high):
             self.act = lambda state: action
 
     game = bg.load_game("mine", gold=100.0)
-    learner = Learner([game], TrainingSettings(tables=16, rollout=4000, league_share=1))
+    learner = PPOLearner([game], TrainingSettings(tables=16, rollout=4000, league_share=1))
     league = learner.selfplay.league
     league.add(learner.export(game, {}))
     league.snapshots[0].player = bg.load_player(Scripted(DIG + LEAVE - action), game)

@@ -15,7 +15,6 @@ from boardgame_envs.engine.game import Game, require_game
 from boardgame_envs.engine.state_batch import require_alike
 from boardgame_envs.players.compiled.network import MAX_WIDTH
 from boardgame_envs.players.familiarity import Familiarity
-from boardgame_envs.players.models import TEMPERATURE
 from boardgame_envs.players.weights import Weights
 from boardgame_envs.support.errors import OptionError
 from boardgame_envs.support.files import StrPath, as_path, require_writable
@@ -24,8 +23,8 @@ from boardgame_envs.support.validation import flag, whole_number
 from boardgame_training.policy import fused
 from boardgame_training.policy.spec import PolicySpec, find_weights
 from boardgame_training.policy.widening import widened
-from boardgame_training.sb3.learner import own_generators, torch_threads
-from boardgame_training.selfplay.games import SelfPlay
+from boardgame_training.run.resources import own_generators, torch_threads
+from boardgame_training.sb3.rollouts import PolicyRollouts
 from boardgame_training.settings import TrainingSettings
 
 _NEW_UNITS = 64
@@ -54,6 +53,8 @@ def calibrate(
         raise OptionError(
             f"calibrate needs our own network, with hidden at most {MAX_WIDTH - _NEW_UNITS}"
         )
+    if old.lookahead:
+        raise OptionError(f"{agent} plays by its values, so calibrating them would change its play")
     Familiarity(old, str(agent)).meet(*games)
     require_writable(out)
     bar = counting_bar(steps, "steps", flag("progress", progress))
@@ -69,7 +70,7 @@ def _fit(old: Weights, games: Sequence[Game], steps: int, seed: int, bar: Any) -
     new.require_storable()
     policy: Any = policy_spec.build(new, "the agent")
     # A review asks about every position, even one with a single move.
-    selfplay = SelfPlay(
+    selfplay = PolicyRollouts(
         games, _SETTINGS, seed, torch.device("cpu"), policy_spec, skips_forced=False
     )
     buffer, network = selfplay.buffer, policy.network
@@ -79,7 +80,7 @@ def _fit(old: Weights, games: Sequence[Game], steps: int, seed: int, bar: Any) -
     def play(seen: Tensor, action_masks: Any) -> tuple[Tensor, Tensor, Tensor]:
         masks = torch.as_tensor(action_masks)
         logits, values = network(seen, masks)
-        actions, logs = fused.draw(logits / TEMPERATURE, masks, torch.rand(len(seen)))
+        actions, logs = fused.draw(logits / (old.temperature or 1e-6), masks, torch.rand(len(seen)))
         return actions, values, logs
 
     done = 0

@@ -1,4 +1,4 @@
-"""The network in torch, as an SB3 policy. `boardgame_envs.players.weights` describes its layers."""
+"""The network in torch, as an SB3 policy. `players/architecture.py` describes its layers."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -11,7 +11,8 @@ from torch import Tensor, nn
 
 from boardgame_envs.authoring.observations import SlotGroup
 from boardgame_envs.engine.game import Game
-from boardgame_envs.players.weights import Architecture, Widths
+from boardgame_envs.players.architecture import Architecture, Cells, Widths
+from boardgame_envs.players.feature_names import Names
 from boardgame_training.policy import fused
 from boardgame_training.policy.two_threads import RowWise, in_halves
 
@@ -40,7 +41,18 @@ class _SlotLayer(nn.Module):
         return self.scores(hidden).transpose(1, 2).flatten(1), hidden.sum(1) / slots
 
 
+def _region_sums(architecture: Architecture) -> Tensor | None:
+    """The matrix that sums patches by region, unless each is a region of its own."""
+    regions = torch.as_tensor(architecture.regions)
+    if len(regions) == architecture.num_regions:
+        return None
+    return nn.functional.one_hot(regions).T.float()
+
+
 class SlotNetwork(nn.Module):
+    patch_inputs: Tensor
+    region_sums: Tensor | None
+
     def __init__(self, architecture: Architecture) -> None:
         super().__init__()
         layers = {name: nn.Linear(*layer) for name, layer in architecture.layers.items()}
@@ -49,6 +61,10 @@ class SlotNetwork(nn.Module):
         self.first, self.second = layers["first"], layers["second"]
         self.groups = nn.ModuleList(groups)
         self.head, self.outputs = layers["head"], layers["outputs"]
+        self.patches, self.regions = layers.get("patches"), layers.get("regions")
+        self.register_buffer("patch_inputs", torch.as_tensor(architecture.patches), False)
+        self.register_buffer("region_sums", _region_sums(architecture), False)
+        self._num_plain = len(architecture.plain)
         for name, parameter in self.named_parameters():
             if name.endswith("bias"):
                 nn.init.zeros_(parameter)
@@ -58,17 +74,27 @@ class SlotNetwork(nn.Module):
             nn.init.orthogonal_(last.weight, gain=0.01)
         for group in groups:
             nn.init.normal_(group.features.weight, std=0.5)
+        if self.regions:  # The more patches a region sums, the less each may count.
+            self.regions.weight.data *= architecture.num_regions / len(architecture.regions)
         starts = [*(group.first_action for group in architecture.groups), architecture.plain.start]
         self._in_action_order = sorted(range(len(starts)), key=starts.__getitem__)
 
     def forward(self, vectors: Tensor, masks: Tensor | None = None) -> tuple[Tensor, Tensor]:
-        """Logits, and values of shape (rows, 1). With `masks`, the slots go by the fused passes."""
-        embedding = self.second(self.first(vectors[:, : self.first.in_features]).relu_()).relu_()
+        """Logits, and columns of values. With `masks`, the slots go by the fused passes."""
+        first = self.first(vectors[:, : self.first.in_features])
+        if self.patches and self.regions:
+            inputs = vectors.gather(1, self.patch_inputs.view(1, -1).expand(len(vectors), -1))
+            units = self.patches(inputs.view(-1, self.patches.in_features)).relu_()
+            units = units.view(len(vectors), len(self.patch_inputs), self.patches.out_features)
+            pooled = units if self.region_sums is None else self.region_sums @ units
+            first = first + self.regions(pooled.flatten(1))
+        embedding = self.second(first.relu_()).relu_()
         slots = [group(vectors, embedding, masks) for group in self.groups]
         summary = torch.cat([embedding, *(mean for _, mean in slots)], 1)
         outputs = self.outputs(self.head(summary).relu_())
-        logits = [*(scores for scores, _ in slots), outputs[:, :-1]]
-        return torch.cat([logits[part] for part in self._in_action_order], 1), outputs[:, -1:]
+        logits = [*(scores for scores, _ in slots), outputs[:, : self._num_plain]]
+        in_order = torch.cat([logits[part] for part in self._in_action_order], 1)
+        return in_order, outputs[:, self._num_plain :]
 
 
 class SlotPolicy(MaskableActorCriticPolicy):
@@ -84,6 +110,9 @@ class SlotPolicy(MaskableActorCriticPolicy):
         num_plain: int,
         hidden: int,
         slot: int,
+        patch: int = 0,
+        values: int = 1,
+        cells: Cells = (),
         **kwargs: Any,
     ) -> None:
         self._layout: dict[str, Any] = {
@@ -91,21 +120,27 @@ class SlotPolicy(MaskableActorCriticPolicy):
             "num_plain": num_plain,
             "hidden": hidden,
             "slot": slot,
+            "patch": patch,
+            "values": values,
+            "cells": cells,
         }
         super().__init__(*args, **kwargs)
 
     @staticmethod
-    def kwargs(game: Game, hidden: int = 128, slot: int = 32) -> dict[str, Any]:
+    def kwargs(
+        game: Game, hidden: int = 128, slot: int = 32, patch: int = 48, values: int = 1
+    ) -> dict[str, Any]:
         """The `policy_kwargs` for a game."""
-        network = Architecture.of(game, Widths(hidden, slot))
-        groups = [list(group) for group in network.groups]
-        return {"groups": groups, "num_plain": len(network.plain), "hidden": hidden, "slot": slot}
+        widths = Widths(hidden, slot, patch, values)
+        network = Architecture.of(game, widths)
+        layout = {"groups": list(map(list, network.groups)), "num_plain": len(network.plain)}
+        return {**layout, **widths._asdict(), "cells": Names.of(game).cells}
 
     def _build(self, lr_schedule: Schedule) -> None:
-        groups, num_plain, *widths = self._layout.values()
+        groups, num_plain, *widths, cells = self._layout.values()
         groups = [SlotGroup(*group) for group in groups]
         self.network = SlotNetwork(
-            Architecture(self.features_dim, groups, num_plain, Widths(*widths))
+            Architecture(self.features_dim, groups, num_plain, Widths(*widths), cells)
         )
         settings: dict[str, Any] = {"lr": lr_schedule(1), **self.optimizer_kwargs}
         self.optimizer = self.optimizer_class(self.parameters(), **settings)
@@ -125,7 +160,7 @@ class SlotPolicy(MaskableActorCriticPolicy):
         shifted = (logits - best).clamp(_LOWEST_LOGIT, 1.0)
         weights = shifted.exp() * legal
         total = weights.sum(1, keepdim=True).clamp_min(1e-30)
-        return weights / total, shifted - total.log(), values
+        return weights / total, shifted - total.log(), values[:, :1]
 
     def forward(
         self, obs: Any, deterministic: bool = False, action_masks: Any = None
@@ -142,7 +177,7 @@ class SlotPolicy(MaskableActorCriticPolicy):
         if self.is_fused and draws.numel() and not torch.is_grad_enabled():
             logits, values = self.network(obs, masks)
             actions, logs = fused.draw(logits, masks, draws)
-            return actions, values, logs
+            return actions, values[:, :1], logs
         chances, logs, values = self._chances(obs, masks)
         if draws.numel():
             running = chances.cumsum(1)
@@ -159,7 +194,7 @@ class SlotPolicy(MaskableActorCriticPolicy):
     def _judge(self, obs: Tensor, masks: Tensor, actions: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         if self.is_fused:
             logits, values = self.network(obs, masks)
-            return values, *fused.judge(logits, masks, actions)
+            return values[:, :1], *fused.judge(logits, masks, actions)
         chances, logs, values = self._chances(obs, masks)
         return values, logs.gather(1, actions.unsqueeze(1)).squeeze(1), -(chances * logs).sum(1)
 
@@ -181,5 +216,5 @@ class SlotPolicy(MaskableActorCriticPolicy):
         return distribution
 
     def predict_values(self, obs: Any) -> Tensor:
-        values: Tensor = self.network(obs)[1]
+        values: Tensor = self.network(obs)[1][:, :1]
         return values

@@ -17,11 +17,12 @@ from stable_baselines3.common.preprocessing import is_image_space
 from stable_baselines3.common.utils import FloatSchedule
 
 from boardgame_envs.engine.game import OBSERVATIONS, Game, require_game
+from boardgame_envs.players.architecture import Widths
 from boardgame_envs.players.familiarity import Familiarity, unwarned
 from boardgame_envs.players.feature_names import Names
 from boardgame_envs.players.loading import is_built_in, load_player, load_weights
-from boardgame_envs.players.models import TEMPERATURE, Model, TrainedPlayer
-from boardgame_envs.players.weights import OwnPolicy, Weights, Widths
+from boardgame_envs.players.models import Model, TrainedPlayer
+from boardgame_envs.players.weights import TEMPERATURE, OwnPolicy, Weights
 from boardgame_envs.support.arrays import Array
 from boardgame_envs.support.errors import OptionError, PlayerError, brief
 from boardgame_envs.support.files import StrPath, as_path
@@ -128,16 +129,14 @@ class PolicySpec:
             return {"features_extractor_class": PlanesExtractor, **self.kwargs}
         return dict(self.kwargs)
 
+    def blank(self, game: Game, widths: Widths) -> MaskableActorCriticPolicy:
+        actions, arguments = spaces.Discrete(game.num_actions), self.arguments(game, widths)
+        return self.policy(self.space(game), actions, FloatSchedule(3e-4), **arguments)
+
     def build(self, weights: Weights, label: str) -> MaskableActorCriticPolicy:
         """A module with these weights, on the CPU. It draws none of the caller's dice."""
-        game = weights.game
         with torch.random.fork_rng(devices=[]):
-            policy = self.policy(
-                self.space(game),
-                spaces.Discrete(game.num_actions),
-                FloatSchedule(3e-4),
-                **self.arguments(game, weights.widths),
-            )
+            policy = self.blank(weights.game, weights.widths)
         self.fill(policy, weights, label)
         policy.set_training_mode(False)
         return policy
@@ -148,7 +147,7 @@ class PolicySpec:
         """`value_unit` is what our network's values are to be in. A user's keeps its own."""
         given = weights.tensors
         if not weights.own:
-            given = _with_values_times(1 / value_unit, given)
+            given = _with_values_times(1 / value_unit, given, weights.widths.values)
             given = {_OURS + name: tensor for name, tensor in given.items()}
         wanted = _tensors_of(policy)
         for name in wanted | dict(given):
@@ -167,13 +166,13 @@ class PolicySpec:
         vars(policy)["value_unit"] = weights.own.value_unit if weights.own else value_unit
 
     def export(
-        self, policy: torch.nn.Module, value_unit: float
+        self, policy: torch.nn.Module, value_unit: float, num_values: int = 1
     ) -> tuple[dict[str, Array], OwnPolicy | None]:
         """The tensors to store, and what to say of a user's policy."""
         tensors = {name: to_numpy(value) for name, value in _tensors_of(policy).items()}
         if not self.name:
             tensors = {name.removeprefix(_OURS): tensor for name, tensor in tensors.items()}
-            return _with_values_times(value_unit, tensors), None
+            return _with_values_times(value_unit, tensors, num_values), None
         return tensors, OwnPolicy(self.name, self.described_kwargs, self.observation, value_unit)
 
     def parameters(self, policy: torch.nn.Module) -> dict[str, torch.nn.Parameter]:
@@ -238,11 +237,11 @@ def _tensors_of(policy: torch.nn.Module) -> dict[str, torch.Tensor]:
     return dict(found.values())
 
 
-def _with_values_times(factor: float, tensors: Mapping[str, Array]) -> dict[str, Array]:
-    """Our network's stored weights give values in the game's own unit, as the last output."""
+def _with_values_times(factor: float, tensors: Mapping[str, Array], count: int) -> dict[str, Array]:
+    """Our network's stored weights give values in the game's own unit, as the last outputs."""
     scaled = {name: tensors[name].copy() for name in ("outputs.weight", "outputs.bias")}
     for tensor in scaled.values():
-        tensor[-1] *= factor
+        tensor[-count:] *= factor
     return {**tensors, **scaled}
 
 

@@ -12,7 +12,7 @@ from typing import Any
 import safetensors.numpy
 
 from boardgame_envs.players import run_pointer
-from boardgame_envs.players.weights import MAX_BYTES, Weights, Widths, read_tensors
+from boardgame_envs.players.weights import MAX_BYTES, Weights, read_tensors
 from boardgame_envs.support.arrays import Array
 from boardgame_envs.support.errors import OptionError
 from boardgame_envs.support.files import read_limited
@@ -23,6 +23,7 @@ from boardgame_training.settings import DECLARED, TrainingSettings
 MOMENTS = ("exp_avg", "exp_avg_sq", "step")
 _LIBRARIES = "boardgame-envs stable-baselines3 sb3-contrib torch numpy numba gymnasium"
 OPTIMISER, PROGRESS = "optimiser.safetensors", "progress.json"
+_BEFORE_FORMAT_3 = {"algorithm": "ppo", "optimiser": "adam", "patch": 0, "thinning": False}
 _HUGE, _ANY = 1e18, sys.float_info.max
 
 
@@ -74,17 +75,13 @@ class Checkpoint:
     init: str = ""
     """Labels too: of the learning rate's schedule, and of the weights that the run began with."""
 
-    @property
-    def format(self) -> int:
-        return run_pointer.FORMAT if self.weights.own or self.schedule else 1
-
     def about(self) -> dict[str, Any]:
         """What a researcher needs to repeat the run."""
         versions = {name: metadata.version(name) for name in _LIBRARIES.split()}
         own = self.weights.own
         extras = {"policy": own and own._asdict(), "schedule": self.schedule, "init": self.init}
         return {
-            "format": self.format,
+            "format": run_pointer.FORMAT,
             **self.weights.game.stamp(),
             "fixed_options": self.fixed_options,
             "settings": dataclasses.asdict(self.settings),
@@ -115,7 +112,8 @@ class Checkpoint:
         saved.check_format(run_pointer.FORMAT)
         weights = Weights.load(folder / run_pointer.AGENT, may_be_own=True)
         settings = _read_settings(saved["settings"])
-        fits = Widths(settings.hidden, settings.slot) == weights.widths
+        saved["settings"].require(settings.algorithm != "auto", "must name an algorithm")
+        fits = (settings.hidden, settings.slot, settings.patch) == weights.widths[:3]
         saved["settings"].require(fits, "do not fit the agent's layers")
         shapes = {
             f"{name}.{moment}": () if moment == "step" else tensor.shape
@@ -169,6 +167,6 @@ def _read_label(saved: JsonValue) -> str:
 def _read_settings(saved: JsonValue) -> TrainingSettings:
     saved.allow_only(DECLARED)
     try:
-        return TrainingSettings(**saved.mapping())
+        return TrainingSettings(**_BEFORE_FORMAT_3 | saved.mapping())
     except OptionError as error:
         saved.refuse(f"cannot be used: {error}")

@@ -124,7 +124,7 @@ class RunFolder:
             sync(scratch)
             rename(scratch, new)
         sync(self._checkpoints)
-        run_pointer.point_at(self.path, number + 1, checkpoint.weights.game, checkpoint.format)
+        run_pointer.point_at(self.path, number + 1, checkpoint.weights.game)
         sync(self.path)
         if not self.write_side_file(AGENT, files[AGENT]):
             # The checkpoint that an outdated copy came from is the proof that it is ours.

@@ -16,8 +16,10 @@ from boardgame_training.policy.spec import name_of
 from boardgame_training.run import logs
 from boardgame_training.run.checkpoint import Checkpoint, Progress
 from boardgame_training.run.folder import CURVE, TENSORBOARD, RunFolder
+from boardgame_training.run.learner import Learner, OwnCode
 from boardgame_training.sb3.callbacks import Stopped
-from boardgame_training.sb3.learner import Learner, OwnCode
+from boardgame_training.sb3.learner import PPOLearner
+from boardgame_training.search.learner import SearchLearner
 from boardgame_training.selfplay.curriculum import Curriculum
 from boardgame_training.settings import DEFAULT_MINUTES, TrainingSettings
 
@@ -26,6 +28,8 @@ _POINTS = 20
 _TRAINING_GAMES_PER_GAME = 6
 """Those play a game for so many played in training, which bounds their share of the time."""
 _FEWEST_GAMES = 20
+_FEWEST_UPDATES = 10
+"""In a budget of time. A slow game's rollouts are cut short to allow it."""
 _MOST_RATES_SHOWN = 4
 _MOST_ROWS, _MOST_LOG_BYTES = 20_000, 12 * 2**20
 """A longer log is thinned, since a checkpoint's reader would refuse it."""
@@ -40,6 +44,7 @@ class TrainingResult:
     win_rates: dict[str, float]
     """The last measured, as `"SIDE_vs_greedy"`, or as `"SIDE"` for a lone team."""
     interrupted: bool
+    algorithm: str
 
 
 class Run:
@@ -61,7 +66,12 @@ class Run:
         self.code, self._init = code, saved.init if saved else init[1] if init else ""
         self.progress = saved.progress if saved else Progress()
         steps = saved.weights.steps if saved else 0
-        self.learner = Learner(curriculum.training, settings, steps, code)
+        self.learner: Learner
+        if settings.algorithm == "search":
+            values = saved.weights.widths.values if saved else 0
+            self.learner = SearchLearner(curriculum.training, settings, steps, code, values)
+        else:
+            self.learner = PPOLearner(curriculum.training, settings, steps, code)
         if saved:
             self.learner.restore(saved)
         elif init:
@@ -127,7 +137,9 @@ class Run:
             )
             self.folder.write_side_file(CURVE, curve)
         steps, seconds = self._finished.weights.steps, self.progress.seconds - first_second
-        return TrainingResult(steps, seconds, self._latest(logs.WIN_RATE), interrupted)
+        return TrainingResult(
+            steps, seconds, self._latest(logs.WIN_RATE), interrupted, self.settings.algorithm
+        )
 
     def _train(self, show_progress: bool) -> None:
         settings = self.settings
@@ -168,7 +180,11 @@ class Run:
     def _update(self) -> None:
         progress, learner, settings = self.progress, self.learner, self.settings
         started, before = time.perf_counter(), learner.steps
-        learner.update(progress.share_left, progress.steps_left or settings.rollout)
+        if progress.steps_left:
+            learner.update(progress.share_left, progress.steps_left)
+        else:
+            seconds = min(progress.seconds_left, max(1.0, self._budget / _FEWEST_UPDATES))
+            learner.update(progress.share_left, seconds=seconds)
         with self.interrupts.held():
             is_due = learner.steps - progress.last_snapshot >= settings.snapshot_every
             if is_due and not (settings.opponent or self._is_solo):
@@ -205,9 +221,7 @@ class Run:
         """Play the baselines, and add a row to the log. It uses none of the learner's dice."""
         learner, game, log = self.learner, self.curriculum.evaluation, self.progress.log
         row: dict[str, float] = {"steps": learner.steps, "seconds": self.progress.seconds}
-        player = learner.policy_spec.player(
-            learner.export(game, {}), "learner", learner.model.device
-        )
+        player = learner.policy_spec.player(learner.export(game, {}), "learner", learner.device)
         for team, side in enumerate(game.rules.team_names):
             if self.settings.side not in ("", side):
                 continue

@@ -59,6 +59,13 @@ def shape_of(rules: RulesBase[Any], member: Member) -> tuple[int, ...]:
     return tuple(getattr(rules, s.name) if isinstance(s, Extent) else s for s in member.shape)
 
 
+def board_shape(rules: RulesBase[Any]) -> tuple[int, ...]:
+    """The rows and columns of the grid, or else of the first field that has any."""
+    flat = (member for member in rules.layout.own_members() if len(member.declared.shape) == 2)
+    board = rules.layout.grid or next(flat, None)
+    return shape_of(rules, board)[-2:] if board else ()
+
+
 def _values(
     rules: RulesBase[Any],
     members: Iterable[Member],
@@ -127,9 +134,7 @@ def _header(rules: RulesBase[Any], as_bytes: bool) -> Iterator[tuple[Value, Feat
 def _sort_fields(rules: RulesBase[Any]) -> tuple[tuple[int, ...], list[str], list[Value]]:
     """The planes' rows and columns, the grid's features in a cell, and every other value."""
     grid, members = rules.layout.grid, list(rules.layout.own_members())
-    flat = (m for m in members if len(m.declared.shape) == 2)
-    spatial = grid or next(flat, None)
-    cells = shape_of(rules, spatial)[-2:] if spatial else (1, 1)
+    cells = board_shape(rules) or (1, 1)
     pieces = [f"{grid.name}.seat[{k}]" for k in range(rules.num_seats)] if grid else []
     return cells, pieces, list(_values(rules, (m for m in members if m is not grid), cells))
 

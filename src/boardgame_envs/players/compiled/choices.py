@@ -4,7 +4,7 @@ import math
 
 from boardgame_envs.authoring.kernel import kernel
 from boardgame_envs.authoring.position import Position
-from boardgame_envs.compiler import hooks
+from boardgame_envs.compiler import arrays, hooks
 from boardgame_envs.compiler.entries import entry
 from boardgame_envs.compiler.signatures import DoubleRows, Doubles, FloatRows, Floats, IntRows, Ints
 from boardgame_envs.engine.compiled.bulk import batch_at, game_of, legal_of
@@ -19,11 +19,12 @@ def evaluate_vectors(
     weights: Floats,
     vectors: FloatRows,
     logits: FloatRows,
-    values: Floats,
+    values: FloatRows,
     scratch: Floats,
 ) -> None:
     for index in range(len(vectors)):
-        values[index] = evaluate(shapes[0], weights, vectors[index], scratch, logits[index])
+        found = evaluate(shapes[0], weights, vectors[index], scratch, logits[index])
+        arrays.copy(found, values[index])
 
 
 @entry
@@ -65,7 +66,7 @@ def spread_value(game: Element, state: Position, total: float, given: Array, out
     for seat in range(game.num_seats):
         if state.finished[seat]:
             out[seat] = 0
-        elif len(given) > 1:
+        elif len(given) >= game.num_seats:
             out[seat] = given[(seat - state.to_act) % game.num_seats]
         else:
             out[seat] = given[0] if game.team_of[seat] == mine else theirs

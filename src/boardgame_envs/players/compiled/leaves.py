@@ -80,11 +80,11 @@ def play_games(address: int, ends: ByteRows, last_work: int) -> None:
 
 @kernel
 def ask_network(graph: Graph) -> None:
-    state, value = as_position(graph.data), graph.logits[-1:]
+    state = as_position(graph.data)
     moves.observe_vector(graph.games[0], state, state.to_act, graph.vector, graph.cache)
-    value[0] = evaluate(graph.shapes[0], graph.weights, graph.vector, graph.scratch, graph.logits)
+    values = evaluate(graph.shapes[0], graph.weights, graph.vector, graph.scratch, graph.logits)
     graph.work += len(graph.weights) // WEIGHTS_PER_MOVE
-    take_answer(graph, graph.logits, value)
+    take_answer(graph, graph.logits, values)
 
 
 @kernel

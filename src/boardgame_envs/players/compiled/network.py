@@ -29,7 +29,8 @@ WEIGHTS_PER_MOVE = 5_000
 """A network takes about as long over this many weights as the rules do over a move."""
 GROUP = record(*fields_of("i8", "start slots features first_action kinds width"))
 SHAPE = record(
-    *fields_of("i8", "overview hidden head outputs num_groups first_plain num_plain"),
+    *fields_of("i8", "overview hidden head outputs num_groups first_plain num_plain num_values"),
+    *fields_of("i8", "num_patches patch_size patch_width num_regions"),
     ("groups", GROUP, (MAX_SLOT_GROUPS,)),
 )
 Shapes: TypeAlias = Annotated[Array, SHAPE, 1]
@@ -42,19 +43,30 @@ _OUTPUTS = _SUMMARY + (1 + MAX_SLOT_GROUPS) * MAX_WIDTH
 def make_scratch(shapes: Array) -> Array:
     (shape,) = shapes
     slots = (shape["groups"]["slots"] * shape["groups"]["width"]).max()
-    return aligned(_OUTPUTS + shape["outputs"] + max(slots, shape["overview"], _OUTPUTS) + 1)
+    pooled = shape["patch_width"] * shape["num_regions"]
+    spare = pooled + max(slots, shape["overview"], 2 * shape["patch_size"], pooled, _OUTPUTS)
+    return aligned(_OUTPUTS + shape["outputs"] + spare + 1)
 
 
 @kernel
 def _layer(
-    weights: Array, inputs: Array, start: Array, out: Array, used: Array, rectifies: bool
+    weights: Array,
+    width: int,
+    inputs: Array,
+    start: Array,
+    out: Array,
+    used: Array,
+    rectifies: bool,
 ) -> None:
-    """`start + inputs @ weights`. Most inputs are 0, so `used` first lists the others."""
-    width, count, column = len(out), 0, 0
+    """`start + inputs @ weights`, whose rows are `width` apart.
+
+    Most inputs are 0, so `used` first lists the others.
+    """
+    count, column = 0, 0
     for index in range(len(inputs)):
         used[np.uint32(count)] = index
         count += inputs[index] != 0
-    while column + 4 * LANES <= width:  # Four sums at once hide each other's wait.
+    while column + 4 * LANES <= len(out):  # Four sums at once hide each other's wait.
         a, b = load(start, column), load(start, column + LANES)
         c, d = load(start, column + 2 * LANES), load(start, column + 3 * LANES)
         for position in range(count):
@@ -66,7 +78,7 @@ def _layer(
         for sums in (a, b, c, d):
             store(out, column, rectify(sums) if rectifies else sums)
             column += LANES
-    while column < width:
+    while column < len(out):
         a = load(start, column)
         for position in range(count):
             at = int(used[position]) * width + column
@@ -79,7 +91,7 @@ def _layer(
 def _dense(weights: Array, inputs: Array, out: Array, used: Array, rectifies: bool) -> Array:
     """A layer whose matrix, then bias, come first in `weights`. Gives the weights after them."""
     bias = weights[len(inputs) * len(out) :]
-    _layer(weights, inputs, bias, out, used, rectifies)
+    _layer(weights, len(out), inputs, bias, out, used, rectifies)
     return bias[len(out) :]
 
 
@@ -138,30 +150,66 @@ def slot_logit(group: Element, weights: Array, hidden: Array, kind: int, slot: i
 
 
 @kernel
-def evaluate(shape: Element, weights: Array, vector: Array, scratch: Array, logits: Array) -> float:
-    """Fill `logits`, and return the position's value to the observer."""
+def _pool_patches(shape: Element, weights: Array, vector: Array, scratch: Array) -> Array:
+    """Sum the patches' layers by region, after the outputs. Gives the weights after theirs.
+
+    First among the weights is a table: each patch's inputs, and then its region.
+    """
+    width, size, spare = shape.patch_width, shape.patch_size, scratch[_OUTPUTS + shape.outputs :]
+    pooled, units = spare[: shape.num_regions * width], scratch[_SUMMARY : _SUMMARY + width]
+    patch, used = spare[len(pooled) :][:size], arrays.cast(spare[len(pooled) + size :], np.uint32)
+    entries = shape.num_patches * (size + 1)
+    table, weights = (
+        arrays.cast(weights[:entries], np.uint32),
+        weights[entries + -entries % LANES :],
+    )
+    arrays.zero(pooled)
+    for start in range(0, entries, size + 1):
+        for index in range(size):
+            patch[index] = vector[table[np.uint64(start + index)]]
+        _dense(weights, patch, units, used, True)
+        for column in range(0, width, LANES):
+            at = int(table[start + size]) * width + column
+            store(pooled, at, multiply_add(spread(1), load(units, column), load(pooled, at)))
+    return weights[(size + 1) * width :]
+
+
+@kernel
+def evaluate(shape: Element, weights: Array, vector: Array, scratch: Array, logits: Array) -> Array:
+    """Fill `logits`, unless it is empty. Gives the values, from the observer's own clockwise."""
     first, summary = scratch[_FIRST : shape.hidden], scratch[_SUMMARY:]
     embedding, outputs = summary[: shape.hidden], scratch[_OUTPUTS : _OUTPUTS + shape.outputs]
     hidden = scratch[_OUTPUTS + shape.outputs :]
-    used = arrays.cast(hidden, np.uint32)
-    weights = _dense(weights, vector[: shape.overview], first, used, True)
+    pooled = hidden[: shape.num_regions * shape.patch_width]
+    used = arrays.cast(hidden[len(pooled) :], np.uint32)
+    if shape.num_patches:
+        weights = _pool_patches(shape, weights, vector, scratch)
+        weights = _dense(weights, vector[: shape.overview], first, used, False)
+        _layer(weights, len(first), pooled, first, first, used, True)
+        weights = weights[len(pooled) * len(first) :]
+    else:
+        weights = _dense(weights, vector[: shape.overview], first, used, True)
     weights = _dense(weights, first, embedding, used, True)
     filled = shape.hidden
     for index in range(shape.num_groups):
         group = shape.groups[index]
         weights = _dense(weights, embedding, scratch[: group.width], used, False)
         slot_layers(group, weights, vector, scratch, hidden, summary[filled:])
-        for kind in range(group.kinds):
+        for kind in range(group.kinds if len(logits) else 0):
             for slot in range(group.slots):
                 action = np.uint64(group.first_action + kind * group.slots + slot)
                 logits[action] = slot_logit(group, weights, hidden, kind, slot)
         size = (group.features + group.kinds) * group.width + group.kinds
         weights = weights[size + -size % LANES :]
         filled += group.width
-    weights = _dense(weights, summary[:filled], scratch[: shape.head], used, True)
-    _dense(weights, scratch[: shape.head], outputs, used, False)
-    arrays.copy(outputs[: shape.num_plain], logits[shape.first_plain :])
-    return float(outputs[shape.num_plain])
+    head = scratch[: shape.head]
+    weights = _dense(weights, summary[:filled], head, used, True)
+    skipped = 0 if len(logits) else shape.num_plain - shape.num_plain % LANES
+    weights, bias = weights[skipped:], weights[len(head) * len(outputs) + skipped :]
+    _layer(weights, len(outputs), head, bias, outputs[skipped:], used, False)
+    if len(logits):
+        arrays.copy(outputs[: shape.num_plain], logits[shape.first_plain :])
+    return outputs[shape.num_plain : shape.num_plain + shape.num_values]
 
 
 @kernel

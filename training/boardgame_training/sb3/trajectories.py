@@ -5,6 +5,8 @@ its team's next one. A team's latest decision has no successor yet, and its game
 on another player's move. It is held over to the next rollout, so that no reward is missed.
 """
 
+import math
+import time
 from collections.abc import Iterator
 
 import numpy as np
@@ -17,6 +19,9 @@ from boardgame_envs.support.arrays import Array
 
 _NONE = -1
 _OPEN, _ENDED = -1, -2
+_THINNED = 3
+"""About one decision in so many is kept, by `_LEAST_ODDS` and `_USUAL_ODDS`."""
+_LEAST_ODDS, _USUAL_ODDS = 0.05, 0.3
 
 
 class TeamTrajectories:
@@ -45,10 +50,18 @@ class TeamTrajectories:
         self._closed = 0
         self.complete = np.zeros(0, np.int64)
         """After `finish`, the decisions that can be learned from."""
+        self.thins = False
+        self.deadline = math.inf
+        """After it, `get` gives no more than a rollout's first batch."""
+        self._batches_given = 0
 
     @property
     def is_full(self) -> bool:
         return self._closed >= self.size
+
+    @property
+    def can_teach(self) -> bool:
+        return self._closed >= 2
 
     def has_begun(self, rows: Array) -> Array:
         """For each of `rows` and each team, whether it has a trajectory under way."""
@@ -105,7 +118,7 @@ class TeamTrajectories:
         self._advantages[: self.count] = estimate(
             rewards, values, successors, edges, gamma, gae_lambda
         )
-        self.complete = np.flatnonzero(successors != _OPEN)
+        self.complete, self._batches_given = np.flatnonzero(successors != _OPEN), 0
 
     @property
     def values(self) -> Array:
@@ -117,9 +130,15 @@ class TeamTrajectories:
 
     def get(self, batch_size: int) -> Iterator[MaskableRolloutBufferSamples]:
         order = self.complete[torch.randperm(len(self.complete)).numpy()]
+        weighted = self._advantages
+        if self.thins and len(order) >= _THINNED * batch_size:
+            order, weighted = self._thinned(order)
         # Equal batches: a small remainder would give a noisy step.
         for batch in np.array_split(order, max(1, len(order) // batch_size)):
-            values, advantages = self._values[batch], self._advantages[batch]
+            if self._batches_given and time.perf_counter() > self.deadline:
+                return
+            self._batches_given += 1
+            values, advantages = self._values[batch], weighted[batch]
             columns = (
                 self.observations.take(batch, axis=0),
                 self._actions[batch],
@@ -132,6 +151,16 @@ class TeamTrajectories:
             yield MaskableRolloutBufferSamples(
                 *(torch.as_tensor(c).to(self.device) for c in columns)
             )
+
+    def _thinned(self, order: Array) -> tuple[Array, Array]:
+        """Most decisions change nothing, and gradients cost more than play. So one is kept with
+        odds that grow with its advantage, which is divided by them to keep the gradient fair."""
+        sizes, weighted = np.abs(self._advantages[order]), self._advantages.copy()
+        odds = np.minimum(_LEAST_ODDS + _USUAL_ODDS * sizes / (sizes.mean() or 1), 1)
+        weighted[order] /= odds
+        is_kept = torch.rand(len(order)).numpy() < odds
+        is_kept[:2] = True
+        return order[is_kept], weighted
 
     def start_next(self) -> None:
         """Drop all but each team's latest decision."""

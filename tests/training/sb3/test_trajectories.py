@@ -2,7 +2,7 @@ import numpy as np
 import torch
 from gymnasium import spaces
 
-from boardgame_training.selfplay.trajectories import TeamTrajectories
+from boardgame_training.sb3.trajectories import TeamTrajectories
 
 ROW = np.array([0])
 

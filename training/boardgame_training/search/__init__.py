@@ -1,0 +1,1 @@
+"""The algorithm `search`, which learns from the rules."""
