@@ -2,7 +2,7 @@
 
 Usage: python -m benchmarks.connect_four FILE PLAYER...
 
-Each line of FILE is a solved position: the columns played, from 0, and then those that keep its result.
+A line of FILE is a solved position: the columns played, from 0, then those that keep its result.
 """
 
 import itertools
@@ -51,6 +51,5 @@ if __name__ == "__main__":
     file, *players = sys.argv[1:]
     for name in players:
         alone, searching = (right_moves(each, file) for each in (name, f"mcts:64@{name}"))
-        print(
-            f"{name}: {alone:.1%} right, {searching:.1%} with 64 simulations, {points(name):.1%} of the points"
-        )
+        right = f"{alone:.1%} right, {searching:.1%} with 64 simulations"
+        print(f"{name}: {right}, {points(name):.1%} of the points")

@@ -23,7 +23,7 @@ from boardgame_training.selfplay.games import SelfPlay
 from boardgame_training.settings import TrainingSettings
 
 _TEMPERATURE = float(os.environ.get("TEMP", 0.4))
-"""Of the moves and of the policy's target, as a share of the usual spread of a position's scores."""
+"""Of the moves and the policy's target, as a share of the usual spread of a position's scores."""
 
 
 class Rollout(NamedTuple):
