@@ -20,12 +20,13 @@ ONLY_FOR = {
     "search": ("lookahead", "noise"),
 }
 SEARCH_DEFAULTS: dict[str, Any] = {
-    "rollout": 8192,
-    "batch_size": 1024,
+    "tables": 256,
+    "rollout": 2048,
+    "batch_size": 512,
     "epochs": 1,
-    "learning_rate": 3e-3,
+    "learning_rate": 0.012,
     "gae_lambda": 0.7,
-    "value_weight": 8.0,
+    "value_weight": 50.0,
     "league_share": 0.0,
 }
 """In place of those below, which are PPO's."""
