@@ -14,10 +14,10 @@ import numpy as np
 
 import boardgame_envs as bg
 from benchmarks.tables import markdown
-from boardgame_envs.players.weights import TEMPERATURE
 
 EXAMPLE = Path(__file__).parent.parent / "examples" / "games" / "pig.py"
 _TOLERANCE = 1e-8
+_ASKED_AT_ONCE = 50_000
 
 
 class Solution:
@@ -103,12 +103,14 @@ class Solution:
         return better
 
 
-def trained_policy(run: Path, vectors: bg.Array, solution: Solution) -> bg.Array:
-    """As the run plays: it samples its network's logits at a low temperature."""
-    network = bg.load_player(run, solution.game).network
-    logits = network.evaluate(vectors)[0].astype(float) / TEMPERATURE
-    holds = 0.5 + 0.5 * np.tanh((logits[:, solution.hold] - logits[:, solution.roll]) / 2)
-    return np.asarray(holds * [at_stake > 0 for *_, at_stake in solution.turns])
+def trained_policy(run: Path, states: list[bg.State], solution: Solution) -> bg.Array:
+    """As the run plays. It is asked once of each turn, or more often if they are few."""
+    player, draws = bg.load_player(run, solution.game, 0), max(1, _ASKED_AT_ONCE // len(states))
+    actions = [
+        player.act_batch(states[start : start + _ASKED_AT_ONCE] * draws)
+        for start in range(0, len(states), _ASKED_AT_ONCE)
+    ]
+    return np.asarray(np.mean(np.concatenate(actions).reshape(draws, -1) == solution.hold, axis=0))
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -121,9 +123,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     best, hold_at_20 = solution.policy, np.array([turn[2] >= 20 for turn in solution.turns], float)
     players = {"optimal": [best, best], "hold at 20": [hold_at_20, hold_at_20]}
     for seat in (0, 1) if args.runs else ():
-        vectors = np.array([state.observe(seat, "vector") for state in solution.states(seat)])
+        states = list(solution.states(seat))
         for run in args.runs:
-            players.setdefault(str(run), []).append(trained_policy(run, vectors, solution))
+            players.setdefault(str(run), []).append(trained_policy(run, states, solution))
     table = [["Wins against optimal play", "Going first", "Going second", "Mean"]]
     for name, (as_first, as_second) in players.items():
         first = solution.first_players_chance(as_first, best)
