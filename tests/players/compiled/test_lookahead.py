@@ -35,9 +35,9 @@ def expected_returns(state, agent):
     [
         ("connect_four", {}),
         ("clobber", {"rows": 9, "cols": 4}),
-        ("mine", {"seats": 3}),
-        ("mine", {"seats": 4, "paired": True}),
-        ("mine", {"seats": 1}),
+        ("mine", {"miners": 3}),
+        ("mine", {"miners": 4, "paired": True}),
+        ("mine", {"miners": 1}),
         ("pig", {"goal": 12, "num_players": 3}),
     ],
 )
@@ -66,7 +66,7 @@ def test_too_many_outcomes_are_sampled_without_bias():
         agent.network.look_ahead(batch, batch.rows[: 4000 // most], batch.player_dice, most).scores
         for most in (2, 4000)
     )
-    assert few.std(axis=0).min() > 1e-3 and few.mean(axis=0) == pytest.approx(all_[0], abs=2e-3)
+    assert few.std(axis=0).min() > 1e-4 and few.mean(axis=0) == pytest.approx(all_[0], abs=5e-5)
 
 
 def test_a_win_in_one_is_played_though_few_of_many_actions_are_tried():

@@ -16,10 +16,10 @@ SMALL = QUICK | {"hidden": 32, "patch": 8, "tables": 64, "rollout": 256, "batch_
 
 
 class Heap(bg.Position):
-    left: int = bg.field(13, high=13)
+    is_left: bg.Array = bg.field(True, shape=13, dtype=bool)
 
 
-@bg.register("heap-v0")
+@bg.register("take_away-v0")
 class TakeAway(bg.Rules[Heap]):
     """Take 1 to 3. Whoever takes the last is paid, and the rest are not: leave a multiple of 4."""
 
@@ -27,11 +27,11 @@ class TakeAway(bg.Rules[Heap]):
     actions = ("one", "two", "three")
 
     def is_legal(self, state, action):
-        return action < state.left
+        return state.is_left[action]
 
     def apply_action(self, state, action):
-        state.left -= action + 1
-        if state.left:
+        state.is_left[state.is_left.sum() - action - 1 :] = False
+        if state.is_left[0]:
             state.to_act = 1 - state.to_act
         else:
             state.returns[state.to_act] += self.prize * (2 + state.to_act)
@@ -40,11 +40,11 @@ class TakeAway(bg.Rules[Heap]):
 
 @pytest.mark.parametrize("prize", [1000.0, 0.001])
 def test_it_learns_best_play_and_each_seats_value_with_rewards_of_any_size(tmp_path, prize):
-    game = bg.load_game("heap", prize=prize)
-    train(game, tmp_path, steps=60_000, **SMALL)
+    game = bg.load_game("take_away", prize=prize)
+    train(game, tmp_path, steps=20_000, **SMALL)
     states = [game.new_state() for _ in range(4)]
     for state, left in zip(states, (5, 6, 7, 9), strict=True):
-        state.position.left = left
+        state.position.is_left[left:] = False
     assert bg.load_player(tmp_path, game, 0).act_batch(states).tolist() == [0, 1, 2, 0]
     assert bg.evaluate(states[:2], tmp_path).values / prize == pytest.approx(
         np.array([[2, 0]] * 2), abs=0.4
@@ -96,19 +96,19 @@ def test_patches_give_the_same_compiled_as_in_torch(tmp_path, size):
 
 @pytest.mark.parametrize(("first", "second"), [("search", "ppo"), ("ppo", "search")])
 def test_either_algorithm_starts_from_the_others_agent(tmp_path, first, second):
-    game, states = bg.load_game("heap"), decisions(bg.load_game("heap"))
+    game, states = bg.load_game("take_away"), decisions(bg.load_game("take_away"))
     train(game, tmp_path / "a", steps=256, **SMALL | {"algorithm": first})
     more = {"algorithm": second, "learning_rate": 0, "init": tmp_path / "a"}
     train(game, tmp_path / "b", steps=256, **SMALL | more)
-    before, after = (bg.evaluate(states, tmp_path / name).policy for name in "ab")
+    before, after = (bg.evaluate(states, tmp_path / name).probabilities for name in "ab")
     assert before == pytest.approx(after, abs=1e-5)
     assert bool(load_weights(tmp_path / "b").lookahead) == (second == "search")
 
 
 def test_it_trains_among_opponents_and_in_a_league(tmp_path):
     asked = []
-    train("heap", tmp_path / "a", steps=256, opponent=lambda state: asked.append(1) or 0, **SMALL)
-    train("heap", tmp_path / "b", steps=2000, league_share=0.5, snapshot_every=256, **SMALL)
+    train("take_away", tmp_path / "a", steps=256, opponent=lambda state: asked.append(1) or 0, **SMALL)
+    train("take_away", tmp_path / "b", steps=2000, league_share=0.5, snapshot_every=256, **SMALL)
     [*_, progress] = sorted((tmp_path / "b").glob("checkpoints/*/progress.json"))
     assert asked and any(
         scores != [0.5] for scores in json.loads(progress.read_text())["pool_scores"]
