@@ -42,7 +42,11 @@ def shipped_weights(name):
 
 
 def weights(run):
-    return load_weights(run).packed()
+    return packed(load_weights(run))
+
+
+def packed(agent):
+    return agent.architecture.packed(agent.tensors)
 
 
 SHORT_FARMING = bg.load_game("farming", max_rounds=3)

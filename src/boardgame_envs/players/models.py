@@ -1,5 +1,6 @@
 """Models: whatever gives logits and values for positions. Each is a player too."""
 
+import sys
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -100,7 +101,7 @@ class Prospects(NamedTuple):
     guessed: Array
     """For each seat, by the network alone."""
     found: Array
-    """For each seat, after the best action."""
+    """For each seat, after the actions that a softmax of the scores favours."""
 
 
 class Network:
@@ -145,6 +146,7 @@ class Network:
         most_actions: int,
         *,
         explores: bool = False,
+        temperature: float = 0.0,
         truncation_reward: float = 0.0,
     ) -> Prospects:
         shapes, game, seats = self.shape_for(*batch.games), batch.games[0], batch.returns.shape[1]
@@ -156,6 +158,7 @@ class Network:
             most_actions=most_actions,
             most_leaves=_LEAVES_PER_ACTION * most_actions,
             explores=explores,
+            temperature=max(temperature, sys.float_info.min),
             truncation_reward=truncation_reward,
             dice=np.empty(4, np.int64),
             line=np.empty((MOST_ROLLS + 1, size), np.uint8),

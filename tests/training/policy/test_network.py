@@ -88,7 +88,7 @@ def test_sb3_zips_of_the_first_release_find_their_arguments_and_parameters():
         "hidden": 8,
         "slot": 16,
     }
-    assert SlotPolicy.kwargs(game, 8, 16) == released
+    assert SlotPolicy.kwargs(game, 8, 16).items() >= released.items()
     actions = spaces.Discrete(game.num_actions)
     policy = SlotPolicy(game.observation_space("vector"), actions, lambda _: 0.1, **released)
     names = [name.removeprefix("network.") for name, _ in policy.named_parameters()]

@@ -119,7 +119,7 @@ def test_a_run_starts_from_a_shipped_agent_with_its_widths(tmp_path, policy):
         load_policy("pretrained", SHORT_FARMING).state_dict(),
     )
     about = json.loads((tmp_path / "settings.json").read_text())
-    assert (about["init"], about["format"]) == ("pretrained", 2 if policy else 1)
+    assert (about["init"], about["format"]) == ("pretrained", 3)
 
 
 def test_each_of_a_list_of_opponents_plays(tmp_path):

@@ -16,6 +16,6 @@ def test_a_wider_start_plays_as_the_narrow_one_did(tmp_path):
     for ours, theirs in zip(wide, narrow, strict=True):
         np.testing.assert_allclose(ours, theirs, atol=1e-4)
     weights = bg.load_player(tmp_path, game).network.weights
-    assert weights.widths == (140, 80) and True in weights.trained_on["random_trash"]
+    assert weights.widths[:2] == (140, 80) and True in weights.trained_on["random_trash"]
     with pytest.raises(bg.OptionError, match="only be made wider"):
         train(game, tmp_path / "narrow", hidden=64, **given)

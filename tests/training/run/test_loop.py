@@ -21,7 +21,7 @@ from boardgame_training.run.folder import RunFolder
 from boardgame_training.sb3.learner import PPOLearner
 from boardgame_training.settings import TrainingSettings
 from tests.helpers import COMMAND, FirstLegal
-from tests.training.runs import FLAGS, contents, small_run, weights
+from tests.training.runs import FLAGS, contents, packed, small_run, weights
 
 
 def start_training(out):
@@ -100,7 +100,7 @@ def test_resuming_carries_on_with_everything(tmp_path):
     assert log[: len(before.progress.log)] == before.progress.log != log
     rates = [row["train/learning_rate"] for row in log[1:]]
     assert rates == sorted(rates, reverse=True)
-    assert np.abs(weights(tmp_path) - before.weights.packed()).max() < 0.01
+    assert np.abs(weights(tmp_path) - packed(before.weights)).max() < 0.01
 
 
 @pytest.mark.skipif(os.name != "posix", reason="Windows cannot send these signals")
@@ -163,7 +163,7 @@ def test_a_signal_stops_the_work_under_way(tmp_path, monkeypatch, owner, name, c
         result = small_run(tmp_path, opponent=FirstLegal(), steps=4000)
     assert result.interrupted and len(ended) == call - 1 and signal.getsignal(sent) == handler
     assert result.steps == updates[-1].steps
-    np.testing.assert_array_equal(weights(tmp_path), updates[-1].packed())
+    np.testing.assert_array_equal(weights(tmp_path), packed(updates[-1]))
     assert 4000 <= small_run(tmp_path, opponent="random", steps=None, resume=True).steps < 4100
 
 
@@ -177,7 +177,8 @@ def test_a_signal_waits_for_a_checkpoint(tmp_path, monkeypatch):
 def test_an_interrupted_command_prints_one_line(boardgame, tmp_path, monkeypatch):
     signal_in(monkeypatch, PPOLearner, "update", 2)
     status, out, err = boardgame("train", "farming", "--out", tmp_path, "--steps", 2000, *FLAGS)
-    assert status == 130 and (out + err).count("\n") == 1 and "saved" in out
+    assert err.startswith("Training with ppo") and err.count("\n") == 1
+    assert status == 130 and out.count("\n") == 1 and "saved" in out
 
 
 @pytest.mark.parametrize(("owner", "name"), [(PPOLearner, "__init__"), (PPOLearner, "update")])

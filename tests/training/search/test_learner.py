@@ -8,7 +8,7 @@ import torch
 
 import boardgame_envs as bg
 from boardgame_envs.players.loading import load_weights
-from boardgame_training import calibrate, load_policy, train
+from boardgame_training import load_policy, train
 from tests.helpers import decisions, python
 
 QUICK = {"algorithm": "search", "progress": False, "eval_games": 1, "eval_every": 10**9}
@@ -100,21 +100,18 @@ def test_either_algorithm_starts_from_the_others_agent(tmp_path, first, second):
     train(game, tmp_path / "a", steps=256, **SMALL | {"algorithm": first})
     more = {"algorithm": second, "learning_rate": 0, "init": tmp_path / "a"}
     train(game, tmp_path / "b", steps=256, **SMALL | more)
-    before, after = (bg.evaluate(states, tmp_path / name).probabilities for name in "ab")
+    before, after = (bg.evaluate(states, tmp_path / name).priors for name in "ab")
     assert before == pytest.approx(after, abs=1e-5)
     assert bool(load_weights(tmp_path / "b").lookahead) == (second == "search")
 
 
 def test_it_trains_among_opponents_and_in_a_league(tmp_path):
     asked = []
-    train("take_away", tmp_path / "a", steps=256, opponent=lambda state: asked.append(1) or 0, **SMALL)
+    train(
+        "take_away", tmp_path / "a", steps=256, opponent=lambda state: asked.append(1) or 0, **SMALL
+    )
     train("take_away", tmp_path / "b", steps=2000, league_share=0.5, snapshot_every=256, **SMALL)
     [*_, progress] = sorted((tmp_path / "b").glob("checkpoints/*/progress.json"))
     assert asked and any(
         scores != [0.5] for scores in json.loads(progress.read_text())["pool_scores"]
     )
-
-
-def test_an_agent_that_plays_by_its_values_is_not_calibrated(run, tmp_path):
-    with pytest.raises(bg.OptionError, match="plays by its values"):
-        calibrate(run, bg.load_game("connect_four"), tmp_path / "out.safetensors")

@@ -33,9 +33,7 @@ def test_teams_may_differ_from_one_variant_to_the_next():
     selfplay.league.add(learner.export(games[0], {}))
     for _ in range(3):
         learner.update(1.0)
-        for variant, numbers in zip(
-            selfplay.batch.variants, selfplay._seating.numbers, strict=True
-        ):
+        for variant, numbers in zip(selfplay.batch.variants, selfplay.seating.numbers, strict=True):
             seen.add((variant, tuple(np.flatnonzero(numbers == 0))))
     teams = {(variant, team) for variant, game in enumerate(games) for team in game.teams}
     assert {pair for pair in seen if len(pair[1]) < 4} == teams

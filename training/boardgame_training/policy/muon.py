@@ -50,7 +50,8 @@ class Muon(torch.optim.Adam):
             if (gradient := matrix.grad) is None:
                 continue
             if "exp_avg" not in (state := self.state[matrix]):
-                state["exp_avg"] = torch.zeros_like(matrix)
+                state.update(exp_avg=torch.zeros_like(matrix), step=torch.zeros(()))
+            state["step"] += 1
             momentum = state["exp_avg"].lerp_(gradient, 1 - _MOMENTUM)
             size = self.param_groups[0]["lr"] * _ADAMS_STEP * max(matrix.shape) ** 0.5
             matrix.sub_(_orthogonalised(gradient.lerp(momentum, _MOMENTUM)), alpha=size)

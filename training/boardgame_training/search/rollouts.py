@@ -5,7 +5,6 @@ action, so it learns best play from games that are played with many a worse move
 """
 
 import math
-import os
 import time
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -22,8 +21,11 @@ from boardgame_training.policy.spec import PolicySpec
 from boardgame_training.selfplay.games import SelfPlay
 from boardgame_training.settings import TrainingSettings
 
-_TEMPERATURE = float(os.environ.get("TEMP", 0.4))
+_TEMPERATURE = 0.4
 """Of the moves and the policy's target, as a share of the usual spread of a position's scores."""
+_TARGET_TEMPERATURE = 0.2
+"""Were the target the very best action's value, a move that changes nothing would keep whatever
+value the network had dreamt up, and the agent would play it for ever."""
 
 
 class Rollout(NamedTuple):
@@ -95,6 +97,7 @@ class LookaheadRollouts(SelfPlay):
             batch.player_dice,
             settings.lookahead,
             explores=True,
+            temperature=_TARGET_TEMPERATURE * self.spread,
             truncation_reward=settings.truncation_reward,
         )
         started, scores = time.perf_counter(), prospects.scores

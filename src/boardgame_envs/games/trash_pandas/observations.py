@@ -325,8 +325,8 @@ def observe_vector(
 
 
 def warm_up_score(setup: Setup, vectors: Array) -> Array:
-    """A quarter for each Trash that the observer's team has delivered, and half that if carried."""
+    """A quarter for each Trash delivered, and half that if carried: ours, less the rivals'."""
     seen = vectors.view(_AS_FLOATS)[:, 0]
-    humans_load = seen["human.carrying"] + seen["other_human.carrying"]
-    load = np.where(seen["i_am_raccoon"], seen["raccoon.carrying"], humans_load)
-    return load - 2 * seen["we_need"]
+    humans_lead = seen["human.carrying"] + seen["other_human.carrying"] - seen["raccoon.carrying"]
+    lead = np.where(seen["i_am_raccoon"], -humans_lead, humans_lead)
+    return lead + 2 * (seen["they_need"] - seen["we_need"])

@@ -44,6 +44,8 @@ class Lookahead(Struct):
     """The positions valued for a decision, which its actions' outcomes share."""
     explores: bool
     """Whether those actions are drawn from the policy, and are not simply its best."""
+    temperature: float
+    """Of the softmax by which the actions' values are averaged. It must be above 0."""
     truncation_reward: float
 
     # Scratch.
@@ -186,13 +188,13 @@ def look_ahead(
 ) -> None:
     """`scores` gets each action's reward to come for the team to act, and must start at -inf.
 
-    The last two get each seat's reward to come: by the network alone, and after the best action.
+    The last two get each seat's reward to come: by the network alone, and after the better actions.
     """
     look, batch = _lookahead_at(address), batch_at(batch_address)
     for index in range(len(rows)):
         row = rows[index]
         game, data, legal = game_of(batch, row), batch.positions[row], legal_of(batch, row)
-        state, cache, best = as_position(data), batch.caches[row], -math.inf
+        state, cache, best, total = as_position(data), batch.caches[row], -math.inf, 0.0
         look.total, team = look.totals[batch.statuses[row].variant], game.team_of[state.to_act]
         _ask(look, game, state, cache, look.logits)
         arrays.copy(look.to_come[: game.num_seats], guessed[index])
@@ -209,6 +211,9 @@ def look_ahead(
                 look.expected[seat] -= state.returns[seat]
             score = scores[index, action] = _team_mean(game, look.expected, team)
             if score > best:
-                best = score
-                arrays.copy(look.expected[: game.num_seats], found[index])
+                total, best = total * math.exp((best - score) / look.temperature), score
+            weight = math.exp((score - best) / look.temperature)
+            total += weight
+            for seat in range(game.num_seats):
+                found[index, seat] += weight / total * (look.expected[seat] - found[index, seat])
         arrays.copy(look.dice, dice[row])
