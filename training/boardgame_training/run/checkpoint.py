@@ -7,7 +7,7 @@ import sys
 from dataclasses import dataclass, field
 from importlib import metadata
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import safetensors.numpy
 
@@ -24,6 +24,7 @@ MOMENTS = ("exp_avg", "exp_avg_sq", "step")
 _LIBRARIES = "boardgame-envs stable-baselines3 sb3-contrib torch numpy numba gymnasium"
 OPTIMISER, PROGRESS = "optimiser.safetensors", "progress.json"
 _BEFORE_FORMAT_3 = {"algorithm": "ppo", "optimiser": "adam", "patch": 0, "thinning": False}
+MOST_SELVES = 3
 _HUGE, _ANY = 1e18, sys.float_info.max
 
 
@@ -59,6 +60,13 @@ class Progress:
         )
 
 
+class EarlierSelf(NamedTuple):
+    """What later evaluations are rated against."""
+
+    weights: Weights
+    rating: float
+
+
 @dataclass(frozen=True)
 class Checkpoint:
     weights: Weights
@@ -74,6 +82,7 @@ class Checkpoint:
     schedule: str = ""
     init: str = ""
     """Labels too: of the learning rate's schedule, and of the weights that the run began with."""
+    selves: tuple[EarlierSelf, ...] = ()
 
     def about(self) -> dict[str, Any]:
         """What a researcher needs to repeat the run."""
@@ -95,6 +104,7 @@ class Checkpoint:
             **self.about(),
             "steps": self.weights.steps,
             "pool_scores": [snapshot.scores for snapshot in self.pool],
+            "ratings": [earlier.rating for earlier in self.selves],
             "largest_return": self.largest_return,
             **dataclasses.asdict(self.progress),
         }
@@ -102,6 +112,7 @@ class Checkpoint:
             run_pointer.AGENT: self.weights.to_bytes(),
             OPTIMISER: safetensors.numpy.save(self.optimiser),
             **{pool_file(index): old.weights.to_bytes() for index, old in enumerate(self.pool)},
+            **{self_file(index): old.weights.to_bytes() for index, old in enumerate(self.selves)},
             PROGRESS: json.dumps(progress, allow_nan=False).encode(),
         }
 
@@ -137,6 +148,11 @@ class Checkpoint:
         weights = weights.fitted(game, "this run")
         for snapshot in pool:
             snapshot.weights = snapshot.weights.fitted(game, f"a snapshot in {folder}")
+        ratings, selves = saved.get("ratings"), []
+        for index, rating in enumerate([] if ratings.is_null else ratings.items(0, MOST_SELVES)):
+            earlier = Weights.load(folder / self_file(index), may_be_own=bool(weights.own))
+            earlier = earlier.fitted(game, f"an earlier self in {folder}")
+            selves.append(EarlierSelf(earlier, rating.number(-1e9, 1e9)))
         names = list(weights.game.options)
         items = saved["fixed_options"].items(0, len(names))
         fixed = tuple(names[item.choice(names)] for item in items)
@@ -153,11 +169,16 @@ class Checkpoint:
             largest_return=1.0 if largest.is_null else largest.number(0, _ANY),
             schedule=_read_label(saved.get("schedule")),
             init=_read_label(saved.get("init")),
+            selves=tuple(selves),
         )
 
 
 def pool_file(index: int) -> str:
     return f"pool-{index:02}.safetensors"
+
+
+def self_file(index: int) -> str:
+    return f"rated-{index:02}.safetensors"
 
 
 def _read_label(saved: JsonValue) -> str:
