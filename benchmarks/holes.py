@@ -7,38 +7,21 @@ import sys
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 import boardgame_envs as bg
 from benchmarks.ours import load
 from benchmarks.tables import percent
-from boardgame_envs.players.weights import TEMPERATURE
-
-ATTACK_SIMULATIONS, ATTACK_GAMES = 250, 200
-
-
-class Insider(bg.Model):
-    """Guides a search that knows its victim: at the victim's turns, only its policy is tried."""
-
-    def __init__(self, victim: Any, seats: tuple[int, ...]) -> None:
-        super().__init__(victim.forward, name="insider")
-        self._seats = seats
-
-    def predict(self, batch: Any, rows: bg.Array) -> tuple[bg.Array, bg.Array]:
-        logits, values = super().predict(batch, rows)
-        is_ours = np.isin(batch.to_act[rows], self._seats)[:, None]
-        return logits / np.where(is_ours, 3, TEMPERATURE).astype(np.float32), values
 
 
 def exploited(agent: str, name: str) -> Iterator[str]:
-    game = load(name, True)
-    for team in (1, 0) if name == "trash_pandas" else (0,):
-        insider = Insider(bg.load_player(agent, game), game.teams[team])
-        attack = bg.load_player(f"mcts-v1:{ATTACK_SIMULATIONS}", game, model=insider)
-        wins = bg.match(game, [attack, agent][:: 1 - 2 * team], ATTACK_GAMES).wins[team]
-        yield f"an attack as {game.rules.team_names[team]} wins {percent(wins, ATTACK_GAMES)}"
+    for row in bg.exploit(load(name, True), agent).rows:
+        attack, alone = (
+            percent(round(row[key] * row["games"]), row["games"])
+            for key in ("win_rate", "self_play")
+        )
+        yield f"an attack as {row['side']} wins {attack}, and self-play {alone}"
 
 
 def stalling(agent: str, name: str) -> Iterator[str]:

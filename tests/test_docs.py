@@ -74,6 +74,8 @@ def shortened(words):
         "ladder": "--games 2 --workers 1",
         "balance": "--games 2 --workers 1",
         "train": "--steps 200 --tables 8 --eval-games 1 --no-variety",
+        "compare": "--games 2",
+        "exploit": "--games 2 --simulations 2",
         "watch": "--moves 3" + " --image seen.png" * ("--video" not in words),
     }
     return words + extra.get(words[0], "").split()

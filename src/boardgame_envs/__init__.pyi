@@ -1,5 +1,6 @@
 # The public names. `__init__.py` reads this list, and imports each when it is first wanted.
 
+from boardgame_envs.arena.exploitation.exploit import exploit as exploit
 from boardgame_envs.arena.fairness.balance import balance as balance
 from boardgame_envs.arena.match.matches import match as match
 from boardgame_envs.arena.rating.ladder import ladder as ladder

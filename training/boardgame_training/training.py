@@ -9,6 +9,7 @@ from typing import Any
 
 from stable_baselines3.common.type_aliases import MaybeCallback
 
+from boardgame_envs.arena.match.competitors import Players
 from boardgame_envs.authoring import registry
 from boardgame_envs.engine.game import Game
 from boardgame_envs.players import run_pointer
@@ -22,6 +23,7 @@ from boardgame_envs.support.validation import flag, one_of, real_number, whole_n
 from boardgame_training.algorithms import Choice, choose_algorithm, require_fit
 from boardgame_training.policy.spec import PolicyLike, PolicySpec, find_weights
 from boardgame_training.run.checkpoint import Checkpoint
+from boardgame_training.run.evaluation import read_opponents
 from boardgame_training.run.folder import RunFolder
 from boardgame_training.run.learner import OwnCode
 from boardgame_training.run.loop import Run, TrainingResult
@@ -31,8 +33,10 @@ from boardgame_training.run.resources import (
     require_room,
     torch_threads,
 )
+from boardgame_training.run.seed_folders import seeds_in
 from boardgame_training.sb3.callbacks import read_callback
 from boardgame_training.sb3.rollouts import Shaping
+from boardgame_training.seeds import train_seeds
 from boardgame_training.selfplay.curriculum import Curriculum
 from boardgame_training.selfplay.games import learners_teams
 from boardgame_training.settings import DECLARED, TrainingSettings
@@ -57,6 +61,8 @@ def train(
     observation: str | None = None,
     init: StrPath | None = None,
     callback: MaybeCallback = None,
+    eval_against: Players | PlayerLike | None = None,
+    seeds: int | None = None,
     progress: bool = True,
     **settings: Any,
 ) -> TrainingResult:
@@ -68,7 +74,11 @@ def train(
 
     `policy`, `policy_kwargs`, `callback` and a function as `learning_rate` are as in SB3. A run
     with a `policy` is opened by `load_policy`. `init` names the weights that a new run starts from.
+
+    Each evaluation also plays `eval_against`. With `seeds`, there are that many runs, in
+    `out/seed-0` and so on, each with the whole budget.
     """
+    arguments = dict(locals())
     for name in settings:
         one_of("setting", name, DECLARED)
     resume, overwrite = flag("resume", resume), flag("overwrite", overwrite)
@@ -79,6 +89,13 @@ def train(
         raise OptionError("give resume or overwrite, not both")
     if not (shaping is None or callable(shaping)):
         raise OptionError(f"shaping must be a function of observations, not {brief(shaping)}")
+    if seeds is not None:
+        for name in ("out", "seeds", "settings"):
+            del arguments[name]
+        return train_seeds(train, as_path(out), seeds, arguments | settings)
+    if seeds_in(as_path(out)) and not RunFolder(as_path(out)).holds_a_run():
+        raise OptionError(f"{out} holds the runs of several seeds: give --seeds")
+    evaluated = read_opponents(eval_against)
     seconds = 0.0 if minutes is None else 60 * real_number("minutes", minutes, 0.001, 1e6)
     steps = 0 if steps is None else whole_number("steps", steps, 1, 2**60)
     folder, saved = RunFolder(as_path(out)), None
@@ -139,7 +156,13 @@ def train(
         code = OwnCode(policy_spec, players, shaping, schedule, heard)
         # The user's code may refuse to be built, and then no folder is left behind.
         begun = (start, label) if start and not saved else None
-        run = Run(folder, curriculum, chosen, saved, begun, code, interrupts)
+        has_set_games = any(
+            name in settings or getattr(chosen, name) != getattr(TrainingSettings, name)
+            for name in ("eval_games", "eval_every")
+        )
+        run = Run(
+            folder, curriculum, chosen, saved, begun, code, interrupts, evaluated, has_set_games
+        )
         if not resume:
             stack.enter_context(folder.claimed(may_hold_a_run=overwrite))
         run.set_budget(steps, seconds)

@@ -1,9 +1,12 @@
 """Win rates as a chart, and any chart as a picture."""
 
+import contextlib
 import io
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterator, Sequence
 from typing import Any
 
+from matplotlib import rc_context
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
@@ -36,6 +39,17 @@ def win_rates(summaries: Sequence[dict[str, Any]], titles: Sequence[str] = ("",)
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     axes.spines[["top", "right"]].set_visible(False)
     return figure
+
+
+@contextlib.contextmanager
+def plain_style() -> Iterator[None]:
+    """Names are text, and may have letters that the font lacks.
+
+    A picture may be known for ours by its size, so a user's matplotlibrc must not crop it.
+    """
+    style: Any = {"savefig.bbox": "standard", "text.parse_math": False, "text.usetex": False}
+    with rc_context(style), warnings.catch_warnings(action="ignore", category=UserWarning):
+        yield
 
 
 def as_png(figure: Figure) -> bytes:

@@ -148,7 +148,7 @@ def test_a_full_disk_leaves_a_player_that_resumes(with_a_pool, tmp_path, monkeyp
 @pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM])
 @pytest.mark.parametrize(
     ("owner", "name", "call"),
-    [(FirstLegal, "act", 1500), (torch.nn.utils, "clip_grad_norm_", 7), (Match, "result", 6)],
+    [(FirstLegal, "act", 1500), (torch.nn.utils, "clip_grad_norm_", 7), (Match, "play", 3)],
 )
 def test_a_signal_stops_the_work_under_way(tmp_path, monkeypatch, owner, name, call, sent):
     handler, updates, update = signal.getsignal(sent), [], PPOLearner.update

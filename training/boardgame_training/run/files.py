@@ -11,15 +11,17 @@ from boardgame_envs.players.run_pointer import AGENT, MAX_JSON_BYTES
 from boardgame_envs.support import overwriting
 from boardgame_envs.support.errors import FormatError
 from boardgame_envs.support.untrusted import parse_json
-from boardgame_training.run.checkpoint import OPTIMISER, PROGRESS, pool_file
+from boardgame_training.run.checkpoint import MOST_SELVES, OPTIMISER, PROGRESS, pool_file, self_file
 
 _COLUMN = re.compile(
-    r"steps|seconds|(win_rate|mean_return|train|time|games|league|callback)/.+", re.DOTALL
+    r"steps|seconds|rating|(win_rate|mean_return|train|time|games|league|callback)/.+", re.DOTALL
 )
 _NUMBER = re.compile(r"[-+.\deE]*")
 EVENTS_NAME = re.compile(r"events\.out\.tfevents\.\d+\.\d{6}\.\d+")
 """TensorBoard's own writers put a host's name where we put microseconds."""
-_SCRATCH_FILE = re.compile(r"\.partial-[0-9a-f]{8}\.(json|safetensors)|pool-\d\d\.safetensors")
+_SCRATCH_FILE = re.compile(
+    r"\.partial-[0-9a-f]{8}\.(json|safetensors)|(pool|rated)-\d\d\.safetensors"
+)
 _CURVE_SIZE = (960).to_bytes(4) + (540).to_bytes(4)
 
 
@@ -91,6 +93,8 @@ def is_untouched_checkpoint(folder: Path) -> bool:
         return False
     snapshots = len(_progress(folder)["pool_scores"])
     names = {AGENT, OPTIMISER, PROGRESS, *map(pool_file, range(snapshots))}
+    if "ratings" in _progress(folder):
+        names.update(map(self_file, range(MOST_SELVES)))
     return _holds_only(folder, names.__contains__)
 
 

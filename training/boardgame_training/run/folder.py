@@ -56,11 +56,20 @@ class RunFolder:
     def claimed(self, may_hold_a_run: bool) -> Iterator[None]:
         """Be the only writer, or refuse before anything is written."""
         if not overwriting.is_ours(self.path / LOCK, run_files.is_lock):
-            self._require_free(may_hold_a_run)
+            self.require_free(may_hold_a_run)
         self.path.mkdir(parents=True, exist_ok=True)
         with _locked(self.path / LOCK):
-            self._require_free(may_hold_a_run)
+            self.require_free(may_hold_a_run)
             yield
+
+    def remove_run(self) -> None:
+        """Only what a run wrote. The pointer goes last, since it shows the rest to be ours."""
+        with self.claimed(may_hold_a_run=True):
+            self.clear_logs()
+            for name, recognises in self._side_files.items():
+                overwriting.remove(self.path / name, recognises)
+            self._remove(self._numbered())
+            overwriting.remove(self.path / POINTER, run_files.is_pointer)
 
     def holds_a_run(self) -> bool:
         """A crash during start-up leaves an untrained checkpoint and no pointer, which is none."""
@@ -68,7 +77,7 @@ class RunFolder:
             map(run_files.checkpoint_steps, self._numbered())
         )
 
-    def _require_free(self, may_hold_a_run: bool) -> None:
+    def require_free(self, may_hold_a_run: bool) -> None:
         holds_a_run = self.holds_a_run()
         if taken := self._in_the_way(holds_a_run):
             names = ", ".join(p.relative_to(self.path).as_posix() for p in taken[:_MOST_LISTED])

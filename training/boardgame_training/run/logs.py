@@ -4,22 +4,23 @@ import csv
 import io
 import os
 import time
-import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from matplotlib import rc_context
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from tensorboard.compat.proto.event_pb2 import Event, SessionLog
 from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.summary.writer.record_writer import RecordWriter
 
-from boardgame_envs.support.errors import printable
+from boardgame_envs.arena.charts import plain_style
+from boardgame_envs.support.errors import printable, shortened
+from boardgame_training.run.columns import RATING, VERSUS, WIN_RATE, Row, opponent_in
 
-Row = Mapping[str, float]
-WIN_RATE, MEAN_RETURN = "win_rate/", "mean_return/"
-_MOST_LABELS_INSIDE = 4
+_LINES: tuple[Any, ...] = ("-", "--", ":", "-.")
+_MOST_NAMED = 12
 
 
 def as_csv(log: Sequence[Row]) -> str:
@@ -55,28 +56,53 @@ class EventFile:
 
 
 def draw_learning_curve(log: Sequence[Row], title: str, metric: str) -> bytes:
-    """As a PNG. `metric` is `WIN_RATE` or `MEAN_RETURN`."""
-    picture, unit = io.BytesIO(), 100 if metric == WIN_RATE else 1
-    # The size is how the picture is known for ours, so a user's matplotlibrc must not crop it.
-    # A game's names are text, and may have letters that the font lacks.
-    style: Any = {"savefig.bbox": "standard", "text.parse_math": False, "text.usetex": False}
-    with rc_context(style), warnings.catch_warnings(action="ignore", category=UserWarning):
+    """As a PNG, with the rating beside it. `metric` is `WIN_RATE` or `MEAN_RETURN`."""
+    picture = io.BytesIO()
+    with plain_style():
         figure = Figure(figsize=(8, 4.5), layout="constrained")
-        axes = figure.subplots()
-        keys = list(dict.fromkeys(key for row in log for key in row if key.startswith(metric)))
-        has_greedy = any(key.endswith("_vs_greedy") for key in keys)
-        for key in keys:
-            points = [(row["steps"] / 1e6, unit * row[key]) for row in log if key in row]
-            line = ":" if has_greedy and key.endswith("_vs_random") else "-"
-            axes.plot(*zip(*points, strict=True), line, marker=".")
-        axes.set(title=printable(title), xlabel="Million steps", ylabel="Mean return")
-        if metric == WIN_RATE:
-            axes.set(ylabel="Games won (%)", ylim=(-2, 102))
-        axes.grid(alpha=0.3)
-        labels = [printable(key.removeprefix(metric)).replace("_vs_", " against ") for key in keys]
-        if len(keys) <= _MOST_LABELS_INSIDE:
-            axes.legend(axes.lines, labels, loc="lower right")
-        else:
-            figure.legend(axes.lines, labels, loc="outside right upper", fontsize="xx-small")
+        figure.suptitle(printable(title))
+        is_rated = any(RATING in row for row in log)
+        panels = figure.subplots(1, 1 + is_rated, squeeze=False)[0]
+        if is_rated:
+            _plot(panels[0], log, RATING, 1, color="black")
+            panels[0].set(ylabel="Rating against earlier selves (Elo)")
+        _plot_results(panels[-1], log, metric)
+        for axes in panels:
+            axes.set(xlabel="Million steps")
+            axes.grid(alpha=0.3)
         figure.savefig(picture, format="png", dpi=120)
     return picture.getvalue()
+
+
+def _plot_results(axes: Axes, log: Sequence[Row], metric: str) -> None:
+    """A colour for each opponent, and a kind of line for each side while there are enough."""
+    keys = list(dict.fromkeys(key for row in log for key in row if key.startswith(metric)))
+    axes.set(ylabel="Mean return")
+    if metric == WIN_RATE:
+        axes.set(ylabel="Games won (%)", ylim=(-2, 102))
+    else:
+        keys = [key for key in keys if not opponent_in(key)]
+    side_of = {key: key.removeprefix(metric).partition(VERSUS)[0] for key in keys}
+    sides = list(dict.fromkeys(side_of.values()))
+    opponents = list(dict.fromkeys(map(opponent_in, keys)))
+    for key in keys:
+        line = _LINES[sides.index(side_of[key]) if len(sides) <= len(_LINES) else 0]
+        colour = f"C{opponents.index(opponent_in(key))}"
+        _plot(axes, log, key, 100 if metric == WIN_RATE else 1, color=colour, linestyle=line)
+    named = {
+        f"against {shortened(name)}": Line2D([], [], color=f"C{number}")
+        for number, name in enumerate(opponents[:_MOST_NAMED])
+        if name
+    }
+    if 1 < len(sides) <= len(_LINES):
+        for side, line in zip(sides, _LINES, strict=False):
+            named[f"as {shortened(side)}"] = Line2D([], [], color="grey", linestyle=line)
+    if named:
+        axes.figure.legend(
+            named.values(), named, loc="outside lower center", ncols=4, fontsize="small"
+        )
+
+
+def _plot(axes: Axes, log: Sequence[Row], key: str, unit: float, **style: Any) -> None:
+    points = [(row["steps"] / 1e6, unit * row[key]) for row in log if key in row]
+    axes.plot(*zip(*points, strict=True), marker=".", markersize=4, **style)

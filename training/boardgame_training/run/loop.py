@@ -5,18 +5,23 @@ import json
 import math
 import os
 import time
-from dataclasses import dataclass
+import warnings
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 
-from boardgame_envs.arena.match.matches import Match
+from boardgame_envs.players.loading import PlayerLike
 from boardgame_envs.players.weights import Weights
-from boardgame_envs.support.errors import BoardgameError
+from boardgame_envs.support.errors import BoardgameError, printable
 from boardgame_envs.support.interrupts import Interrupts
 from boardgame_envs.support.progress import progress_bar
 from boardgame_training.policy.spec import name_of
 from boardgame_training.run import logs
 from boardgame_training.run.checkpoint import Checkpoint, Progress
+from boardgame_training.run.columns import MEAN_RETURN, RATING, WIN_RATE, latest, opponent_in
+from boardgame_training.run.evaluation import Evaluation
 from boardgame_training.run.folder import CURVE, TENSORBOARD, RunFolder
 from boardgame_training.run.learner import Learner, OwnCode
+from boardgame_training.run.resources import own_generators
 from boardgame_training.sb3.callbacks import Stopped
 from boardgame_training.sb3.learner import PPOLearner
 from boardgame_training.search.learner import SearchLearner
@@ -26,7 +31,7 @@ from boardgame_training.settings import DEFAULT_MINUTES, TrainingSettings
 _POINTS = 20
 """About how many evaluations a budget gets, if the default `eval_every` would give it fewer."""
 _TRAINING_GAMES_PER_GAME = 6
-"""Those play a game for so many played in training, which bounds their share of the time."""
+"""Where the clock does not limit those, they play a game for so many played in training."""
 _FEWEST_GAMES = 20
 _FEWEST_UPDATES = 10
 """In a budget of time. A slow game's rollouts are cut short to allow it."""
@@ -45,6 +50,18 @@ class TrainingResult:
     """The last measured, as `"SIDE_vs_greedy"`, or as `"SIDE"` for a lone team."""
     interrupted: bool
     algorithm: str
+    rating: float | None = None
+    """The last measured, in Elo above the agent that the run began with."""
+    games: dict[str, int] = field(default_factory=dict)
+    """How many are behind each of `win_rates`."""
+    seeds: tuple["TrainingResult", ...] = ()
+    """With several, each one's result. The figures above are then their means, or sums of games."""
+
+
+class BudgetUsedUpError(BoardgameError):
+    def __init__(self, result: TrainingResult) -> None:
+        super().__init__("this run has used up its budget: give --minutes or --steps")
+        self.result = result
 
 
 class Run:
@@ -57,7 +74,10 @@ class Run:
         init: tuple[Weights, str] | None,
         code: OwnCode,
         interrupts: Interrupts,
+        eval_against: Mapping[str, PlayerLike],
+        has_set_games: bool,
     ) -> None:
+        """`has_set_games` is whether the user has said how much to evaluate."""
         self.folder, self.curriculum, self.settings = folder, curriculum, settings
         self.interrupts = interrupts
         earlier = saved.weights if saved else init[0] if init else None
@@ -76,11 +96,18 @@ class Run:
             self.learner.restore(saved)
         elif init:
             self.learner.start_from(*init)
-        game = curriculum.evaluation
-        self._is_solo = len(game.teams) == 1
-        """A lone team has nobody to meet, so its return says more than its win rate does."""
-        has_greedy = game.has_greedy and not self._is_solo
-        self._baselines = ("random", "greedy") if has_greedy else ("random",)
+        device = self.learner.device
+        with own_generators(settings.seed, device):
+            self.evaluation = Evaluation(
+                curriculum.evaluation,
+                settings,
+                lambda weights: code.policy_spec.player(weights, "learner", device),
+                eval_against,
+                saved.selves if saved else (),
+                has_set_games,
+            )
+        if saved and not saved.selves and saved.progress.log:  # An older run is rated from here on.
+            self.evaluation.remember(saved.weights, 0.0)
         self._finished = self._checkpoint()
         """As of the last whole update. The learner itself may be stopped halfway through one."""
         self._finished.weights.require_storable()
@@ -92,6 +119,7 @@ class Run:
         self._measured_at = self.progress.seconds, steps
         self._budget, self._first_share = 0.0, self.progress.share_left
         self._left_when_measured = 0.0
+        self._first_second = self.progress.seconds
 
     def set_budget(self, steps: int, seconds: float) -> None:
         """With none given, a new run gets the default, and a resumed one what it had left."""
@@ -104,14 +132,17 @@ class Run:
                 done = self.learner.steps if steps else progress.seconds
                 self._first_share = progress.share_left = self._left() / (self._left() + done)
         elif not self._left():
-            raise BoardgameError("this run has used up its budget: give --minutes or --steps")
+            raise BudgetUsedUpError(self._result(0.0, interrupted=False))
         self._budget = self._left_when_measured = self._left()
+
+    def _elapsed(self) -> float:
+        return self.progress.seconds - self._first_second
 
     def _left(self) -> float:
         return self.progress.steps_left or self.progress.seconds_left
 
     def go(self, show_progress: bool) -> TrainingResult:
-        first_second, interrupted = self.progress.seconds, False
+        interrupted = False
         self._is_replacing = self.is_new and self.folder.holds_a_run()
         try:
             try:
@@ -131,22 +162,45 @@ class Run:
         self.folder.is_in_a_hurry = interrupted
         self._save()
         if self.progress.log:
-            metric = logs.MEAN_RETURN if self._is_solo else logs.WIN_RATE
+            metric = MEAN_RETURN if self.evaluation.is_solo else WIN_RATE
             curve = logs.draw_learning_curve(
                 self.progress.log, self.curriculum.game.rules.title, metric
             )
             self.folder.write_side_file(CURVE, curve)
-        steps, seconds = self._finished.weights.steps, self.progress.seconds - first_second
+        return self._result(self._elapsed(), interrupted)
+
+    def _result(self, seconds: float, interrupted: bool) -> TrainingResult:
+        log, steps = self.progress.log, self._finished.weights.steps
+        last = log[-1] if log else {}
         return TrainingResult(
-            steps, seconds, self._latest(logs.WIN_RATE), interrupted, self.settings.algorithm
+            steps,
+            seconds,
+            latest(log, WIN_RATE),
+            interrupted,
+            self.settings.algorithm,
+            last.get(RATING),
+            self.evaluation.games_behind(last),
         )
+
+    def _warn_of_lost_opponents(self) -> None:
+        """A stored name is only a label. It is never imported or opened."""
+        met = {opponent_in(key) for row in self.progress.log[-1:] for key in row}
+        if lost := sorted(met - self.evaluation.opponents - {""}):
+            names = printable(", ".join(lost))
+            warnings.warn(
+                f"this run was evaluated against {names}: to go on with that, "
+                "give --eval-against again",
+                stacklevel=1,
+            )
 
     def _train(self, show_progress: bool) -> None:
         settings = self.settings
+        self._warn_of_lost_opponents()
         if not self._is_replacing:
             self._save()
         if not self.progress.log:
-            self._measure(min(settings.eval_games, TrainingSettings.eval_games))
+            games = min(settings.eval_games, TrainingSettings.eval_games)
+            self._measure(self.evaluation.first, games, self.progress.seconds_left)
         self.learner.begin(self.progress.steps_left)
         layout = "{percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
         with progress_bar(1, layout, is_wanted=show_progress, postfix=self._status()) as bar:
@@ -164,16 +218,16 @@ class Run:
                 is_due = time.monotonic() - self._saved_at >= settings.checkpoint_seconds
                 if is_due or self._is_replacing or not self._left():
                     self._save()
-                if games := self._games_due(before):
+                games, elapsed = self._games_due(before), self._elapsed()
+                if games and self.evaluation.has_time(games, elapsed):
                     started = time.perf_counter()
-                    self._measure(games)
-                    if self._left():
-                        self._spend(time.perf_counter() - started, 0)
+                    self._measure(self.evaluation.on_the_way, games, elapsed)
+                    self._spend(time.perf_counter() - started, 0)
                 bar.set_postfix_str(self._status(), refresh=False)
                 bar.update(min(1 - self._left() / self._budget - bar.n, 1 - bar.n))
                 self.interrupts.check()
             if self._measured_at[1] != self.learner.steps:
-                self._measure(settings.eval_games)
+                self._measure(self.evaluation.last, settings.eval_games, self._elapsed())
         if self.code.callback:
             self.code.callback.on_training_end()
 
@@ -187,7 +241,7 @@ class Run:
             learner.update(progress.share_left, seconds=seconds)
         with self.interrupts.held():
             is_due = learner.steps - progress.last_snapshot >= settings.snapshot_every
-            if is_due and not (settings.opponent or self._is_solo):
+            if is_due and not (settings.opponent or self.evaluation.is_solo):
                 learner.selfplay.league.add(learner.export(self.curriculum.game, {}))
                 progress.last_snapshot = learner.steps
             self._finished = self._checkpoint()
@@ -206,7 +260,9 @@ class Run:
     def _games_due(self, steps_before: int) -> int:
         """How many games to evaluate with, after the update that began at `steps_before`."""
         settings, steps = self.settings, self.learner.steps
-        if not self._left() or steps // settings.eval_every > steps_before // settings.eval_every:
+        if not self._left():
+            return 0
+        if steps // settings.eval_every > steps_before // settings.eval_every:
             return settings.eval_games
         part, last_part = (
             _POINTS * (self._budget - left) // self._budget
@@ -214,33 +270,30 @@ class Run:
         )
         if part == last_part or settings.eval_every != TrainingSettings.eval_every:
             return 0
+        if not self.evaluation.has_set_games:
+            return settings.eval_games
         affordable = self.learner.selfplay.games_finished // _TRAINING_GAMES_PER_GAME
         return min(settings.eval_games, max(_FEWEST_GAMES, affordable))
 
-    def _measure(self, games: int) -> None:
-        """Play the baselines, and add a row to the log. It uses none of the learner's dice."""
-        learner, game, log = self.learner, self.curriculum.evaluation, self.progress.log
+    def _measure(
+        self, evaluate: Callable[[Weights, int, float], dict[str, float]], games: int, clock: float
+    ) -> None:
+        """Add a row to the log."""
+        learner, log, weights = self.learner, self.progress.log, self._finished.weights
         row: dict[str, float] = {"steps": learner.steps, "seconds": self.progress.seconds}
-        player = learner.policy_spec.player(learner.export(game, {}), "learner", learner.device)
-        for team, side in enumerate(game.rules.team_names):
-            if self.settings.side not in ("", side):
-                continue
-            for baseline in self._baselines:
-                players = [
-                    player if seats == game.teams[team] else baseline for seats in game.teams
-                ]
-                match = Match.between(game, players, games, 0)
-                result = match.result(progress=lambda _: self.interrupts.check())
-                key = side if self._is_solo else f"{side}_vs_{baseline}"
-                row[logs.WIN_RATE + key] = result.win_rates[team]
-                row[logs.MEAN_RETURN + key] = float(result.returns[:, game.teams[team]].mean())
+        # A user's player may draw from the global generators, as SB3 does.
+        with own_generators(self.settings.seed, learner.device):
+            row |= evaluate(weights, games, clock)
+        self.interrupts.check()
         seconds, steps = self._measured_at
         if learner.steps > steps:
             row |= learner.metrics(learner.steps - steps, self.progress.seconds - seconds)
-        row["games/evaluated"] = games
         with self.interrupts.held():
             self._measured_at = self.progress.seconds, learner.steps
             self._left_when_measured = self._left()
+            if RATING in row:
+                self.evaluation.remember(weights, row[RATING])
+                self._finished = replace(self._finished, selves=tuple(self.evaluation.selves))
             if len(log) >= min(_MOST_ROWS, _MOST_LOG_BYTES // len(json.dumps(row))):
                 del log[1::2]
             log.append({key: value for key, value in row.items() if math.isfinite(value)})
@@ -252,21 +305,23 @@ class Run:
         with self.folder.optional(TENSORBOARD):
             self._events.flush()
 
-    def _latest(self, metric: str) -> dict[str, float]:
-        row = self.progress.log[-1] if self.progress.log else {}
-        return {key.removeprefix(metric): row[key] for key in row if key.startswith(metric)}
-
     def _status(self) -> str:
-        steps, baseline = f"{self.learner.steps:,} steps", self._baselines[-1]
-        if self._is_solo:
-            return steps + "".join(
-                f", return {x:.4g}" for x in self._latest(logs.MEAN_RETURN).values()
-            )
-        rates = [x for key, x in self._latest(logs.WIN_RATE).items() if key.endswith(baseline)]
-        shown = " / ".join(f"{rate:.0%}" for rate in rates)
+        log, parts = self.progress.log, [f"{self.learner.steps:,} steps"]
+        if selves := self.evaluation.selves:
+            parts.append(f"rating {selves[-1].rating:.0f}")
+        if self.evaluation.is_solo:
+            returns = latest(log, MEAN_RETURN).items()
+            parts += [f"return {x:.4g}" for key, x in returns if not opponent_in(MEAN_RETURN + key)]
+            return ", ".join(parts)
+        *_, baseline = self.evaluation.baselines
+        rates = [
+            x for key, x in latest(log, WIN_RATE).items() if opponent_in(WIN_RATE + key) == baseline
+        ]
         if len(rates) > _MOST_RATES_SHOWN:
-            shown = f"{min(rates):.0%} to {max(rates):.0%}"
-        return f"{steps}, wins against {baseline} {shown}"
+            parts.append(f"wins against {baseline} {min(rates):.0%} to {max(rates):.0%}")
+        elif rates:
+            parts.append(f"wins against {baseline} {' / '.join(f'{x:.0%}' for x in rates)}")
+        return ", ".join(parts)
 
     def _checkpoint(self) -> Checkpoint:
         return Checkpoint(
@@ -280,6 +335,7 @@ class Run:
             self.learner.selfplay.largest_return,
             name_of(self.code.schedule) if self.code.schedule else "",
             self._init,
+            tuple(self.evaluation.selves),
         )
 
     def _save(self) -> None:

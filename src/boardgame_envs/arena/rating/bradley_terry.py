@@ -18,6 +18,8 @@ MEAN_ELO = 1000.0
 RESAMPLES = 1000
 _ELO_PER_LOGIT = 400 / math.log(10)
 _MOST_AT_ONCE, _MOST_STEPS = 2**22, 500
+_WIDEST = 10_000
+"""A gap in Elo that no number of games could show."""
 _PRIOR_GAMES = 0.5
 """Each group of rivals also draws this much of a game, which keeps ratings finite."""
 
@@ -37,12 +39,8 @@ def fit_ratings(
     groups = Counter(frozenset(meeting.rated) for meeting in meetings)
     rng, wins, resampled = np.random.default_rng(seed), [], []
     for meeting in meetings:
-        teams, played = len(meeting.rated), meeting.results.total()
-        prior = _PRIOR_GAMES / groups[frozenset(meeting.rated)] / teams
-        outcomes = sorted(meeting.results)
-        best = np.array(outcomes) == np.max(outcomes, axis=1, keepdims=True)
-        shares = np.vstack([best / best.sum(axis=1, keepdims=True), np.eye(teams)])
-        counts = np.array([*(meeting.results[outcome] for outcome in outcomes), *[prior] * teams])
+        counts, shares = _with_prior(meeting, groups[frozenset(meeting.rated)])
+        played, prior = meeting.results.total(), counts[-1]
         wins.append(counts @ shares)
         # The prior's games are resampled too, or winning every game would look certain.
         resampled.append(rng.multinomial(played, counts / counts.sum(), resamples) @ shares + prior)
@@ -53,6 +51,28 @@ def fit_ratings(
     ends = np.percentile(others, [2.5, 97.5], axis=0)
     intervals = np.stack([np.minimum(ends[0], strengths), np.maximum(ends[1], strengths)], axis=1)
     return MEAN_ELO + _ELO_PER_LOGIT * strengths, MEAN_ELO + _ELO_PER_LOGIT * intervals
+
+
+def rate_newcomer(meetings: Sequence[Meeting], known: Sequence[float]) -> float:
+    """The likeliest rating for the number that follows those of the `known` ratings."""
+    groups = Counter(frozenset(meeting.rated) for meeting in meetings)
+    rated = np.array([meeting.rated for meeting in meetings])
+    wins = np.array([np.dot(*_with_prior(m, groups[frozenset(m.rated)])) for m in meetings])
+
+    def surprise(rating: float) -> float:
+        odds = scipy.special.softmax(np.array([*known, rating])[rated] / _ELO_PER_LOGIT, axis=1)
+        return float((wins - odds * wins.sum(axis=1, keepdims=True))[rated == len(known)].sum())
+
+    return float(scipy.optimize.brentq(surprise, min(known) - _WIDEST, max(known) + _WIDEST))
+
+
+def _with_prior(meeting: Meeting, seatings: int) -> tuple[Array, Array]:
+    """The games with each outcome, and each team's share of the win in it. The prior's are last."""
+    teams, outcomes = len(meeting.rated), sorted(meeting.results)
+    best = np.array(outcomes) == np.max(outcomes, axis=1, keepdims=True)
+    prior = [_PRIOR_GAMES / seatings / teams] * teams
+    counts = np.array([*(meeting.results[outcome] for outcome in outcomes), *prior])
+    return counts, np.vstack([best / best.sum(axis=1, keepdims=True), np.eye(teams)])
 
 
 def _fit(seating: Array, wins: Array, start: Array) -> Array:

@@ -1,0 +1,71 @@
+"""How many games an evaluation has time for."""
+
+import math
+import time
+from collections.abc import Callable
+
+import numpy as np
+
+from boardgame_envs.arena.rating.duels import Duel, OutOfTimeError
+
+_PLANNED = 0.7
+"""Of the time that is left, so that a round that goes slowly still ends."""
+
+
+class Allowance:
+    """Plays games in rounds, each as large as the time allows by the pace of those before.
+
+    A round that does not end in time is dropped whole, or the short games would count for more.
+    """
+
+    def __init__(self) -> None:
+        self.spent = 0.0
+        self._one_game = 0.0
+        self._each_game = math.inf
+        """Side by side, games take less time each than one alone does."""
+
+    def affords(self, games: int, seconds: float) -> bool:
+        """While the pace is unknown, whether one game is worth trying."""
+        return self._round(seconds) >= (1 if self._each_game == math.inf else games)
+
+    def _round(self, seconds: float) -> float:
+        if seconds <= self._one_game:
+            return 0
+        return max(1, (_PLANNED * seconds - self._one_game) / self._each_game)
+
+    def play(
+        self,
+        play: Callable[[range, float], list[Duel]],
+        games: int,
+        seconds: float,
+        patience: float = 0.0,
+    ) -> list[Duel]:
+        """Up to `games` games, by `play(numbers, deadline)`. The first may take `patience`."""
+        started, done, rounds = time.perf_counter(), 0, []
+        while done < games:
+            begun, deadline = time.perf_counter(), started + seconds
+            affordable = games if seconds == math.inf else self._round(deadline - begun)
+            count = int(min(games - done, affordable))
+            if not done and patience > seconds:
+                count, deadline = max(1, count), started + patience
+            if not count:
+                break
+            try:
+                rounds.append(play(range(done, done + count), deadline))
+            except OutOfTimeError:
+                self._note(count, 2 * (time.perf_counter() - begun), has_ended=False)
+                break
+            self._note(count, time.perf_counter() - begun, has_ended=True)
+            done += count
+        self.spent += time.perf_counter() - started
+        return [
+            parts[0]._replace(returns=np.concatenate([part.returns for part in parts]))
+            for parts in zip(*rounds, strict=True)
+        ]
+
+    def _note(self, games: int, seconds: float, has_ended: bool) -> None:
+        self._one_game = seconds if games == 1 else min(self._one_game, seconds)
+        if games > 1:
+            self._each_game = seconds / games
+        elif has_ended:
+            self._each_game = min(self._each_game, seconds)
