@@ -20,7 +20,7 @@ from boardgame_envs.players.base import BulkPlayer
 from boardgame_envs.players.loading import load_player
 from boardgame_envs.players.models import TrainedPlayer
 from boardgame_envs.players.weights import Weights
-from boardgame_envs.support.errors import BoardgameError, MissingExtraError
+from boardgame_envs.support.errors import MissingExtraError, PlayerError
 from boardgame_envs.support.progress import counting_bar
 from boardgame_envs.support.validation import whole_number
 from boardgame_training.comparison.groups import Group
@@ -72,7 +72,7 @@ def _players_of(group: Group, game: Game) -> dict[Path, BulkPlayer]:
             continue
         try:
             players[path] = _torch_player(weights, path, game)
-        except (BoardgameError, MissingExtraError) as error:
+        except (PlayerError, MissingExtraError) as error:
             warnings.warn(f"{group.name} is not rated: {error}", stacklevel=1)
             return {}
     return players
@@ -80,8 +80,10 @@ def _players_of(group: Group, game: Game) -> dict[Path, BulkPlayer]:
 
 def _torch_player(weights: Weights, path: Path, game: Game) -> BulkPlayer:
     assert weights.own
-    policy = weights.own.name if weights.own.name in ("MlpPolicy", "CnnPolicy") else None
-    module = boardgame_training.load_policy(path, game, policy)
+    stock = {repr(name): name for name in ("MlpPolicy", "CnnPolicy")}
+    if weights.own.name not in stock or weights.own.kwargs:
+        raise PlayerError(f"only your own code can build its policy, {weights.own.name}")
+    module = boardgame_training.load_policy(path, game, stock[weights.own.name])
     return load_player(boardgame_training.SB3Player(module), game)
 
 

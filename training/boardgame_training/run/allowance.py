@@ -10,6 +10,8 @@ from boardgame_envs.arena.rating.duels import Duel, OutOfTimeError
 
 _PLANNED = 0.7
 """Of the time that is left, so that a round that goes slowly still ends."""
+_GAIN_SIDE_BY_SIDE = 3
+"""A guess, until more than one game has been played at once."""
 
 
 class Allowance:
@@ -45,6 +47,8 @@ class Allowance:
         while done < games:
             begun, deadline = time.perf_counter(), started + seconds
             affordable = games if seconds == math.inf else self._round(deadline - begun)
+            if not done and 2 <= affordable < 2 * games and seconds < math.inf:
+                affordable /= 2  # The agent has changed, and its games may have grown longer.
             count = int(min(games - done, affordable))
             if not done and patience > seconds:
                 count, deadline = max(1, count), started + patience
@@ -68,4 +72,4 @@ class Allowance:
         if games > 1:
             self._each_game = seconds / games
         elif has_ended:
-            self._each_game = min(self._each_game, seconds)
+            self._each_game = min(self._each_game, seconds / _GAIN_SIDE_BY_SIDE)

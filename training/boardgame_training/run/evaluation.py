@@ -22,12 +22,12 @@ from boardgame_training.run.columns import MEAN_RETURN, RATING, VERSUS, WIN_RATE
 from boardgame_training.settings import TrainingSettings
 
 SEARCH = "mcts:50"
-_FIRST_SHARE, _SHARE_ON_THE_WAY, _WHOLE_SHARE = 0.01, 0.06, 0.1
+_FIRST_SHARE, _SHARE_ON_THE_WAY, _WHOLE_SHARE = 0.01, 0.07, 0.1
 """Of the time: for the first evaluation, for those on the way, and for all."""
 _FIRST_SECONDS, _LAST_SECONDS = 0.25, 0.75
 """At least, so that a run of a few seconds is measured too."""
-_PATIENCE = 2.0
-"""Seconds, for the last evaluation to end one game against each baseline."""
+_PATIENCE, _LAST_PATIENCE = 0.4, 2.0
+"""Seconds to wait for one game: at the start and the end, and at the end against the baselines."""
 _FEWEST_GAMES = 8
 """An evaluation on the way is put off until there is time for these."""
 _OUTGROWN = 400
@@ -89,9 +89,9 @@ class Evaluation:
         self._teams = [team for team, side in enumerate(sides) if settings.side in ("", side)]
         self._is_rated = len(self._teams) == len(sides)
         """An earlier self that has learned one side cannot play the other."""
-        self._against_all = _Part("games/evaluated", 0.3)
+        self._against_all = _Part("games/evaluated", 0.35)
         self._against_selves = _Part("games/rated", 0.45)
-        self._against_search = _Part("games/against_search", 0.25)
+        self._against_search = _Part("games/against_search", 0.2)
         self._parts, self._spent_at_first = [self._against_all], 0.0
         if has_search:
             self._parts.append(self._against_search)
@@ -114,7 +114,11 @@ class Evaluation:
     def first(self, weights: Weights, games: int, budget: float) -> dict[str, float]:
         """`budget` is in seconds, and 0 if it is not known."""
         seconds = max(_FIRST_SECONDS, _FIRST_SHARE * budget)
-        row = self._measure(weights, games, lambda part: self._due_to(part, seconds))
+
+        def time_for(part: _Part) -> tuple[float, float]:
+            return self._due_to(part, seconds), _PATIENCE if part is self._against_all else 0
+
+        row = self._measure(weights, games, time_for)
         # A curve is steepest at first, so this is not taken from the next evaluations.
         for part in self._parts:
             self._spent_at_first += self._spent_by(part)
@@ -128,25 +132,29 @@ class Evaluation:
         return self.has_set_games or affordable
 
     def on_the_way(self, weights: Weights, games: int, elapsed: float) -> dict[str, float]:
-        def seconds_for(part: _Part) -> float:
+        def time_for(part: _Part) -> tuple[float, float]:
             seconds = self._due_to(part, _SHARE_ON_THE_WAY * elapsed)
-            return seconds if part.allowance.affords(min(games, _FEWEST_GAMES), seconds) else 0
+            if not part.allowance.affords(min(games, _FEWEST_GAMES), seconds):
+                return 0, 0
+            return seconds, 1.5 * seconds  # What it overruns is taken from the next.
 
-        return self._measure(weights, games, seconds_for)
+        return self._measure(weights, games, time_for)
 
     def last(self, weights: Weights, games: int, elapsed: float) -> dict[str, float]:
         def spent() -> float:
             return self._spent_at_first + sum(map(self._spent_by, self._parts))
 
-        def seconds_for(part: _Part) -> float:
+        def time_for(part: _Part) -> tuple[float, float]:
             """What one leaves goes to those after it."""
             shares = sum(each.share for each in self._parts[self._parts.index(part) :])
-            return (total - spent()) * part.share / shares
+            seconds = (total - spent()) * part.share / shares
+            if part is not self._against_all:
+                return seconds, _PATIENCE if seconds > 0 else 0
+            # Whoever the user has named must be met, however slow they are.
+            return seconds, math.inf if self._has_opponents else _LAST_PATIENCE
 
         total = max(_WHOLE_SHARE * elapsed, spent() + _LAST_SECONDS)
-        # Whoever the user has named must be met, however slow they are.
-        patience = math.inf if self._has_opponents else _PATIENCE
-        return self._measure(weights, games, seconds_for, patience)
+        return self._measure(weights, games, time_for)
 
     def _spent_by(self, part: _Part) -> float:
         """Games that the user has set are not counted."""
@@ -159,16 +167,16 @@ class Evaluation:
         self,
         weights: Weights,
         games: int,
-        seconds_for: Callable[[_Part], float],
-        patience: float = 0.0,
+        time_for: Callable[[_Part], tuple[float, float]],
     ) -> dict[str, float]:
+        """`time_for` gives a part's seconds, and how long its first games may take."""
         player, row = self._as_player(weights), dict[str, float]()
 
         def run(part: _Part, play: Callable[[range, float], list[Duel]]) -> list[Duel]:
-            seconds, most = seconds_for(part), patience if part is self._against_all else 0.0
+            seconds, patience = time_for(part)
             if part is self._against_all and self.has_set_games:
                 seconds = math.inf
-            if duels := part.allowance.play(play, games, seconds, most):
+            if duels := part.allowance.play(play, games, seconds, patience):
                 row[part.counted_in] = len(duels[0].returns)
             return duels
 
