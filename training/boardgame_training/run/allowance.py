@@ -25,10 +25,11 @@ class Allowance:
         self._one_game = 0.0
         self._each_game = math.inf
         """Side by side, games take less time each than one alone does."""
+        self._knows_pace = False
 
     def affords(self, games: int, seconds: float) -> bool:
         """While the pace is unknown, whether one game is worth trying."""
-        return self._round(seconds) >= (1 if self._each_game == math.inf else games)
+        return self._round(seconds) >= (games if self._knows_pace else 1)
 
     def _round(self, seconds: float) -> float:
         if seconds <= self._one_game:
@@ -70,6 +71,6 @@ class Allowance:
     def _note(self, games: int, seconds: float, has_ended: bool) -> None:
         self._one_game = seconds if games == 1 else min(self._one_game, seconds)
         if games > 1:
-            self._each_game = seconds / games
+            self._each_game, self._knows_pace = seconds / games, True
         elif has_ended:
             self._each_game = min(self._each_game, seconds / _GAIN_SIDE_BY_SIDE)

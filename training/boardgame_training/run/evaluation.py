@@ -6,7 +6,7 @@ It has dice of its own, and by default a tenth of the time.
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import lru_cache, partial
 
 from boardgame_envs.arena.match.competitors import Players, labelled
 from boardgame_envs.arena.rating.bradley_terry import rate_newcomer
@@ -71,7 +71,8 @@ class Evaluation:
         has_set_games: bool,
     ) -> None:
         """With `has_set_games`, the baselines and `opponents` are played however long it takes."""
-        self.game, self._as_player, self.selves = game, as_player, list(selves)
+        self.game, self.selves = game, list(selves)
+        self._as_player = lru_cache(2 * MOST_SELVES)(as_player)
         self.has_set_games, self._has_opponents = has_set_games, bool(opponents)
         self.is_solo = len(game.teams) == 1
         """A lone team has nobody to meet, so its return says more than its win rate does."""
@@ -119,10 +120,10 @@ class Evaluation:
             return self._due_to(part, seconds), _PATIENCE if part is self._against_all else 0
 
         row = self._measure(weights, games, time_for)
-        # A curve is steepest at first, so this is not taken from the next evaluations.
+        # This must not put off the next: a curve is steepest at first, and untrained agents stall.
         for part in self._parts:
             self._spent_at_first += self._spent_by(part)
-            part.allowance.spent = 0.0
+            part.allowance = Allowance()
         return row
 
     def has_time(self, games: int, elapsed: float) -> bool:
