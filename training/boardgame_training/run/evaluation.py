@@ -27,7 +27,7 @@ _FIRST_SHARE, _SHARE_ON_THE_WAY, _WHOLE_SHARE = 0.01, 0.07, 0.1
 _FIRST_SECONDS, _LAST_SECONDS = 0.25, 0.75
 """At least, so that a run of a few seconds is measured too."""
 _PATIENCE, _LAST_PATIENCE = 0.4, 2.0
-"""Seconds to wait for one game: at the start and the end, and at the end against the baselines."""
+"""Seconds to wait for the first games: as a rule, and at the end against the baselines."""
 _FEWEST_GAMES = 8
 """An evaluation on the way is put off until there is time for these."""
 _OUTGROWN = 400
@@ -132,14 +132,17 @@ class Evaluation:
         affordable = self._against_all.allowance.affords(min(games, _FEWEST_GAMES), seconds)
         return self.has_set_games or affordable
 
-    def on_the_way(self, weights: Weights, games: int, elapsed: float) -> dict[str, float]:
+    def on_the_way(self, weights: Weights, games: int, elapsed: float) -> Row | None:
+        """None if the games against the baselines did not end in time."""
+
         def time_for(part: _Part) -> tuple[float, float]:
             seconds = self._due_to(part, _SHARE_ON_THE_WAY * elapsed)
             if not part.allowance.affords(min(games, _FEWEST_GAMES), seconds):
                 return 0, 0
-            return seconds, 1.5 * seconds  # What it overruns is taken from the next.
+            return seconds, max(1.5 * seconds, _PATIENCE)  # An overrun is taken from the next.
 
-        return self._measure(weights, games, time_for)
+        row = self._measure(weights, games, time_for)
+        return row if self._against_all.counted_in in row else None
 
     def last(self, weights: Weights, games: int, elapsed: float) -> dict[str, float]:
         def spent() -> float:
@@ -183,6 +186,8 @@ class Evaluation:
 
         duels = run(self._against_all, partial(self._meet_all, player))
         row |= self._columns(duels, [*self.baselines, *self._opponents])
+        if not duels and self.selves:  # The others' games would be no shorter.
+            return row
         if self._search:
             duels = run(self._against_search, partial(self._duels, player, [self._search[SEARCH]]))
             row |= self._columns(duels, [SEARCH])

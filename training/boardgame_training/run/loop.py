@@ -17,7 +17,7 @@ from boardgame_envs.support.progress import progress_bar
 from boardgame_training.policy.spec import name_of
 from boardgame_training.run import logs
 from boardgame_training.run.checkpoint import Checkpoint, Progress
-from boardgame_training.run.columns import MEAN_RETURN, RATING, WIN_RATE, latest, opponent_in
+from boardgame_training.run.columns import MEAN_RETURN, RATING, WIN_RATE, Row, latest, opponent_in
 from boardgame_training.run.evaluation import Evaluation
 from boardgame_training.run.folder import CURVE, TENSORBOARD, RunFolder
 from boardgame_training.run.learner import Learner, OwnCode
@@ -276,15 +276,18 @@ class Run:
         return min(settings.eval_games, max(_FEWEST_GAMES, affordable))
 
     def _measure(
-        self, evaluate: Callable[[Weights, int, float], dict[str, float]], games: int, clock: float
+        self, evaluate: Callable[[Weights, int, float], Row | None], games: int, clock: float
     ) -> None:
-        """Add a row to the log."""
+        """Add a row to the log, unless the evaluation is put off."""
         learner, log, weights = self.learner, self.progress.log, self._finished.weights
         row: dict[str, float] = {"steps": learner.steps, "seconds": self.progress.seconds}
         # A user's player may draw from the global generators, as SB3 does.
         with own_generators(self.settings.seed, learner.device):
-            row |= evaluate(weights, games, clock)
+            measured = evaluate(weights, games, clock)
         self.interrupts.check()
+        if measured is None:
+            return
+        row |= measured
         seconds, steps = self._measured_at
         if learner.steps > steps:
             row |= learner.metrics(learner.steps - steps, self.progress.seconds - seconds)
