@@ -18,7 +18,6 @@ from boardgame_envs.players.people import PERSON
 from boardgame_envs.support.errors import OptionError
 from boardgame_envs.support.interrupts import INTERRUPTED
 from boardgame_training.run.columns import VERSUS
-from boardgame_training.run.seed_folders import seed_folder
 from boardgame_training.settings import DEFAULT_MINUTES, TrainingSettings
 
 if TYPE_CHECKING:
@@ -97,6 +96,8 @@ def run(args: argparse.Namespace) -> common.Report:
         text = f"Interrupted and saved, with {done} of {args.seeds} seeds done; --resume goes on"
         return common.Report(text, document, INTERRUPTED)
     if result.seeds:
+        from boardgame_training.run.seed_folders import seed_folder
+
         first = _as_player(os.fspath(seed_folder(Path(args.out), 0)))
         state = f"{state}, as the mean of {args.seeds} seeds. The first player is {first}"
     else:

@@ -13,10 +13,10 @@ import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import boardgame_envs as bg
-from boardgame_envs.arena.match.matches import Match
 from boardgame_envs.players import run_pointer
 from boardgame_envs.players.loading import load_weights
 from boardgame_training import train
+from boardgame_training.run.evaluation import Evaluation
 from boardgame_training.run.folder import RunFolder
 from boardgame_training.sb3.learner import PPOLearner
 from boardgame_training.settings import TrainingSettings
@@ -148,7 +148,11 @@ def test_a_full_disk_leaves_a_player_that_resumes(with_a_pool, tmp_path, monkeyp
 @pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM])
 @pytest.mark.parametrize(
     ("owner", "name", "call"),
-    [(FirstLegal, "act", 1500), (torch.nn.utils, "clip_grad_norm_", 7), (Match, "play", 3)],
+    [
+        (FirstLegal, "act", 1500),
+        (torch.nn.utils, "clip_grad_norm_", 7),
+        (Evaluation, "on_the_way", 2),
+    ],
 )
 def test_a_signal_stops_the_work_under_way(tmp_path, monkeypatch, owner, name, call, sent):
     handler, updates, update = signal.getsignal(sent), [], PPOLearner.update

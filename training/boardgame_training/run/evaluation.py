@@ -94,10 +94,10 @@ class Evaluation:
         self._against_selves = _Part("games/rated", 0.45)
         self._against_search = _Part("games/against_search", 0.2)
         self._parts, self._spent_at_first = [self._against_all], 0.0
-        if has_search:
-            self._parts.append(self._against_search)
         if self._is_rated:
             self._parts.append(self._against_selves)
+        if has_search:
+            self._parts.append(self._against_search)
         game.compile()  # Or that would be taken for the pace of its games.
 
     @property
@@ -188,9 +188,6 @@ class Evaluation:
         row |= self._columns(duels, [*self.baselines, *self._opponents])
         if not duels and self.selves:  # The others' games would be no shorter.
             return row
-        if self._search:
-            duels = run(self._against_search, partial(self._duels, player, [self._search[SEARCH]]))
-            row |= self._columns(duels, [SEARCH])
         if self._is_rated and not self.selves:
             row[RATING] = 0.0
         elif self._is_rated:
@@ -201,6 +198,9 @@ class Evaluation:
                 meetings = [duel.meeting(len(selves), duel.rival) for duel in duels]
                 known = [earlier.rating for earlier in self.selves]
                 row[RATING] = round(rate_newcomer(meetings, known), 1)
+        if self._search:
+            duels = run(self._against_search, partial(self._duels, player, [self._search[SEARCH]]))
+            row |= self._columns(duels, [SEARCH])
         return row
 
     def _duels(
