@@ -111,9 +111,20 @@ def test_a_run_of_format_1_resumes_with_its_pool_and_log(tmp_path):
     run = shutil.copytree(FORMATS / "run-1", tmp_path / "run")
     before = bg.load_player(run, bg.load_game("farming")).network.weights.steps
     log = read_log(run)
-    assert train("farming", run, steps=300, resume=True, progress=False).steps >= before + 300
+    result = train("farming", run, steps=300, resume=True, progress=False)
+    assert result.steps >= before + 300 and result.algorithm == "ppo"
     assert read_log(run)[: len(log)] == log != read_log(run)
     assert len(list(max((run / "checkpoints").iterdir()).glob("pool-*"))) == 2
+
+
+@pytest.mark.filterwarnings("ignore:.*not trained on these rules")
+def test_a_run_of_format_3_plays_by_lookahead_and_resumes_so(tmp_path):
+    run, states = shutil.copytree(FORMATS / "run-3", tmp_path / "run"), race.some_states()
+    expected = np.loadtxt(FORMATS / "run-3-opinions.txt")
+    assert np.allclose(opinions(run), expected, atol=1e-5)
+    assert bg.load_player(run, states[0].game).network.weights.lookahead == 32
+    result = train("race", run, steps=64, resume=True, progress=False)
+    assert (result.algorithm, result.steps) == ("search", 320)
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import pytest
 
 import boardgame_envs as bg
 from boardgame_training import train
-from boardgame_training.algorithms import choose_algorithm
+from boardgame_training.algorithms import choose_algorithm, usual_settings
 from tests.helpers import SMALL_RUN
 
 
@@ -41,3 +41,8 @@ def test_what_an_algorithm_would_ignore_is_refused(tmp_path, given, problem):
     with pytest.raises(bg.OptionError, match=problem):
         train("pig", tmp_path / "run", **SMALL_RUN | given)
     assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize(("name", "gamma"), [("mine", 0.98), ("pig", 1), ("connect_four", 1)])
+def test_search_discounts_only_where_players_can_go_round_in_circles(name, gamma):
+    assert usual_settings(bg.load_game(name), "search").gamma == gamma

@@ -1,16 +1,22 @@
 """Which algorithm trains a game."""
 
+import random
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from boardgame_envs.authoring.seats import CHANCE
+from boardgame_envs.engine.compiled.dice import make_dice
 from boardgame_envs.engine.game import Game
 from boardgame_envs.engine.state_batch import StateBatch
 from boardgame_envs.support.errors import OptionError
-from boardgame_training.settings import ONLY_FOR, algorithm_implied
+from boardgame_training.settings import ONLY_FOR, TrainingSettings, algorithm_implied
 
 _GAMES, _MOST_DECISIONS = 64, 200
+_DISCOUNT_IN_CIRCLES = 0.98
+"""With none, going round in circles keeps whatever value the network has dreamt up for it."""
 
 
 class Choice(NamedTuple):
@@ -34,6 +40,31 @@ def choose_algorithm(game: Game, settings: Mapping[str, Any], code: Mapping[str,
         choice = _by_length(game)
     require_fit(choice.algorithm, given | settings.keys())
     return choice
+
+
+def usual_settings(game: Game, algorithm: str) -> TrainingSettings:
+    usual = TrainingSettings.usual_for(game, algorithm)
+    if algorithm == "search" and "gamma" not in game.rules.training_settings and _can_circle(game):
+        return replace(usual, gamma=_DISCOUNT_IN_CIRCLES)
+    return usual
+
+
+def _can_circle(game: Game) -> bool:
+    """Whether random play comes back to a position with no roll of the dice between."""
+    rng, dice = random.Random(0), make_dice(0, 1)[0]
+    state, seen = game.new_state(), set[bytes]()
+    for _ in range(_GAMES * _MOST_DECISIONS):
+        if state.key() in seen:
+            return True
+        if state.is_over:
+            state, seen = game.new_state(), set()
+        elif state.current_player == CHANCE:
+            state.apply(state.roll(dice))
+            seen.clear()
+        else:
+            seen.add(state.key())
+            state.apply(rng.choice(state.legal_actions()))
+    return False
 
 
 def require_fit(algorithm: str, given: set[str]) -> None:

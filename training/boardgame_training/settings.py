@@ -99,13 +99,10 @@ class TrainingSettings:
             usual = cls(**own)
         except OptionError as error:
             raise RulesError(f"the training_settings of {game.id}: {error}") from None
-        if algorithm != "search":
-            return dataclasses.replace(usual, algorithm=algorithm)
-        is_for_ppo = algorithm_implied(own) == "ppo"
-        return cls(
-            **(own | SEARCH_DEFAULTS if is_for_ppo else SEARCH_DEFAULTS | own)
-            | {"algorithm": algorithm}
-        )
+        if algorithm == "search":  # What a game has tuned for PPO would not suit it.
+            is_for_ppo = algorithm_implied(own) == "ppo"
+            usual = cls(**own | SEARCH_DEFAULTS if is_for_ppo else SEARCH_DEFAULTS | own)
+        return dataclasses.replace(usual, algorithm=algorithm)
 
 
 def algorithm_implied(given: Mapping[str, Any]) -> str:

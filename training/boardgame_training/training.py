@@ -20,7 +20,7 @@ from boardgame_envs.support.errors import OptionError, brief
 from boardgame_envs.support.files import StrPath, as_path
 from boardgame_envs.support.interrupts import Interrupts
 from boardgame_envs.support.validation import flag, one_of, real_number, whole_number
-from boardgame_training.algorithms import Choice, choose_algorithm, require_fit
+from boardgame_training.algorithms import Choice, choose_algorithm, require_fit, usual_settings
 from boardgame_training.policy.spec import PolicyLike, PolicySpec, find_weights
 from boardgame_training.run.checkpoint import Checkpoint
 from boardgame_training.run.evaluation import read_opponents
@@ -128,7 +128,7 @@ def train(
             require_fit(usual.algorithm, given | settings.keys())
         else:
             choice = choose_algorithm(asked, settings, for_ppo)
-            usual = TrainingSettings.usual_for(asked, choice.algorithm)
+            usual = usual_settings(asked, choice.algorithm)
         start, label = saved.weights if saved else None, "this run"
         if init is not None and not saved:
             start, label = find_weights(init, asked), os.fspath(init)

@@ -54,7 +54,8 @@ class Names:
         """
         matches = enumerate(map(_IN_A_CELL.fullmatch, () if self.slot_groups else self.features))
         places = {(int(m[1]), int(m[2]), m[3]): place for place, m in matches if m}
-        rows, cols, names = (sorted({key[axis] for key in places}) for axis in range(3))
+        rows, cols = sorted({key[0] for key in places}), sorted({key[1] for key in places})
+        names = sorted({key[2] for key in places})
         if len(rows) * len(cols) * len(names) != len(places):
             return []
         return [[[places[row, col, name] for name in names] for col in cols] for row in rows]

@@ -33,7 +33,7 @@ def test_torch_and_compiled_code_agree_wherever_the_plain_actions_lie(groups):
     vectors = torch.rand(5, game.vector_size)
     found = Network(learner.export(game, {}), "test").evaluate(vectors.numpy())
     for ours, torchs in zip(found, learner.policy.network(vectors), strict=True):
-        np.testing.assert_allclose(ours, torchs.detach().squeeze(-1), atol=1e-4)
+        np.testing.assert_allclose(ours, torchs.detach(), atol=1e-4)
 
 
 def test_the_shipped_agents_module_gives_the_compiled_networks_answers():
@@ -54,7 +54,7 @@ def test_the_exported_network_gives_torchs_logits(game):
     found = Network(learner.export(game, {}), "test").evaluate(vectors)
     assert expected[0].std() > 0.05
     for ours, torchs in zip(found, expected, strict=True):
-        np.testing.assert_allclose(ours, torchs.detach().squeeze(-1), atol=1e-4)
+        np.testing.assert_allclose(ours, torchs.detach(), atol=1e-4)
 
 
 def test_the_policys_fast_path_agrees_with_sb3s_distribution(game):

@@ -10,10 +10,15 @@ from tests.training.mines import DIG, altered, collect
 from tests.training.runs import Listener, small_run, tiny_run
 
 
+@pytest.mark.parametrize(("algorithm", "steps"), [("ppo", 12_000), ("search", 60_000)])
 @pytest.mark.parametrize("gold", [1.0, 1e6])
-def test_a_solitaire_is_learned_at_any_scale_with_values_in_its_own_unit(tmp_path, gold):
+def test_a_solitaire_is_learned_at_any_scale_with_values_in_its_own_unit(
+    tmp_path, gold, algorithm, steps
+):
     game = bg.load_game("mine", miners=1, gold=gold, depth=4)
-    result = small_run(tmp_path, game, steps=12_000, eval_every=10**9, learning_rate=0.01)
+    result = small_run(
+        tmp_path, game, steps=steps, eval_every=10**9, learning_rate=0.01, algorithm=algorithm
+    )
     assert list(result.win_rates) == ["player_0"] and not RunFolder(tmp_path).load().pool
     best = 4 * (2 * gold - 0.75) / 3
     assert bg.match(game, [tmp_path], 500).returns.mean() == pytest.approx(best, rel=0.1)

@@ -107,9 +107,7 @@ def test_either_algorithm_starts_from_the_others_agent(tmp_path, first, second):
 
 def test_it_trains_among_opponents_and_in_a_league(tmp_path):
     asked = []
-    train(
-        "take_away", tmp_path / "a", steps=256, opponent=lambda state: asked.append(1) or 0, **SMALL
-    )
+    train("take_away", tmp_path / "a", steps=256, opponent=lambda _: asked.append(1) or 0, **SMALL)
     train("take_away", tmp_path / "b", steps=2000, league_share=0.5, snapshot_every=256, **SMALL)
     [*_, progress] = sorted((tmp_path / "b").glob("checkpoints/*/progress.json"))
     assert asked and any(

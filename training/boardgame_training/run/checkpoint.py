@@ -23,7 +23,12 @@ from boardgame_training.settings import DECLARED, TrainingSettings
 MOMENTS = ("exp_avg", "exp_avg_sq", "step")
 _LIBRARIES = "boardgame-envs stable-baselines3 sb3-contrib torch numpy numba gymnasium"
 OPTIMISER, PROGRESS = "optimiser.safetensors", "progress.json"
-_BEFORE_FORMAT_3 = {"algorithm": "ppo", "optimiser": "adam", "patch": 0, "thinning": False}
+_BEFORE_FORMAT_3: dict[str, Any] = {
+    "algorithm": "ppo",
+    "optimiser": "adam",
+    "patch": 0,
+    "thinning": False,
+}
 MOST_SELVES = 3
 _HUGE, _ANY = 1e18, sys.float_info.max
 
@@ -188,6 +193,6 @@ def _read_label(saved: JsonValue) -> str:
 def _read_settings(saved: JsonValue) -> TrainingSettings:
     saved.allow_only(DECLARED)
     try:
-        return TrainingSettings(**_BEFORE_FORMAT_3 | saved.mapping())
+        return TrainingSettings(**_BEFORE_FORMAT_3 | dict(saved.mapping()))
     except OptionError as error:
         saved.refuse(f"cannot be used: {error}")

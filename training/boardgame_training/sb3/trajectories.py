@@ -52,8 +52,7 @@ class TeamTrajectories:
         """After `finish`, the decisions that can be learned from."""
         self.thins = False
         self.deadline = math.inf
-        """After it, `get` gives no more than a rollout's first batch."""
-        self._batches_given = 0
+        """After it, `get` gives one batch for each epoch."""
 
     @property
     def is_full(self) -> bool:
@@ -118,7 +117,7 @@ class TeamTrajectories:
         self._advantages[: self.count] = estimate(
             rewards, values, successors, edges, gamma, gae_lambda
         )
-        self.complete, self._batches_given = np.flatnonzero(successors != _OPEN), 0
+        self.complete = np.flatnonzero(successors != _OPEN)
 
     @property
     def values(self) -> Array:
@@ -135,9 +134,6 @@ class TeamTrajectories:
             order, weighted = self._thinned(order)
         # Equal batches: a small remainder would give a noisy step.
         for batch in np.array_split(order, max(1, len(order) // batch_size)):
-            if self._batches_given and time.perf_counter() > self.deadline:
-                return
-            self._batches_given += 1
             values, advantages = self._values[batch], weighted[batch]
             columns = (
                 self.observations.take(batch, axis=0),
@@ -151,6 +147,8 @@ class TeamTrajectories:
             yield MaskableRolloutBufferSamples(
                 *(torch.as_tensor(c).to(self.device) for c in columns)
             )
+            if time.perf_counter() > self.deadline:
+                return
 
     def _thinned(self, order: Array) -> tuple[Array, Array]:
         """Most decisions change nothing, and gradients cost more than play. So one is kept with

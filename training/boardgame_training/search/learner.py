@@ -99,7 +99,7 @@ class SearchLearner(Learner):
         )
         if len(rollout.turned):  # Their actions are not known, so they teach only the values.
             observations = np.concatenate([observations, rollout.turned])
-        losses = []
+        losses: list[tuple[float, float]] = []
         for _ in range(settings.epochs):
             order = self._rng.permutation(len(observations))
             for batch in np.array_split(order, max(1, len(order) // settings.batch_size)):

@@ -24,8 +24,7 @@ from boardgame_training.settings import TrainingSettings
 _TEMPERATURE = 0.4
 """Of the moves and the policy's target, as a share of the usual spread of a position's scores."""
 _TARGET_TEMPERATURE = 0.2
-"""Were the target the very best action's value, a move that changes nothing would keep whatever
-value the network had dreamt up, and the agent would play it for ever."""
+"""Of the values' target. The highest of several guesses is too high on average."""
 
 
 class Rollout(NamedTuple):

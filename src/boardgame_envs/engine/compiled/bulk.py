@@ -207,7 +207,7 @@ def are_allowed(allowed: Masks, actions: Ints) -> bool:
     are_all = True
     for row in range(len(actions)):
         action = np.uint64(actions[row])
-        are_all &= action < np.uint64(allowed.shape[1]) and allowed[row, action] != 0
+        are_all &= bool(action < np.uint64(allowed.shape[1]) and allowed[row, action])
     return are_all
 
 
