@@ -26,8 +26,11 @@ class Farming(Setup):
     return_range = (-1, 1)
     is_decisive = True
     training_settings: ClassVar[Mapping[str, Any]] = {
-        "batch_size": 2048,
-        "entropy": 0.003,
+        "thinning": True,
+        "batch_size": 1024,
+        "learning_rate": 4e-3,
+        "entropy": 0.008,
+        "gae_lambda": 0.9,
         "truncation_reward": -1.0,
     }
 
