@@ -10,6 +10,7 @@ from tests.helpers import ROOT
 EXAMPLES = ROOT / "examples" / "games"
 sys.path.append(str(EXAMPLES))
 pig, connect_four, clobber = map(importlib.import_module, ("pig", "connect_four", "clobber"))
+kuhn, leduc, goofspiel = map(importlib.import_module, ("kuhn", "leduc", "goofspiel"))
 
 
 class Stage(IntEnum):

@@ -21,7 +21,7 @@ ONLY_FOR = {
 }
 SEARCH_DEFAULTS: dict[str, Any] = {
     "tables": 256,
-    "rollout": 2048,
+    "rollout": 1024,
     "batch_size": 512,
     "epochs": 1,
     "learning_rate": 0.012,

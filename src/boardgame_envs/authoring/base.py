@@ -30,6 +30,10 @@ class RulesBase(HasFields, Generic[P]):
     action_names: tuple[str, ...]
     _team_of: Array
 
+    has_secrets: bool
+    _kept: Array
+    _blanks: Array
+
     # How the derived observations are written.
     _grid_start: int
     _grid_stop: int
@@ -42,3 +46,5 @@ class RulesBase(HasFields, Generic[P]):
         start: Array
 
         def apply_action(self, state: P, action: int) -> None: ...
+
+        def apply_outcome(self, state: P, outcome: int) -> None: ...

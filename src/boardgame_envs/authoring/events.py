@@ -1,7 +1,7 @@
 """What a move caused. It is read off the positions before and after, so no rule is restated."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from boardgame_envs.authoring.base import RulesBase
@@ -23,6 +23,10 @@ class Event(NamedTuple):
     place: tuple[int, int] | None = None
     seat: int | None = None
     """Whom it concerns."""
+
+
+def in_words(events: Iterable[Event]) -> str:
+    return " ".join(f"{event.text}." for event in events)
 
 
 def changed_fields(rules: RulesBase[Any], before: Position, after: Position) -> Iterator[Event]:

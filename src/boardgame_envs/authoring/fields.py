@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, ClassVar, TypeAlias, get_origin
 
-from boardgame_envs.authoring.seats import EMPTY
+from boardgame_envs.authoring.seats import EMPTY, EVERYONE, Audience
 
 Seat: TypeAlias = Annotated[int, "seat"]
 """A seat's number, or `EMPTY`. Derived observations count seats clockwise from the observer."""
@@ -30,6 +30,7 @@ class Declaration:
     presets: Mapping[str, Mapping[str, Any]] | None = None
     load: Callable[[Any], str] | None = None
     annotation: Any = None
+    seen_by: Audience = EVERYONE
 
 
 def field(
@@ -40,25 +41,28 @@ def field(
     shape: Size | tuple[Size, ...] = (),
     per_seat: bool = False,
     dtype: Any = int,
+    seen_by: Audience = EVERYONE,
     counts_seats: bool = False,
     presets: Mapping[str, Mapping[str, Any]] | None = None,
     load: Callable[[Any], str] | None = None,
 ) -> Any:
     """An option of the rules, or a field of the position. A limit or a size may name an option.
 
-    `shape`, `per_seat` and `dtype` make an array in a position. The last three are for options:
-    the one that is the number of seats, one that names sets of other options, and one whose text
-    may be given as a path.
+    `shape`, `per_seat` and `dtype` make an array in a position, and `seen_by` makes it a secret.
+    The last three are for options: the one that is the number of seats, one that names sets of
+    other options, and one whose text may be given as a path.
     """
     shape = shape if isinstance(shape, tuple) else (shape,)
     if default is MISSING and dtype == Seat:
         default = EMPTY
-    return Declaration(default, low, high, shape, per_seat, dtype, counts_seats, presets, load)
+    return Declaration(
+        default, low, high, shape, per_seat, dtype, counts_seats, presets, load, None, seen_by
+    )
 
 
-def grid(rows: Size, cols: Size) -> Any:
+def grid(rows: Size, cols: Size, *, seen_by: Audience = EVERYONE) -> Any:
     """A board of cells, each `EMPTY` or holding a seat's number. Row 0 is drawn on top."""
-    return field(shape=(rows, cols), dtype=Seat)
+    return field(shape=(rows, cols), dtype=Seat, seen_by=seen_by)
 
 
 class HasFields:

@@ -101,7 +101,11 @@ def title_of(cls: type[RulesBase[Any]]) -> str:
 
 def check_class(cls: type[RulesBase[Any]]) -> None:
     """What can be known to be wrong before there are any options."""
-    if not overrides(cls, "apply_action"):
+    if hasattr(library_base(cls), "apply_actions"):
+        if overrides(cls, "apply_action") or not overrides(cls, "apply_actions"):
+            wanted = "apply_actions(self, state, actions), and no apply_action"
+            raise RulesError(f"{cls.__name__} is simultaneous, so it needs a method {wanted}")
+    elif not overrides(cls, "apply_action"):
         raise RulesError(f"{cls.__name__} needs a method apply_action(self, state, action)")
     position_type(cls)
     declared_options(cls)
@@ -115,8 +119,10 @@ def position_type(cls: type[RulesBase[Any]]) -> type[Position]:
     """As in `Rules[MyPosition]`, or else as `apply_action`'s annotation says."""
     bases = (base for each in cls.__mro__ for base in vars(each).get("__orig_bases__", ()))
     found = [arg for base in bases if get_origin(base) for arg in get_args(base)]
-    hints = inspect.get_annotations(cls.apply_action).values()
-    scope = cls.apply_action.__globals__
+    apply = getattr(
+        cls, "apply_actions" if hasattr(library_base(cls), "apply_actions") else "apply_action"
+    )
+    hints, scope = inspect.get_annotations(apply).values(), apply.__globals__
     found[:0] = (scope.get(hint) if isinstance(hint, str) else hint for hint in hints)
     positions = [each for each in found if isinstance(each, type) and issubclass(each, Position)]
     if not positions:

@@ -13,7 +13,7 @@ import numpy as np
 
 from boardgame_envs.authoring.fields import MISSING, Declaration, HasFields, Seat, declarations
 from boardgame_envs.authoring.position import Position, Record
-from boardgame_envs.authoring.seats import EMPTY, MAX_SEATS
+from boardgame_envs.authoring.seats import EMPTY, EVERYONE, MAX_SEATS
 from boardgame_envs.support.arrays import Array
 from boardgame_envs.support.errors import RulesError
 
@@ -92,8 +92,8 @@ class Layout:
     @functools.cached_property
     def _own_members(self) -> list[Member]:
         inherited = declarations(Position) if issubclass(self.owner, Position) else {}
-        members = self.members.items()
-        return [m for name, m in members if name not in inherited and m.declared.annotation]
+        own = declarations(self.owner).keys() - inherited.keys()
+        return [member for name, member in self.members.items() if name in own]
 
     @functools.cached_property
     def seat_fields(self) -> list[str]:
@@ -151,6 +151,14 @@ def _is_record(kind: Any) -> bool:
     return isinstance(kind, type) and issubclass(kind, Record)
 
 
+def holds_secrets(owner: type) -> bool:
+    for declared in declarations(owner).values():
+        kinds = declared.annotation, declared.dtype, *get_args(declared.annotation)
+        if declared.seen_by != EVERYONE or any(map(holds_secrets, filter(_is_record, kinds))):
+            return True
+    return False
+
+
 def limits_of(member: Member, rules: HasFields) -> tuple[float | None, float | None]:
     """The lowest and highest value. A `high` alone means that values start at 0."""
     if member.kind == Seat:
@@ -167,7 +175,8 @@ Room = Callable[[str], tuple[int, int]]
 """The value of a named size, and the most that other options could make it."""
 
 
-def lay_out(owner: type, room: Room) -> Layout:
+def lay_out(owner: type, room: Room, added: Mapping[str, Declaration] | None = None) -> Layout:
+    """`added` are the engine's own fields, which come last."""
     members: dict[str, Member] = {}
     end = 0
 
@@ -177,7 +186,7 @@ def lay_out(owner: type, room: Room) -> Layout:
         end = start + size
         return start
 
-    for name, declared in declarations(owner).items():
+    for name, declared in {**declarations(owner), **(added or {})}.items():
         if name == "_bytes":
             continue
         kind, dtype = _item_of(f"{owner.__name__}.{name}", declared, room)

@@ -39,6 +39,15 @@ class Position(Record):
     returns: Array = field(per_seat=True, dtype=float)
     """Each seat's reward so far."""
 
+    viewer = EMPTY
+    """In a seat's view of a game with secrets, that seat."""
+
+    if TYPE_CHECKING:  # What the engine adds to a game with secrets. See `secrets.py`.
+        _num_heard: Array
+        _heard_seats: Array
+        _heard_actions: Array
+        _committed: Array
+
     if TYPE_CHECKING:  # No fields, but all of the bytes as each type, which `lay_out` adds.
         _i1: Array
         _u1: Array

@@ -1,7 +1,7 @@
 """A game is one subclass of `Rules`. docs/your-own-game.md is the guide to it.
 
-Here is what makes a game. How it is observed, told, drawn, studied and trained is in the classes
-that `Rules` derives from, each in a file beside this one.
+Here is what makes a game. How it is observed, hidden, told, drawn, studied and trained is in the
+classes that `Rules` derives from, each in a file beside this one.
 """
 
 import functools
@@ -18,6 +18,7 @@ from boardgame_envs.authoring.layout import lay_out
 from boardgame_envs.authoring.observations import ObservationHooks
 from boardgame_envs.authoring.options import read_options
 from boardgame_envs.authoring.seats import GAME_OVER
+from boardgame_envs.authoring.secrets import SecretHooks
 from boardgame_envs.authoring.studies import StudyHooks
 from boardgame_envs.authoring.teams import Teams
 from boardgame_envs.authoring.text import TextHooks
@@ -26,7 +27,14 @@ from boardgame_envs.support.arrays import Array
 from boardgame_envs.support.errors import RulesError, brief
 
 
-class Rules(ObservationHooks[P], TextHooks[P], DrawingHooks[P], StudyHooks[P], TrainingHooks[P]):
+class Rules(
+    ObservationHooks[P],
+    SecretHooks[P],
+    TextHooks[P],
+    DrawingHooks[P],
+    StudyHooks[P],
+    TrainingHooks[P],
+):
     """One game under one set of options. Annotated attributes with a default are the options.
 
     A game needs `actions` and `apply_action`. All else has a default.
@@ -127,15 +135,22 @@ class Rules(ObservationHooks[P], TextHooks[P], DrawingHooks[P], StudyHooks[P], T
         self._team_of = Teams(self.teams).by_seat
         self._even_odds = numbering.even_odds(self)
         room = functools.partial(introspection.room_for, self)
-        self.layout = lay_out(introspection.position_type(cls), room)
+        added = self._added_fields(position := introspection.position_type(cls))
+        self.layout, self.has_secrets = lay_out(position, room, added), bool(added)
+        self._plan_hearing()
         self._plan_observations()
         names = [self.symmetries] if isinstance(self.symmetries, str) else self.symmetries
         self.symmetries = tuple(names)
         for name in self.symmetries:
             symmetries.byte_order(self, name)
-        self.start = np.zeros(self.layout.size, np.uint8)
-        self.layout.fill(self.start, self)
-        self.set_up(self.layout.view(self.start))
+        self.start = self._first_position()
+        self._plan_views()
+
+    def _first_position(self) -> Array:
+        data = np.zeros(self.layout.size, np.uint8)
+        self.layout.fill(data, self)
+        self.set_up(self.layout.view(data))
+        return data
 
     def __repr__(self) -> str:
         return f"<the rules of {brief(self.title)}, for {self.num_seats} seats>"

@@ -20,9 +20,10 @@ class TextHooks(RulesBase[P]):
     """Names of ready-made set-ups, for `boardgame list`."""
 
     def position_text(self, state: P) -> str:
-        fields = dicts.write_fields(self.layout, state)
-        if grid := self.layout.grid:
-            del fields[grid.name]
+        fields, grid = dicts.shown_fields(self, state), self.layout.grid
+        if not grid or fields[grid.name] == dicts.UNSEEN:
+            return dicts.as_text(self.title, None, fields)
+        del fields[grid.name]
         return dicts.as_text(self.title, self.layout.grid_in(state), fields)
 
     def prompt(self, state: P) -> str:
@@ -40,7 +41,10 @@ class TextHooks(RulesBase[P]):
         return names[outcome] if names else f"roll {outcome}"
 
     def events(self, before: P, move: int, after: P) -> Iterable[Event]:
-        """What a move caused. Read it off the two positions, and restate no rule."""
+        """What a move caused. Read it off the two positions, and restate no rule.
+
+        For a seat that did not hear the move, `move` is `EMPTY`.
+        """
         return changed_fields(self, before, after)
 
     def rules_text(self) -> str:

@@ -17,7 +17,7 @@ from numba.core.typing.templates import Signature
 from numba.extending import intrinsic
 
 from boardgame_envs.authoring.introspection import DeclaredOptions, declared_options, overrides
-from boardgame_envs.authoring.kernel import compiled_as, kernel
+from boardgame_envs.authoring.kernel import compiled_as, kernel, unchecked
 from boardgame_envs.authoring.layout import HEADER, SEATS, Layout, Member, point_at
 from boardgame_envs.authoring.options import choices_of
 from boardgame_envs.authoring.position import Position
@@ -26,7 +26,7 @@ from boardgame_envs.compiler import library
 from boardgame_envs.compiler.driver import Compiler, call_address
 from boardgame_envs.compiler.faults import SEE_CHECK_GAME
 from boardgame_envs.compiler.lowering import Context
-from boardgame_envs.compiler.records import RecordType
+from boardgame_envs.compiler.records import RecordType, copy_of
 from boardgame_envs.compiler.sequences import PYTHON_SEQUENCES, Nesting, as_array
 from boardgame_envs.compiler.signatures import GAME
 from boardgame_envs.compiler.sources import Sources, is_engine, names_in, source_digest
@@ -142,7 +142,34 @@ def _uncached_greedy(rules: Rules[Any], state: Position, _: Array) -> int:
     return int(rules.greedy_action(state))
 
 
-def _functions(owner: type) -> list[Callable[..., Any]]:
+@unchecked
+def _mask(rules: Rules[Any], view: Position, seat: int) -> None:
+    words, kept, blanks = view._i8, rules._kept[seat], rules._blanks[seat]
+    for word in range(len(words)):
+        words[word] = words[word] & kept[word] | blanks[word]
+
+
+def _planes_of_view(rules: Rules[Any], state: Position, seat: int, out: Array) -> None:
+    view = copy_of(state)
+    _mask(rules, view, seat)
+    rules.observe_planes(view, seat, out)
+
+
+def _vector_of_view(rules: Rules[Any], state: Position, seat: int, out: Array, _: Array) -> None:
+    view = copy_of(state)
+    _mask(rules, view, seat)
+    rules.observe_vector(view, seat, out)
+
+
+def _greedy_of_view(rules: Rules[Any], state: Position, _: Array) -> int:
+    view = copy_of(state)
+    _mask(rules, view, state.to_act)
+    return int(rules.greedy_action(view))
+
+
+def _functions(rules: Rules[Any]) -> list[Callable[..., Any]]:
+    """What is compiled for each hook. With secrets, whatever is for one seat gets only its view."""
+    owner = type(rules)
     ours = {"chance_weights": _chance_weights, "draw_action": _draw_action}
     functions: dict[str, Any] = {name: ours.get(name) or getattr(owner, name) for name in HOOKS}
     if overrides(owner, "legal_actions"):
@@ -153,6 +180,12 @@ def _functions(owner: type) -> list[Callable[..., Any]]:
     ):
         if "cache" not in inspect.signature(functions[name]).parameters:
             functions[name] = uncached
+        elif rules.has_secrets:
+            raise RulesError(f"{name} can take no cache in a game with secrets: all seats share it")
+    if rules.has_secrets:
+        functions |= {"apply_action": owner._take_action, "apply_outcome": owner._take_outcome}
+        functions |= {"observe_planes": _planes_of_view, "observe_vector": _vector_of_view}
+        functions["greedy_action"] = _greedy_of_view
     return list(functions.values())
 
 
@@ -174,7 +207,7 @@ class CompiledRules:
     def __init__(self, label: str, rules: Rules[Any], *, is_traced: bool = False) -> None:
         if assigned := [name for name in HOOKS if name in vars(rules) and hasattr(Rules, name)]:
             raise RulesError(f"{assigned[0]} must be a method of the class, not set in prepare")
-        self.rules, self.functions = rules, _functions(type(rules))
+        self.rules, self.functions = rules, _functions(rules)
         sources = Sources(self.functions, [type(rules), *classes_of(rules.layout)])
         self._arrays: list[Array] = []
         self._unreadable: dict[str, object] = {}

@@ -10,9 +10,10 @@ from numba.core import cgutils
 from numba.core.datamodel import models
 from numba.core.errors import TypingError
 from numba.core.typing.templates import AttributeTemplate, infer_getattr
-from numba.extending import lower_getattr_generic, lower_setattr_generic, register_model
+from numba.extending import intrinsic, lower_getattr_generic, lower_setattr_generic, register_model
 
-from boardgame_envs.authoring.layout import Extent, Layout, Member, is_enum
+from boardgame_envs.authoring.kernel import compiled_as
+from boardgame_envs.authoring.layout import Extent, Layout, Member, is_enum, layout_of
 from boardgame_envs.authoring.position import Record
 from boardgame_envs.compiler import guards
 from boardgame_envs.compiler.lowering import Context
@@ -163,3 +164,21 @@ def _set(context: Context, builder: IRBuilder, types_given: Any, args: Any, name
     value = context.cast(builder, value, given, item)
     stored = context.data_model_manager[item].as_data(builder, value)
     builder.store(stored, _address(builder, record, member.offset, stored.type))
+
+
+@intrinsic
+def _copy_to_stack(_context: Any, owner: Any) -> Any:
+    def build(context: Context, builder: IRBuilder, _: Any, args: list[Value]) -> Value:
+        room = cgutils.alloca_once(builder, ir.ArrayType(ir.IntType(64), owner.size // 8))
+        copy = builder.bitcast(room, args[0].type)
+        cgutils.raw_memcpy(builder, copy, args[0], cgutils.intp_t(owner.size), 1)
+        return copy
+
+    return owner(owner), build
+
+
+@compiled_as(_copy_to_stack)
+def copy_of(record: Any) -> Any:
+    """It lasts until the calling function returns."""
+    layout = layout_of(record)
+    return layout.view(record._bytes[: layout.size].copy())

@@ -19,6 +19,7 @@ from typing import Any
 import numpy as np
 
 from boardgame_envs.authoring.layout import Layout, signature_of
+from boardgame_envs.authoring.seats import EVERYONE
 
 _LIBRARIES = {"numpy", "numba", "llvmlite", "scipy"}
 _OURS = __name__.partition(".")[0] + "."
@@ -245,6 +246,8 @@ class AuthorsSources(Sources):
     def _add_object(self, value: Any, within: tuple[Any, ...]) -> None:
         if dataclasses.is_dataclass(value) and is_ours(value):  # A field, or an option.
             self.add([getattr(value, name, None) for name in ("default", "low", "high")], within)
+            if (audience := getattr(value, "seen_by", EVERYONE)) != EVERYONE:
+                self.add(audience)
         elif hasattr(value, "__wrapped__") or inspect.ismethod(value):
             self.add(getattr(value, "__wrapped__", None) or value.__func__, within)
         elif self._is_theirs(value):

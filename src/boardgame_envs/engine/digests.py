@@ -9,7 +9,7 @@ from boardgame_envs.compiler.sources import AuthorsSources, Sources, is_ours
 _RULES = (
     *("prepare", "set_up", "is_legal", "legal_actions", "apply_action", "win", "next_seat"),
     *("outcomes", "chance_weights", "apply_outcome", "observe_vector", "observe_planes"),
-    *("teams", "max_moves"),
+    *("teams", "max_moves", "apply_actions", "announced"),
 )
 _TABLE = (
     *("start", "agents", "teams", "team_names", "action_names", "num_outcomes", "max_moves"),

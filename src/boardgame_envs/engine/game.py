@@ -1,6 +1,7 @@
 """A game under one set of options, and its positions."""
 
 import functools
+import hashlib
 import operator
 import struct
 import warnings
@@ -11,19 +12,21 @@ import numpy as np
 from gymnasium import spaces
 
 from boardgame_envs.authoring import registry
-from boardgame_envs.authoring.events import Event
+from boardgame_envs.authoring.events import Event, in_words
 from boardgame_envs.authoring.introspection import declared_options, overrides
 from boardgame_envs.authoring.layout import HEADER, KEY_START
 from boardgame_envs.authoring.options import read_options
 from boardgame_envs.authoring.registry import Listing
-from boardgame_envs.authoring.seats import CHANCE, GAME_OVER
+from boardgame_envs.authoring.seats import CHANCE, EMPTY, GAME_OVER
+from boardgame_envs.authoring.secrets import ENGINES_FIELDS, heard_between
 from boardgame_envs.authoring.teams import Teams
 from boardgame_envs.compiler import entries
 from boardgame_envs.compiler.hooks import CompiledRules
 from boardgame_envs.compiler.sources import is_ours
 from boardgame_envs.engine import digests, pickling
 from boardgame_envs.engine.compiled import single
-from boardgame_envs.engine.log import Log, flattened, read_log
+from boardgame_envs.engine.knowledge import sample_positions, views_had
+from boardgame_envs.engine.log import Log, Remembered, flattened, read_log
 from boardgame_envs.engine.parsing import read_action
 from boardgame_envs.support.arrays import Array
 from boardgame_envs.support.display import RichDisplay
@@ -37,7 +40,7 @@ from boardgame_envs.support.errors import (
     unknown,
 )
 from boardgame_envs.support.untrusted import JsonValue
-from boardgame_envs.support.validation import one_of, whole_number
+from boardgame_envs.support.validation import check_seed, one_of, whole_number
 
 OBSERVATIONS = ("planes", "vector")
 _TO_ACT, _RETURNS_START = struct.Struct("q"), HEADER.members["returns"].offset
@@ -53,6 +56,7 @@ class Game:
         self.agents = rules.agents
         self.teams = Teams(rules.teams)
         self.has_greedy = overrides(type(rules), "greedy_action")
+        self.has_secrets = rules.has_secrets
         self.num_actions = rules.num_actions
         self.num_moves = max(rules.num_actions, rules.num_outcomes)
         self.plane_shape = (*rules.plane_grid, len(rules.plane_highs))
@@ -61,6 +65,8 @@ class Game:
         # Copying an array is quicker than making one.
         self._no_mask = np.zeros(rules.num_actions, np.int8)
         self._no_planes = np.zeros(self.plane_shape, np.uint8)
+        self._heard = [name for name in ENGINES_FIELDS if name in rules.layout.members]
+        """The fields that the engine adds to a game with secrets."""
         self.first_log = rules.start.tobytes()
         # Scratch space for entry points that keep the GIL.
         self._legal = np.empty(rules.num_actions, np.int16)
@@ -77,12 +83,8 @@ class Game:
         return first
 
     def require_one_set_up(self, attempts: int) -> None:
-        rules = self.rules
         for _ in range(attempts):
-            data = np.zeros_like(rules.start)
-            rules.layout.fill(data, rules)
-            rules.set_up(rules.layout.view(data))
-            if data.tobytes() != self.first_log:
+            if self.rules._first_position().tobytes() != self.first_log:
                 raise RulesError(
                     f"{self.id}: set_up gives another position at each call, but is called only "
                     "once for all games. Deal by chance steps: leave to_act as bg.CHANCE"
@@ -177,6 +179,9 @@ class Game:
         position.allow_only(self._position_keys)
         self.rules.read_position(position, self.rules.layout.view(data))
         state = State(self, data)
+        for name in self._heard:
+            if not position.get(name).is_null:
+                self.rules.read_field(state.position, name, position[name])
         forfeited = position.get("forfeited")
         if not forfeited.is_null and forfeited.boolean() and not state.position.forfeited:
             forfeited.require(state.current_player >= 0, "needs a seat that was to act")
@@ -264,8 +269,8 @@ def as_move(value: Any, limit: int) -> int:
     return move
 
 
-class State(RichDisplay):
-    """A position. It holds no dice: when chance is to act, the caller applies an outcome."""
+class BaseState(RichDisplay):
+    """What can be read of a whole position, and of a seat's view of one."""
 
     __slots__ = ("_cache", "_position", "_returns", "current_player", "data", "game", "log")
 
@@ -323,6 +328,80 @@ class State(RichDisplay):
         single.write_mask.unchecked(game.records, self.data, mask, game._legal)
         return mask
 
+    def observe(self, seat: int, kind: str = "planes") -> Array:
+        """The position as `seat` sees it: `"planes"` or `"vector"`."""
+        game = self.game
+        if type(seat) is not int or not 0 <= seat < len(game.agents):
+            seat = whole_number("seat", seat, 0, len(game.agents) - 1)
+        if kind == "planes":
+            planes = game._no_planes.copy()
+            single.write_planes.unchecked(game.records, self.data, planes, seat)
+            return planes
+        if kind != "vector":
+            raise OptionError(unknown("observation", kind, OBSERVATIONS))
+        if self._cache is None:
+            self._cache = np.zeros(game.rules.cache_shape, np.int16)
+        vector = np.empty(game.vector_size, np.float32)
+        single.write_vector.unchecked(game.records, self.data, vector, seat, self._cache)
+        return vector
+
+    def parse_action(self, text: str) -> int:
+        """The one legal action that a reply names, by its name or its id. It never guesses."""
+        if self.current_player < 0:
+            raise IllegalActionError(f"no seat is to act, so {brief(text)} names no legal action")
+        return read_action(text, self.game.rules.action_names, set(self.legal_actions()))
+
+    def key(self) -> bytes:
+        """Equal for equal positions of a game, however they were reached."""
+        return self.data[KEY_START:].tobytes()
+
+    def view(self, seat: int) -> "View":
+        raise NotImplementedError
+
+    def seen_by(self, seat: int) -> "BaseState":
+        """The seat's view, or this very position if the game has no secrets."""
+        return self.view(seat) if self.game.has_secrets else self
+
+    def ending(self) -> str:
+        """Why the game is over."""
+        if self.position.forfeited:
+            return f"{self.game.agents[self.position.offender]} forfeited with an illegal action"
+        return self.game.rules.ending(self.position)
+
+    def __str__(self) -> str:
+        game = self.game
+        lines = [game.rules.position_text(self.position)]
+        if self.is_over:
+            scores = zip(game.agents, self.returns, strict=True)
+            returns = ", ".join(f"{agent} {score:+g}" for agent, score in scores)
+            lines.append(f"Game over: {self.ending()}. Returns: {returns}.")
+        else:
+            lines.append(game.rules.prompt(self.position) + ".")
+        if legal := self.legal_actions():
+            choices = (f"{action}: {game.action_name(action)}" for action in legal)
+            lines.append(f"Legal actions: {'; '.join(choices)}")
+        return "\n".join(lines)
+
+    def __repr__(self) -> str:
+        now = f"over, {self.ending()}" if self.is_over else self.game.rules.prompt(self.position)
+        when = f"round {self.game.rules.round_of(self.position)}"
+        what = f"{type(self).__name__} of {self.game.name}"
+        return f"<{what}, {when}: {printable(' '.join(now.split())[:100])}>"
+
+
+class State(BaseState):
+    """A position. It holds no dice: when chance is to act, the caller applies an outcome."""
+
+    __slots__ = ()
+
+    def view(self, seat: int) -> "View":
+        """A copy that holds only what `seat` sees, and remembers only what it has seen."""
+        game = self.game
+        seat = whole_number("seat", seat, 0, len(game.agents) - 1)
+        if not game.has_secrets:
+            return View(game, self.data.copy(), self.log, seat)
+        return View.of(game, views_had(game.compiled, self.log, self.data, seat), seat)
+
     def chance_outcomes(self) -> list[tuple[int, float]]:
         """Sorted `(outcome, probability)` pairs, and empty unless chance is to act."""
         if self.current_player != CHANCE:
@@ -362,23 +441,6 @@ class State(RichDisplay):
         if to_act == single.REFUSED:
             raise IllegalActionError(self.refusal(action))
         self.current_player, self.log = to_act, (self.log, played)
-
-    def observe(self, seat: int, kind: str = "planes") -> Array:
-        """The position as `seat` sees it: `"planes"` or `"vector"`."""
-        game = self.game
-        if type(seat) is not int or not 0 <= seat < len(game.agents):
-            seat = whole_number("seat", seat, 0, len(game.agents) - 1)
-        if kind == "planes":
-            planes = game._no_planes.copy()
-            single.write_planes.unchecked(game.records, self.data, planes, seat)
-            return planes
-        if kind != "vector":
-            raise OptionError(unknown("observation", kind, OBSERVATIONS))
-        if self._cache is None:
-            self._cache = np.zeros(game.rules.cache_shape, np.int16)
-        vector = np.empty(game.vector_size, np.float32)
-        single.write_vector.unchecked(game.records, self.data, vector, seat, self._cache)
-        return vector
 
     def observe_with_mask(self, seat: int, kind: str) -> dict[str, Array]:
         """As PettingZoo has it. Only the seat to act has legal actions."""
@@ -428,19 +490,15 @@ class State(RichDisplay):
                 return []
         return history if state.key() == self.key() else []
 
-    def parse_action(self, text: str) -> int:
-        """The one legal action that a reply names, by its name or its id. It never guesses."""
-        if self.current_player < 0:
-            raise IllegalActionError(f"no seat is to act, so {brief(text)} names no legal action")
-        return read_action(text, self.game.rules.action_names, set(self.legal_actions()))
-
-    def describe(self, move: int) -> str:
+    def describe(self, move: int, seat: int | None = None) -> str:
         """A legal action or outcome, and what it causes, in words. The state does not change."""
-        return " ".join(f"{event.text}." for event in self.events(move))
+        return in_words(self.events(move, seat))
 
-    def events(self, move: int) -> list[Event]:
-        """The move itself, and then each thing that it causes."""
+    def events(self, move: int, seat: int | None = None) -> list[Event]:
+        """The move itself, and then each thing that it causes: all, or what `seat` notices."""
         following, rules, move = self.after(move), self.game.rules, operator.index(move)
+        if seat is not None and self.game.has_secrets:
+            return following.view(seat).events_since(self.view(seat))
         seat = self.current_player if self.current_player >= 0 else None
         events = [Event(rules.narrate(self.position, move), seat=seat)]
         events += rules.events(self.position, move, following.position)
@@ -453,13 +511,11 @@ class State(RichDisplay):
         twin.log = twin.data.tobytes()
         return twin
 
-    def key(self) -> bytes:
-        """Equal for equal positions of a game, however they were reached."""
-        return self.data[KEY_START:].tobytes()
-
     def to_dict(self) -> dict[str, Any]:
         """The whole position as plain JSON values; see `Game.state_from_dict`."""
-        position = self.game.rules.write_position(self.position)
+        rules = self.game.rules
+        position = rules.write_position(self.position)
+        position |= {name: getattr(self.position, name).tolist() for name in self.game._heard}
         return position | {"forfeited": True} if self.position.forfeited else position
 
     def roll(self, dice: Array) -> int:
@@ -485,36 +541,100 @@ class State(RichDisplay):
         legal = brief(self.legal_actions())
         return f"action {move} ({name}) is not legal for {agent}; legal actions: {legal}"
 
-    def ending(self) -> str:
-        """Why the game is over."""
-        if self.position.forfeited:
-            return f"{self.game.agents[self.position.offender]} forfeited with an illegal action"
-        return self.game.rules.ending(self.position)
-
-    def __str__(self) -> str:
-        game = self.game
-        lines = [game.rules.position_text(self.position)]
-        if self.is_over:
-            scores = zip(game.agents, self.returns, strict=True)
-            returns = ", ".join(f"{agent} {score:+g}" for agent, score in scores)
-            lines.append(f"Game over: {self.ending()}. Returns: {returns}.")
-        else:
-            lines.append(game.rules.prompt(self.position) + ".")
-        if self.current_player >= 0:
-            choices = (f"{action}: {game.action_name(action)}" for action in self.legal_actions())
-            lines.append(f"Legal actions: {'; '.join(choices)}")
-        return "\n".join(lines)
-
-    def __repr__(self) -> str:
-        now = f"over, {self.ending()}" if self.is_over else self.game.rules.prompt(self.position)
-        when = f"round {self.game.rules.round_of(self.position)}"
-        return f"<State of {self.game.name}, {when}: {printable(' '.join(now.split())[:100])}>"
-
     def __reduce__(self) -> tuple[Any, ...]:
         return _unpickle_state, (self.game, self.data.tobytes(), flattened(self.log))
 
     def __deepcopy__(self, _: object) -> "State":
         return self.clone()
+
+
+class View(BaseState):
+    """What one seat knows of a position. Unseen fields read as they did at the start."""
+
+    __slots__ = ("seat",)
+
+    def __init__(self, game: Game, data: Array, log: Log, seat: int) -> None:
+        super().__init__(game, data, log)
+        self.seat = seat
+
+    @classmethod
+    def of(cls, game: Game, views: Array, seat: int) -> "View":
+        """The last of all the views that a seat has had."""
+        return cls(game, views[-1].copy(), Remembered.of(views[-1], seat, views), seat)
+
+    @property
+    def _views(self) -> Array:
+        if isinstance(self.log, Remembered):
+            return self.log.views
+        return views_had(self.game.compiled, self.log, self.data, self.seat)
+
+    @property
+    def _knows_the_choices(self) -> bool:
+        return self.current_player == self.seat or not self.game.has_secrets
+
+    def view(self, seat: int) -> "View":
+        if self.game.has_secrets and seat != self.seat:
+            raise OptionError(f"this is the view of seat {self.seat}, not of seat {brief(seat)}")
+        return self if seat == self.seat else State(self.game, self.data, self.log).view(seat)
+
+    def legal_actions(self) -> list[int]:
+        """Sorted, and empty unless this seat is to act, since another's would tell of its hand."""
+        return super().legal_actions() if self._knows_the_choices else []
+
+    def action_mask(self) -> Array:
+        return super().action_mask() if self._knows_the_choices else self.game._no_mask.copy()
+
+    def observe(self, seat: int, kind: str = "planes") -> Array:
+        return BaseState.observe(self.view(seat), seat, kind)
+
+    def information_state(self) -> bytes:
+        """Equal exactly when the seat has seen and heard the same sequence."""
+        views = self._views
+        digest = hashlib.sha256(bytes([self.seat]) + views[:, KEY_START:].tobytes())
+        if not self.game.has_secrets and len(views) > 1:  # All actions are heard.
+            movers = (_TO_ACT.unpack_from(view, KEY_START)[0] for view in views)
+            moves = zip(movers, read_log(self.log)[1], strict=False)
+            digest.update(repr([move for mover, move in moves if mover != CHANCE]).encode())
+        return digest.digest()
+
+    def sample(self, seed: int | None = None) -> State:
+        """A whole position that fits all that the seat has seen and heard."""
+        return self.samples(1, np.random.default_rng(check_seed(seed)))[0]
+
+    def samples(self, count: int, rng: np.random.Generator) -> list[State]:
+        game = self.game
+        if not game.has_secrets:
+            return [State(game, self.data.copy(), self.log) for _ in range(count)]
+        found = sample_positions(game.compiled, self._views, self.seat, count, rng)
+        return [State(game, data, log) for data, log in found]
+
+    def earlier(self) -> list["View"]:
+        """The seat's view before each step so far."""
+        if not self.game.has_secrets:
+            past = State(self.game, self.data, self.log).history()
+            return [state.view(self.seat) for state, _ in past]
+        views = self._views
+        return [View.of(self.game, views[:stop], self.seat) for stop in range(1, len(views))]
+
+    def events_since(self, before: "View") -> list[Event]:
+        """What the seat saw and heard of the one step from its view `before` to this."""
+        game, rules, mover = self.game, self.game.rules, before.current_player
+        if not game.has_secrets:
+            return State(game, before.data).events(read_log(self.log)[1][-1])
+        heard, events = heard_between(before.position, self.position), []
+        own = dict(heard).get(mover, EMPTY)
+        if own == EMPTY and not self.position.forfeited:
+            unheard = Event(f"{game.agents[mover]} acts unseen", seat=mover)
+            events.append(unheard if mover >= 0 else Event("Chance acts"))
+        for seat, action in heard:
+            position = rules.layout.view(before.data.copy())
+            position.to_act = seat
+            events.append(Event(rules.narrate(position, action), seat=seat))
+        events += rules.events(before.position, own, self.position)
+        return [*events, Event(f"Game over: {self.ending()}")] if self.is_over else events
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return View, (self.game, self.data.copy(), flattened(self.log), self.seat)
 
 
 @functools.lru_cache(maxsize=64)

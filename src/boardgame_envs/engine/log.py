@@ -7,7 +7,23 @@ state share their past, and logging a move costs one small tuple.
 from collections.abc import Sequence
 from typing import TypeAlias
 
+from boardgame_envs.support.arrays import Array
+
 Log: TypeAlias = bytes | tuple["Log", Sequence[int]]
+
+
+class Remembered(bytes):
+    """A first position, of whose past one seat knows something."""
+
+    seat: int
+    views: Array
+    """A row for each that the seat has had, with that of this position last."""
+
+    @classmethod
+    def of(cls, data: Array, seat: int, views: Array) -> "Remembered":
+        remembered = cls(data.tobytes())
+        remembered.seat, remembered.views = seat, views
+        return remembered
 
 
 def read_log(log: Log, since: "Log | None" = None) -> tuple[Log, list[int]]:

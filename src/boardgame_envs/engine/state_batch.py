@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from boardgame_envs.authoring.layout import HEADER
-from boardgame_envs.authoring.seats import GAME_OVER
+from boardgame_envs.authoring.seats import EMPTY, GAME_OVER
 from boardgame_envs.engine.compiled import bulk
 from boardgame_envs.engine.compiled.bulk import RESTART, STATUS, WAIT
 from boardgame_envs.engine.compiled.dice import PLAYER_STREAM, make_dice
 from boardgame_envs.engine.episode import Episode
-from boardgame_envs.engine.game import Game, State
+from boardgame_envs.engine.game import BaseState, Game, State
 from boardgame_envs.engine.log import Log, flattened
 from boardgame_envs.support.arrays import Array
 from boardgame_envs.support.errors import IllegalActionError, OptionError, brief
@@ -52,7 +52,7 @@ def bytes_per_game(games: Sequence[Game], observation: str | None = None) -> int
     return 3 * STATUS.itemsize + position + 2 * (game.num_actions + cache)
 
 
-def distinct_games(states: Sequence[State]) -> list[Game]:
+def distinct_games(states: Sequence[BaseState]) -> list[Game]:
     games = list(dict.fromkeys({id(state.game): state.game for state in states}.values()))
     require_alike(games)
     return games
@@ -106,9 +106,14 @@ class StateBatch:
         }
         self._make_views()
         self.reseed(seed, first)
+        self.has_secrets = any(game.has_secrets for game in games)
+        if self.has_secrets:  # A view remembers by the log.
+            self.keep_log()
 
     @classmethod
-    def of(cls, states: Sequence[State], seed: int | None, *, rolls: bool = True) -> "StateBatch":
+    def of(
+        cls, states: Sequence[BaseState], seed: int | None, *, rolls: bool = True
+    ) -> "StateBatch":
         """Of copies of these positions."""
         batch = cls(distinct_games(states), len(states), seed)
         batch.place(batch.rows, states, rolls=rolls)
@@ -149,7 +154,15 @@ class StateBatch:
         return _read_only(np.ndarray(shape, member.dtype, positions, member.offset, strides))
 
     def __getstate__(self) -> dict[str, Any]:
-        own = ("games", "_skips_forced", "num_actions", "rows", "_shapes", "player_dice")
+        own = (
+            "games",
+            "_skips_forced",
+            "num_actions",
+            "rows",
+            "_shapes",
+            "player_dice",
+            "has_secrets",
+        )
         arrays = ("_statuses", "_positions", "_legal", "_caches")
         saved = {name: vars(self)[name] for name in own + arrays}
         placed = {row: flattened(log) for row, log in self._placed_logs.items()}
@@ -187,7 +200,7 @@ class StateBatch:
         longest = max(game.rules.max_moves for game in self.games)
         return np.zeros((min(longest, _MOST_LOGGED // max(1, count)), count), np.int16)
 
-    def _take_logs(self, rows: Array, states: Sequence[State]) -> None:
+    def _take_logs(self, rows: Array, states: Sequence[BaseState]) -> None:
         self._placed_logs.update(zip(rows.tolist(), (state.log for state in states), strict=True))
         self._statuses["logged"][rows], self._statuses["is_placed"][rows] = 0, True
 
@@ -205,7 +218,7 @@ class StateBatch:
         self._caches[rows[self.variants[rows] != variants]] = 0
         self._statuses["variant"][rows] = variants
 
-    def place(self, rows: Array, states: Sequence[State], *, rolls: bool = True) -> None:
+    def place(self, rows: Array, states: Sequence[BaseState], *, rolls: bool = True) -> None:
         """Put in copies of positions, each of one of `games`, and roll any chance that is due."""
         for row, state in zip(rows.tolist(), states, strict=True):
             game = self.games[self.variants[row]]
@@ -240,6 +253,14 @@ class StateBatch:
         elif logged and log:
             log = log, self._log[:logged, row].tolist()
         return State(game, self._positions[row, : game.rules.layout.size].copy(), log)
+
+    def shown(self, row: int) -> BaseState:
+        """What a player may see: the mover's view, or the view that was placed there."""
+        state = self.state(row)
+        if not state.game.has_secrets:
+            return state
+        seat = state.current_player if state.position.viewer == EMPTY else state.position.viewer
+        return state.view(seat) if seat >= 0 else state
 
     def position(self, row: int) -> Any:
         """A live view, of the game's own `Position` class."""

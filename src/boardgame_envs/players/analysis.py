@@ -13,20 +13,16 @@ import scipy
 from boardgame_envs.authoring.seats import CHANCE
 from boardgame_envs.authoring.teams import WON
 from boardgame_envs.engine.batch import Batch
-from boardgame_envs.engine.game import Game, State
+from boardgame_envs.engine.game import BaseState, Game, State, View
 from boardgame_envs.engine.state_batch import StateBatch
 from boardgame_envs.players.base import require_decisions, require_states
 from boardgame_envs.players.compiled.choices import spread_values
 from boardgame_envs.players.endings import endings_of, shared_total
 from boardgame_envs.players.loading import ModelLike, PlayerLike, load_model, load_player
+from boardgame_envs.players.mcts import SearchPlayer
 from boardgame_envs.players.models import Model
-from boardgame_envs.players.search import (
-    MAX_SIMULATIONS,
-    Searcher,
-    SearchPlayer,
-    SearchResult,
-    SearchSettings,
-)
+from boardgame_envs.players.sampled_search import searcher_for
+from boardgame_envs.players.search import MAX_SIMULATIONS, SearchResult, SearchSettings
 from boardgame_envs.support.arrays import Array
 from boardgame_envs.support.display import in_shapes
 from boardgame_envs.support.errors import OptionError, PlayerError
@@ -65,7 +61,7 @@ class Opinion(NamedTuple):
     is_proven: Array
 
 
-def evaluate(states: Sequence[State] | Batch, model: ModelLike) -> Evaluation:
+def evaluate(states: Sequence[BaseState] | Batch, model: ModelLike) -> Evaluation:
     """Where chance is to act, values are the mean over its outcomes. At the end they are 0."""
     if isinstance(states, Batch):
         found = _ask(load_model(model, states.game), states.live_states())
@@ -75,7 +71,7 @@ def evaluate(states: Sequence[State] | Batch, model: ModelLike) -> Evaluation:
     return Evaluation(*(array.astype(np.float32) for array in found))
 
 
-def _evaluate(states: Sequence[State], model: Model) -> Evaluation:
+def _evaluate(states: Sequence[BaseState], model: Model) -> Evaluation:
     priors = np.zeros((len(states), states[0].game.num_actions))
     values = np.zeros((len(states), max(len(state.game.agents) for state in states)))
     chances = np.zeros((len(states), max(len(state.game.teams) for state in states)))
@@ -97,8 +93,13 @@ def _evaluate(states: Sequence[State], model: Model) -> Evaluation:
     return Evaluation(priors, values, chances)
 
 
-def _after_chance(state: State) -> list[tuple[State, float]]:
+def _after_chance(given: BaseState) -> Sequence[tuple[BaseState, float]]:
     """The decisions and ends that chance may lead to, with their odds."""
+    if isinstance(given, View) and given.game.has_secrets and not given.is_over:
+        require_decisions("the model", [given])
+    if given.current_player != CHANCE:
+        return [(given, 1.0)]
+    state = State(given.game, given.data)
     leaves, pending, followed = [], [(state, 1.0)], 0
     while True:
         leaves += [each for each in pending if each[0].current_player != CHANCE]
@@ -163,7 +164,7 @@ def _as_odds(game: Game, expected_returns: Array) -> Array:
 
 
 def search(
-    states: Sequence[State] | Batch,
+    states: Sequence[BaseState] | Batch,
     model: ModelLike | None = None,
     simulations: int = 200,
     seed: int | None = None,
@@ -189,7 +190,7 @@ def search(
     settings = SearchSettings(
         loaded, simulations, seconds, flag("gumbel", gumbel), is_thorough=True
     )
-    return Searcher(batch, settings).search(batch, batch.rows, batch.player_dice).result
+    return searcher_for(batch, settings).search(batch, batch.rows, batch.player_dice).result
 
 
 @dataclass(frozen=True)
@@ -226,7 +227,7 @@ class Analyst:
         settings = SearchSettings(self.model, simulations, is_thorough=True)
         return self if self.search else replace(self, search=settings)
 
-    def look(self, states: Sequence[State]) -> Opinion:
+    def look(self, states: Sequence[BaseState]) -> Opinion:
         """At positions of one game."""
         game, returns = states[0].game, np.array([state.returns for state in states])
         is_over = np.array([state.is_over for state in states])
@@ -240,7 +241,7 @@ class Analyst:
         chances = (game.teams.results(returns) == WON).astype(float)
         if len(rows := np.flatnonzero(~is_over)):
             batch = StateBatch.of(states, seed=0, rolls=False)
-            found = Searcher(batch, self.search).search(batch, rows, batch.player_dice)
+            found = searcher_for(batch, self.search).search(batch, rows, batch.player_dice)
             priors[rows], is_proven[rows] = found.result.action_weights, found.is_proven
             expected[rows] = found.expected_returns
             odds = _as_odds(game, found.expected_returns)

@@ -9,7 +9,7 @@ import numpy as np
 
 from boardgame_envs.engine.batch import Batch
 from boardgame_envs.engine.compiled.dice import PLAYER_STREAM, make_dice
-from boardgame_envs.engine.game import Game, State
+from boardgame_envs.engine.game import BaseState, Game, View
 from boardgame_envs.engine.state_batch import StateBatch, distinct_games
 from boardgame_envs.players.familiarity import Familiarity
 from boardgame_envs.support.arrays import Array
@@ -17,26 +17,33 @@ from boardgame_envs.support.errors import OptionError, PlayerError, brief, print
 
 
 class Player(Protocol):
-    def act(self, state: State) -> Any: ...
+    def act(self, state: Any) -> Any: ...
 
 
 class BatchPlayer(Protocol):
     def act_batch(self, states: Any, /) -> Any: ...
 
 
-def require_states(states: object) -> list[State]:
+def require_states(states: object) -> list[BaseState]:
     given = list(states) if isinstance(states, Iterable) and not isinstance(states, str) else []
-    if not given or not all(isinstance(state, State) for state in given):
+    if not given or not all(isinstance(state, BaseState) for state in given):
         raise OptionError(f"expected a Batch, or a list of one or more states, not {brief(states)}")
     return given
 
 
-def require_decisions(who: str, states: object) -> list[State]:
+def require_decisions(who: str, states: object) -> list[BaseState]:
     given = require_states(states)
     for state in given:
         if state.current_player < 0:
             reason = "the game is over" if state.is_over else "chance is to act"
             raise PlayerError(f"{who} was asked to act, but {reason}")
+        if (
+            isinstance(state, View)
+            and state.game.has_secrets
+            and state.seat != state.current_player
+        ):
+            seats = f"seat {state.seat}, and seat {state.current_player} is to act"
+            raise PlayerError(f"{who} was given the view of {seats}")
     return given
 
 
@@ -86,11 +93,11 @@ class BulkPlayer(ABC):
             self._dice = np.concatenate([self._dice, more])
         return self._dice
 
-    def act(self, state: State) -> int:
+    def act(self, state: BaseState) -> int:
         """A legal action for the seat that is to act. The state is left unchanged."""
         return int(self.act_batch([state])[0])
 
-    def act_batch(self, states: Sequence[State] | Batch) -> Array:
+    def act_batch(self, states: Sequence[BaseState] | Batch) -> Array:
         """An action for each position, drawn with this player's own dice."""
         if isinstance(states, Batch):
             batch = states.live_states()
@@ -100,7 +107,7 @@ class BulkPlayer(ABC):
             batch = self._batch_of(require_decisions(self.name, states))
         return self.choose(batch, batch.rows, self.own_dice(len(batch.rows)))
 
-    def _batch_of(self, states: list[State]) -> StateBatch:
+    def _batch_of(self, states: list[BaseState]) -> StateBatch:
         """The same as last time if they fit, since a search keeps its graphs by the batch."""
         batch = self._batch
         if batch and len(batch.rows) == len(states) and batch.games == distinct_games(states):

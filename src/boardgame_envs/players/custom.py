@@ -1,5 +1,6 @@
 """Users' own players: an object or a function, given as it is or made by a factory."""
 
+import hashlib
 import importlib
 import inspect
 import operator
@@ -7,7 +8,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from boardgame_envs.engine.compiled.bulk import FORFEIT
-from boardgame_envs.engine.game import Game, State, as_move
+from boardgame_envs.engine.game import BaseState, Game, State, as_move
 from boardgame_envs.engine.state_batch import StateBatch, as_indices
 from boardgame_envs.players.base import BulkPlayer
 from boardgame_envs.players.familiarity import Familiarity
@@ -17,10 +18,11 @@ from boardgame_envs.support.errors import IllegalActionError, PlayerError, brief
 
 
 class CustomPlayer(BulkPlayer):
-    """It is shown copies of the states, and its actions are checked."""
+    """It is shown copies of the states, or their movers' views, and its actions are checked."""
 
-    def __init__(self, player: Any, name: str | None = None) -> None:
+    def __init__(self, player: Any, name: str | None = None, game: Game | None = None) -> None:
         super().__init__()
+        self._game = game
         ways = (getattr(player, "act", player), getattr(player, "act_batch", None))
         if isinstance(player, type) or not any(map(callable, ways)):
             found = (
@@ -51,10 +53,10 @@ class CustomPlayer(BulkPlayer):
 
     def reseed(self, seed: int | None) -> None:
         if callable(reseed := getattr(self.player, "reseed", None)):
-            reseed(seed)
+            reseed(_safe_to_share(seed, self._game))
 
     def choose(self, batch: StateBatch, rows: Array, dice: Array) -> Array:
-        chosen = self._ask([batch.state(row) for row in rows.tolist()])
+        chosen = self._ask([batch.shown(row) for row in rows.tolist()])
         if len(chosen) != len(rows):
             raise PlayerError(f"{self.name} gave {len(chosen)} actions for {len(rows)} states")
         if self._forfeits:
@@ -66,7 +68,7 @@ class CustomPlayer(BulkPlayer):
             raise IllegalActionError(f"player {self.name}, {error}") from None
         return actions
 
-    def _ask(self, states: list[State]) -> list[Any]:
+    def _ask(self, states: list[BaseState]) -> list[Any]:
         """A player gives up by raising IllegalActionError, as `parse_action` does."""
         act, act_batch = (
             getattr(self.player, "act", self.player),
@@ -86,6 +88,13 @@ class CustomPlayer(BulkPlayer):
         return list(given)
 
 
+def _safe_to_share(seed: int | None, game: Game | None) -> int | None:
+    """A player's seed follows from the match's, and so would the deal."""
+    if seed is None or not (game and game.has_secrets):
+        return seed
+    return int.from_bytes(hashlib.sha256(f"player {seed}".encode()).digest()[:4]) >> 1
+
+
 def _legal_or_forfeit(state: State, action: Any) -> int:
     try:
         state.apply(action)
@@ -94,8 +103,8 @@ def _legal_or_forfeit(state: State, action: Any) -> int:
     return int(action)
 
 
-def as_bulk_player(player: Any, name: str | None = None) -> BulkPlayer:
-    return player if isinstance(player, BulkPlayer) else CustomPlayer(player, name)
+def as_bulk_player(player: Any, name: str | None = None, game: Game | None = None) -> BulkPlayer:
+    return player if isinstance(player, BulkPlayer) else CustomPlayer(player, name, game)
 
 
 class ImportedPlayer(BulkPlayer):
@@ -108,7 +117,8 @@ class ImportedPlayer(BulkPlayer):
 
     def reseed(self, seed: int | None) -> None:
         super().reseed(seed)
-        self._player = as_bulk_player(_factory(self.name)(self._game, seed), self.name)
+        made = _factory(self.name)(self._game, _safe_to_share(seed, self._game))
+        self._player = as_bulk_player(made, self.name)
         self.reads_history, self.familiarity = self._player.reads_history, self._player.familiarity
 
     def side_by_side(self, game: Game) -> int:

@@ -24,8 +24,9 @@ from boardgame_envs.engine.game import Game, State, require_game
 from boardgame_envs.players import run_pointer
 from boardgame_envs.players.base import BatchPlayer, BulkPlayer, Player
 from boardgame_envs.players.custom import ImportedPlayer, as_bulk_player
+from boardgame_envs.players.mcts import SearchPlayer
 from boardgame_envs.players.models import Model, TrainedPlayer
-from boardgame_envs.players.search import MAX_SIMULATIONS, SearchPlayer, SearchSettings
+from boardgame_envs.players.search import MAX_SIMULATIONS, SearchSettings
 from boardgame_envs.players.simple import GreedyPlayer, RandomPlayer, require_greedy
 from boardgame_envs.players.weights import Weights
 from boardgame_envs.support.errors import BoardgameError, PlayerError, brief, unknown
@@ -171,7 +172,7 @@ class ObjectSpec(PlayerSpec):
     is_users_code = True
 
     def load(self, game: Game, seed: int | None) -> BulkPlayer:
-        player = as_bulk_player(self.player)
+        player = as_bulk_player(self.player, game=game)
         return player if seed is None else player.with_seed(seed)
 
     def identity(self, game: Game) -> str:

@@ -202,7 +202,8 @@ class TrainedPlayer(Model):
         return logits, np.ascontiguousarray(values[:, : seats if values.shape[1] >= seats else 1])
 
     def choose(self, batch: StateBatch, rows: Array, dice: Array) -> Array:
-        if not (most_actions := self.network.weights.lookahead):
+        most_actions = self.network.weights.lookahead
+        if not most_actions or batch.has_secrets:  # The rules would show it what is hidden.
             return super().choose(batch, rows, dice)
         actions, has_choice = batch.first_actions(rows), batch.legal_counts[rows] > 1
         scores = self.network.look_ahead(batch, rows[has_choice], dice, most_actions).scores

@@ -1,19 +1,16 @@
-"""Runs searches within their memory, and the player `mcts`. `compiled/search.py` has the steps."""
+"""Runs searches within their memory. `compiled/search.py` has the steps."""
 
 import math
-import weakref
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from time import monotonic
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import scipy
 
-from boardgame_envs.compiler.entries import compile_ahead
 from boardgame_envs.engine.game import Game
 from boardgame_envs.engine.state_batch import StateBatch
-from boardgame_envs.players.base import BulkPlayer
 from boardgame_envs.players.compiled import search as steps
 from boardgame_envs.players.compiled.graph import EDGE, NODE, Graph
 from boardgame_envs.players.compiled.leaves import Guide, playout_guide
@@ -353,46 +350,3 @@ def _replace(graph: Graph, **larger: Array) -> None:
             old = getattr(graph, name)
             array[: len(old)].view(np.uint8)[:] = old.view(np.uint8)
     graph.update(**larger)
-
-
-class SearchPlayer(BulkPlayer):
-    """It keeps what it has searched in a game, for as long as it plays in the same batch."""
-
-    def __init__(self, name: str, settings: SearchSettings, seed: int | None = None) -> None:
-        super().__init__(seed)
-        self.name, self.settings = name, settings
-        compile_ahead(str(steps.__package__))
-        self.familiarity = settings.model.familiarity if settings.model else None
-        self._searchers: weakref.WeakKeyDictionary[StateBatch, Searcher] = (
-            weakref.WeakKeyDictionary()
-        )
-
-    @property
-    def evaluations(self) -> int:
-        """Of new positions, since it was last seeded."""
-        return sum(searcher.evaluations for searcher in self._searchers.values())
-
-    def side_by_side(self, game: Game) -> int:
-        is_batched = self.settings.guide(game) == Guide.MODEL and self.settings.seconds == math.inf
-        return min(256, self.settings.at_once(game)) if is_batched else 4
-
-    def reseed(self, seed: int | None) -> None:
-        super().reseed(seed)
-        self._searchers = weakref.WeakKeyDictionary()
-
-    def choose(self, batch: StateBatch, rows: Array, dice: Array) -> Array:
-        actions = batch.first_actions(rows)
-        if (has_choice := batch.legal_counts[rows] > 1).any():
-            if batch not in self._searchers:
-                self._searchers[batch] = Searcher(batch, self.settings)
-            found = self._searchers[batch].search(
-                batch, rows[has_choice], dice, self._searchers.values()
-            )
-            actions[has_choice] = found.result.actions
-        return actions
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {key: value for key, value in vars(self).items() if key != "_searchers"}
-
-    def __setstate__(self, saved: dict[str, Any]) -> None:
-        vars(self).update(saved, _searchers=weakref.WeakKeyDictionary())

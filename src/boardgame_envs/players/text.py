@@ -1,9 +1,11 @@
 """`TextPlayer`: whatever answers text with text, such as a language model, as a player."""
 
+import itertools
 from collections.abc import Callable
 from typing import NamedTuple
 
-from boardgame_envs.engine.game import State
+from boardgame_envs.authoring.events import in_words
+from boardgame_envs.engine.game import BaseState
 from boardgame_envs.support.errors import IllegalActionError, PlayerError, brief
 from boardgame_envs.support.validation import whole_number
 
@@ -37,9 +39,10 @@ class TextPlayer:
         self.ask, self.retries, self.name = ask, whole_number("retries", retries), str(name)
         self.transcript: list[Exchange] = []
 
-    def act(self, state: State) -> int:
-        if not isinstance(state, State) or state.current_player < 0:
+    def act(self, state: BaseState) -> int:
+        if not isinstance(state, BaseState) or state.current_player < 0:
             raise PlayerError(f"{self.name} needs a State with a seat to act, not {brief(state)}")
+        state = state.seen_by(state.current_player)
         prompt = first = _prompt(state)
         for _ in range(1 + self.retries):
             reply = self._reply_to(prompt)
@@ -66,18 +69,18 @@ class TextPlayer:
         return f"<TextPlayer {brief(self.name)}, after {len(self.transcript):,} replies>"
 
 
-def _prompt(state: State) -> str:
+def _prompt(state: BaseState) -> str:
     game, seat = state.game, state.current_player
     mates = [game.agents[other] for other in game.teams[game.teams.of(seat)] if other != seat]
     role = f"You are {game.agents[seat]}"
     if mates:
         role += f", on a team with {' and '.join(mates)}"
-    history = state.history()
-    own = max(
-        (at for at, (before, _) in enumerate(history) if before.current_player == seat),
-        default=None,
-    )
-    told = [before.describe(move) for before, move in history[own or 0 :][-_MOST_TOLD:]]
+    earlier = state.view(seat).earlier()
+    own = max((at for at, view in enumerate(earlier) if view.current_player == seat), default=None)
+    # With secrets, what was played long ago is still worth knowing.
+    own = None if game.has_secrets else own
+    views = [*earlier, state.view(seat)][own or 0 :][-_MOST_TOLD - 1 :]
+    told = [in_words(after.events_since(before)) for before, after in itertools.pairwise(views)]
     since = (
         "What has happened so far" if own is None else "Your last move, and what has happened since"
     )

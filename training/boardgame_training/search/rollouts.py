@@ -23,7 +23,7 @@ from boardgame_training.settings import TrainingSettings
 
 _TEMPERATURE = 0.4
 """Of the moves and the policy's target, as a share of the usual spread of a position's scores."""
-_TARGET_TEMPERATURE = 0.2
+_TARGET_TEMPERATURE = 0.1
 """Of the values' target. The highest of several guesses is too high on average."""
 
 

@@ -251,11 +251,14 @@ def _read_starts(game: Game, starts: object) -> list[State]:
         raise OptionError(
             f"starts must be States, such as game.state_from_dict gives, not {brief(starts)}"
         ) from None
-    for index, state in enumerate(states):
+    whole = [state for state in states if isinstance(state, State)]
+    if len(whole) < len(states):
+        raise OptionError("starts must be whole States, and not views: sample() gives one")
+    for index, state in enumerate(whole):
         if state.game != game or state.is_over:
             problem = "is over" if state.game == game else f"is of {state.game!r}, not of {game!r}"
             raise OptionError(f"starts[{index}] {problem}")
-    return [state.restarted() for state in states]
+    return [state.restarted() for state in whole]
 
 
 def match(

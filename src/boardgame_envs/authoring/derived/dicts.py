@@ -15,6 +15,8 @@ from boardgame_envs.support.arrays import Array
 from boardgame_envs.support.errors import RulesError, unknown
 from boardgame_envs.support.untrusted import JsonValue
 
+UNSEEN = "?"
+
 
 def write_fields(layout: Layout, view: Record) -> dict[str, Any]:
     return {m.name: _write(m.kind, getattr(view, m.name)) for m in layout.own_members()}
@@ -27,6 +29,32 @@ def _write(kind: Any, value: Any) -> Any:
     if isinstance(kind, Layout):
         return write_fields(kind, value)
     return kind(value).name.lower() if is_enum(kind) else value
+
+
+def shown_fields(rules: RulesBase[Any], state: Position) -> dict[str, Any]:
+    """As `write_fields`, with `UNSEEN` for each value that a view does not show."""
+    fields = write_fields(rules.layout, state)
+    if not rules.has_secrets or state.viewer == EMPTY:
+        return fields
+
+    def hide(layout: Layout, values: Any, owner: int) -> Any:
+        if isinstance(values, list):
+            return [hide(layout, each, owner) for each in values]
+        for member in layout.own_members():
+            is_split, found = member.declared.per_seat, []
+            for seat, part in (
+                enumerate(values[member.name]) if is_split else [(owner, values[member.name])]
+            ):
+                if not member.declared.seen_by.includes(state.viewer, seat, rules._team_of):
+                    part = UNSEEN
+                elif isinstance(member.kind, Layout):
+                    part = hide(member.kind, part, seat)
+                found.append(part)
+            values[member.name] = found if is_split else found[0]
+        return values
+
+    shown: dict[str, Any] = hide(rules.layout, fields, EMPTY)
+    return shown
 
 
 def write_position(layout: Layout, state: Position) -> dict[str, Any]:
@@ -103,6 +131,10 @@ def _range_of(dtype: np.dtype[Any]) -> tuple[float, float]:
     return np.iinfo(dtype).min, np.iinfo(dtype).max
 
 
+def _as_text(value: Any) -> str:
+    return json.dumps(value).replace(f'"{UNSEEN}"', UNSEEN)
+
+
 def as_text(title: str, grid: Array | None, fields: dict[str, Any]) -> str:
     lines = [title]
     if grid is not None:
@@ -113,4 +145,4 @@ def as_text(title: str, grid: Array | None, fields: dict[str, Any]) -> str:
         ]
         lines += ["".join(f"{cell:>{width}}" for cell in row) for row in rows]
         lines.append("Rows and columns count from 0. A number on the grid is that seat's piece.")
-    return "\n".join([*lines, *(f"{name}: {json.dumps(value)}" for name, value in fields.items())])
+    return "\n".join([*lines, *(f"{name}: {_as_text(value)}" for name, value in fields.items())])

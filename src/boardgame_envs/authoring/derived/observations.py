@@ -16,6 +16,7 @@ from boardgame_envs.authoring.fields import Seat
 from boardgame_envs.authoring.kernel import kernel, unchecked
 from boardgame_envs.authoring.layout import Extent, Layout, Member, is_enum, limits_of
 from boardgame_envs.authoring.position import Position
+from boardgame_envs.authoring.seats import NOBODY, OTHERS, OWNER, Audience
 from boardgame_envs.support.arrays import Array, Element, fields_of, record
 
 FEATURE = record(
@@ -23,6 +24,8 @@ FEATURE = record(
     *fields_of("f8", "first second"),
 )
 _STORED_AS = {"i1": 0, "u1": 1, "b1": 1, "i8": 2, "f8": 3}
+_MOST_CARDS = 16
+"""In a game with secrets, a number with so few values is likely a card, and has a flag for each."""
 _HALF_WAY = 8.0
 """A number with no limit is squashed into -1 to 1, so that this one becomes 0.5."""
 
@@ -66,6 +69,13 @@ def board_shape(rules: RulesBase[Any]) -> tuple[int, ...]:
     return shape_of(rules, board)[-2:] if board else ()
 
 
+def _is_never_seen(audience: Audience, ahead: int | None) -> bool:
+    """By the observer, of a value that belongs to the seat so far ahead."""
+    if audience == NOBODY or ahead is None:
+        return audience == NOBODY
+    return audience == (OWNER if ahead else OTHERS)
+
+
 def _values(
     rules: RulesBase[Any],
     members: Iterable[Member],
@@ -86,6 +96,10 @@ def _values(
             name = prefix + member.name + (f"[{','.join(map(str, shown))}]" if shown else "")
             cell = flat % math.prod(cells) if is_spatial else None
             value = Value(name, member, start + member.offset + flat * size, stride, ahead, cell)
+            # A seat's part within another seat's is not counted from the observer.
+            is_nested = member.declared.per_seat and bool(within and within.stride)
+            if _is_never_seen(member.declared.seen_by, None if is_nested else ahead):
+                continue
             if isinstance(member.kind, Layout):
                 yield from _values(rules, member.kind.own_members(), cells, value)
             else:
@@ -101,6 +115,9 @@ def _features(rules: RulesBase[Any], value: Value, as_bytes: bool) -> list[Featu
     if kind is bool:
         return [Feature(name, Formula.EQUALS, 1)]
     low, high = limits_of(value.member, rules)
+    if value.member.name == "_heard_actions" and not as_bytes:
+        names = enumerate(rules.action_names)
+        return [Feature(f"{name}.{action}", Formula.EQUALS, number) for number, action in names]
     if as_bytes and kind is int:
         low = 0 if low is None else low
         span = 2**32 - 1 if high is None else int(high - low)
@@ -110,7 +127,11 @@ def _features(rules: RulesBase[Any], value: Value, as_bytes: bool) -> list[Featu
         return [Feature(f"{name}.byte{b}", Formula.BYTE, low, b, 255) for b in range(count)]
     if high is None or low is None:
         return [Feature(name, Formula.SQUASHED, high=255)]
-    return [Feature(name, Formula.SHARE, max(abs(low), abs(high)) or 1, high=255)]
+    features = [Feature(name, Formula.SHARE, max(abs(low), abs(high)) or 1, high=255)]
+    if rules.has_secrets and kind is int and not as_bytes and 1 < high - low <= _MOST_CARDS:
+        numbers = range(int(low), int(high) + 1)
+        features += [Feature(f"{name}.is[{number}]", Formula.EQUALS, number) for number in numbers]
+    return features
 
 
 def _row(value: Value, feature: Feature, target: int, repeats: int = 1) -> tuple[Any, ...]:
@@ -136,6 +157,8 @@ def _sort_fields(rules: RulesBase[Any]) -> tuple[tuple[int, ...], list[str], lis
     grid, members = rules.layout.grid, list(rules.layout.own_members())
     cells = board_shape(rules) or (1, 1)
     pieces = [f"{grid.name}.seat[{k}]" for k in range(rules.num_seats)] if grid else []
+    if rules.has_secrets:  # A view is no memory, so the last moves that were heard are added.
+        members += [rules.layout.members[name] for name in ("_heard_seats", "_heard_actions")]
     return cells, pieces, list(_values(rules, (m for m in members if m is not grid), cells))
 
 

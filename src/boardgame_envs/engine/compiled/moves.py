@@ -73,6 +73,13 @@ def weigh_outcomes(game: Element, state: Position, scratch: Array) -> int:
 
 
 @kernel
+def is_allowed(game: Element, state: Position, move: int, legal: Array, weights: Array) -> bool:
+    if state.to_act == CHANCE:
+        return bool(move < weigh_outcomes(game, state, weights) and weights[move] > 0)
+    return is_among(move, legal[: list_actions(game, state, legal)])
+
+
+@kernel
 def apply(game: Element, state: Position, move: int) -> None:
     """An action or an outcome that is known to be legal."""
     seat = state.to_act

@@ -25,18 +25,11 @@ REFUSED = -30
 """In place of who acts next."""
 
 
-@kernel
-def _is_allowed(game: Element, state: Position, move: int, legal: Array, weights: Array) -> bool:
-    if state.to_act == CHANCE:
-        return bool(move < moves.weigh_outcomes(game, state, weights) and weights[move] > 0)
-    return moves.is_among(move, legal[: moves.list_actions(game, state, legal)])
-
-
 @quick_entry
 def apply_move(games: Games, data: Bytes, move: int, legal: Actions, weights: Doubles) -> int:
     """Apply an action or outcome, and give who acts next, or REFUSED."""
     game, state = games[0], as_position(data)
-    if not _is_allowed(game, state, move, legal, weights):
+    if not moves.is_allowed(game, state, move, legal, weights):
         return REFUSED
     moves.apply(game, state, move)
     return state.to_act
@@ -54,7 +47,7 @@ def play_move(
 ) -> int:
     """As `apply_move`, with the rolls that follow. Each move is added to `played`."""
     game, state = games[0], as_position(data)
-    if not _is_allowed(game, state, move, legal, weights):
+    if not moves.is_allowed(game, state, move, legal, weights):
         return REFUSED
     while True:
         moves.apply(game, state, move)
