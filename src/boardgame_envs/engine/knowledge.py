@@ -166,7 +166,7 @@ def _resampled(compiled: CompiledRules, view: Array, seat: int, rng: np.random.G
         heard[others, : is_public.sum()] = heard[seat, is_public]
     if hasattr(state, "_committed") and (mover := state.to_act) >= 0:
         for other in np.flatnonzero((others & ~state.finished)[:mover]):
-            state.to_act, legal = other, []
+            state.to_act, legal = other, list[int]()
             single.list_actions.call(compiled.records, data, _scratch(compiled)[0], legal)
             state._committed[other] = rng.choice(legal)
         state.to_act = mover

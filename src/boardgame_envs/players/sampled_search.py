@@ -58,7 +58,7 @@ class SampledSearcher:
         )
         mask = shown.action_mask()
         action_values = result.action_values.mean(axis=0) * mask
-        best = np.where(mask, action_values, -np.inf).argmax()
+        best = np.array(np.where(mask, action_values, -np.inf).argmax())
         weights, values = result.action_weights.mean(axis=0) * mask, result.values.mean(axis=0)
         merged = SearchResult(
             best, result.visits.sum(axis=0) * mask, action_values, weights, values
