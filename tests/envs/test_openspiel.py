@@ -3,7 +3,14 @@ import pickle
 import numpy as np
 import pyspiel
 import pytest
-from open_spiel.python.algorithms import minimax
+from open_spiel.python.algorithms import (
+    cfr,
+    expected_game_score,
+    exploitability,
+    ismcts,
+    mcts,
+    minimax,
+)
 
 import boardgame_envs as bg
 import boardgame_envs.envs.openspiel
@@ -194,3 +201,72 @@ def test_a_game_registered_later_keeps_options_of_every_kind_in_its_game_string(
 def test_the_shipped_games_utilities_are_from_minus_one_to_one(game):
     spiel = pyspiel.load_game(f"boardgame_{game.name}")
     assert (spiel.min_utility(), spiel.max_utility()) == (-1, 1)
+
+
+@pytest.mark.parametrize("name", ["kuhn", "leduc", "goofspiel"])
+def test_openspiels_own_checks_pass_with_secrets(name):
+    game = pyspiel.load_game(f"boardgame_{name}")
+    assert game.get_type().information == pyspiel.GameType.Information.IMPERFECT_INFORMATION
+    pyspiel.random_sim_test(game, num_sims=5, serialize=True, verbose=False)
+
+
+def dealt(name, *moves):
+    state = pyspiel.load_game(name).new_initial_state()
+    for move in moves:
+        state.apply_action(move)
+    return state
+
+
+@pytest.mark.parametrize(
+    "read", ["information_state_string", "observation_string", "observation_tensor"]
+)
+@pytest.mark.parametrize("observation", ["planes", "vector"])
+def test_a_seat_is_told_its_own_card_and_not_the_other(read, observation):
+    name = f"boardgame_kuhn(observation={observation})"
+    queen, king = (getattr(dealt(name, 0, card, 1), read) for card in (1, 2))
+    assert queen(0) == king(0) and queen(1) != king(1)
+
+
+@pytest.mark.parametrize(
+    ("public", "private"), [(True, "NONE"), (True, "ALL_PLAYERS"), (False, "SINGLE_PLAYER")]
+)
+def test_other_kinds_of_information_are_refused_with_secrets(public, private):
+    wanted = pyspiel.IIGObservationType(public, False, getattr(pyspiel.PrivateInfoType, private))
+    with pytest.raises(bg.OptionError, match="only as one seat sees it"):
+        pyspiel.load_game("boardgame_kuhn").make_py_observer(wanted)
+
+
+def test_cfr_reaches_the_value_of_kuhn_poker():
+    game = pyspiel.load_game("boardgame_kuhn")
+    solver = cfr.CFRPlusSolver(game)
+    for _ in range(100):
+        solver.evaluate_and_update_policy()
+    policy = solver.average_policy()
+    values = expected_game_score.policy_value(game.new_initial_state(), [policy] * 2)
+    assert len(policy.states) == 12 and values[0] == pytest.approx(-1 / 18, abs=2e-4)
+    assert exploitability.exploitability(game, policy) < 0.002
+
+
+@pytest.mark.parametrize(("name", "published"), [("kuhn", 0.458333), ("leduc", 2.373611)])
+def test_uniform_play_is_as_exploitable_as_is_published(name, published):
+    game = pyspiel.load_game(f"boardgame_{name}")
+    found = pyspiel.exploitability(game, pyspiel.UniformRandomPolicy(game))
+    assert found == pytest.approx(published, abs=1e-6)
+
+
+def test_a_resampled_state_has_a_history_that_fits_the_information_state():
+    state = dealt("boardgame_leduc", 0, 3, 2, 1, 5)
+    sampler = pyspiel.UniformProbabilitySampler(0, 0.0, 1.0)
+    drawn = [state.resample_from_infostate(0, sampler) for _ in range(40)]
+    assert {each.information_state_string(0) for each in drawn} == {
+        state.information_state_string()
+    }
+    assert {tuple(each.history()) for each in drawn} == {(0, c, 2, 1, 5) for c in (1, 2, 3, 4)}
+
+
+def test_openspiels_search_over_information_states_calls_with_a_king():
+    state, rng = dealt("boardgame_kuhn", 0, 2, 1), np.random.RandomState(0)
+    bot = ismcts.ISMCTSBot(
+        state.get_game(), mcts.RandomRolloutEvaluator(1, rng), 2, 20, random_state=rng
+    )
+    assert bot.step(state) == 1

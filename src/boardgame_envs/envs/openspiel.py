@@ -8,7 +8,7 @@ import itertools
 import os
 import re
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 from urllib.parse import unquote
 
@@ -20,6 +20,7 @@ from boardgame_envs.authoring.options import parse_typed
 from boardgame_envs.authoring.rules import Rules
 from boardgame_envs.authoring.seats import CHANCE, GAME_OVER
 from boardgame_envs.engine.game import Game
+from boardgame_envs.engine.log import Remembered, read_log
 from boardgame_envs.envs.zero_sum import is_zero_sum
 from boardgame_envs.support.arrays import Array
 from boardgame_envs.support.errors import MissingExtraError, OptionError, printable
@@ -169,6 +170,17 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
         returns = self.game_state.returns
         return returns if self.game_state.is_over else [0.0] * len(returns)
 
+    def resample_from_infostate(self, player: int, sampler: Callable[[], float]) -> "SpielState":
+        """One that a game's own `resample` has dealt was reached by no moves, so has no history."""
+        sample = self.game_state.view(player).sample(int(sampler() * 2**53))
+        state, (first, moves) = SpielState(self.get_game()), read_log(sample.log)
+        if isinstance(first, Remembered):
+            state.game_state = sample
+            return state
+        for move in moves:
+            state.apply_action(move)
+        return state
+
     def __str__(self) -> str:
         return str(self.game_state)
 
@@ -180,6 +192,12 @@ class _Observer:
     def __init__(self, game: SpielGame, wanted: Any) -> None:
         self._kind, self._has_recall = game.observation, wanted.perfect_recall
         self._is_public = wanted.public_info
+        is_one_seats = wanted.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER
+        if game.game.has_secrets and not (self._is_public and is_one_seats):
+            raise OptionError(
+                f"{game.id} has secrets, and is observed only as one seat sees it: ask for "
+                "public_info=True and private_info=SINGLE_PLAYER"
+            )
         self.dict: dict[str, Array] = {}
         self.tensor = None
         if self._is_public and not self._has_recall:
@@ -191,6 +209,9 @@ class _Observer:
             view[...] = _planes_first(state.game_state.observe(player, self._kind))
 
     def string_from(self, state: SpielState, player: int) -> str:
+        if state.game_state.game.has_secrets:
+            view = state.game_state.view(player)
+            return view.information_state().hex() if self._has_recall else str(view)
         if not self._is_public:  # Nothing is private.
             return ""
         return str(state.history_str() if self._has_recall else state)
@@ -200,13 +221,15 @@ def _game_type(
     short_name: str, rules: Rules[Any], parameters: Mapping[str, Any], zero_sum: bool = False
 ) -> Any:
     kinds, (fewest, most) = pyspiel.GameType, seat_range(type(rules))
-    chance = kinds.ChanceMode
+    chance, information = kinds.ChanceMode, kinds.Information.PERFECT_INFORMATION
+    if rules.has_secrets:
+        information = kinds.Information.IMPERFECT_INFORMATION
     return kinds(
         short_name=short_name,
         long_name=rules.title,
         dynamics=kinds.Dynamics.SEQUENTIAL,
         chance_mode=chance.EXPLICIT_STOCHASTIC if rules.num_outcomes else chance.DETERMINISTIC,
-        information=kinds.Information.PERFECT_INFORMATION,
+        information=information,
         utility=kinds.Utility.ZERO_SUM if zero_sum else kinds.Utility.GENERAL_SUM,
         reward_model=kinds.RewardModel.TERMINAL,
         # `prepare` may have set the seats from another option.

@@ -118,20 +118,20 @@ class ImportedPlayer(BulkPlayer):
     def reseed(self, seed: int | None) -> None:
         super().reseed(seed)
         made = _factory(self.name)(self._game, _safe_to_share(seed, self._game))
-        self._player = as_bulk_player(made, self.name)
-        self.reads_history, self.familiarity = self._player.reads_history, self._player.familiarity
+        self.made = as_bulk_player(made, self.name, self._game)
+        self.reads_history, self.familiarity = self.made.reads_history, self.made.familiarity
 
     def side_by_side(self, game: Game) -> int:
-        return self._player.side_by_side(game)
+        return self.made.side_by_side(game)
 
     def allow_forfeits(self) -> None:
-        self._player.allow_forfeits()
+        self.made.allow_forfeits()
 
     def as_model(self, game: Game) -> Any:
-        return self._player.as_model(game)
+        return self.made.as_model(game)
 
     def choose(self, batch: StateBatch, rows: Array, dice: Array) -> Array:
-        return self._player.choose(batch, rows, dice)
+        return self.made.choose(batch, rows, dice)
 
 
 def _factory(name: str) -> Callable[[Game, int | None], Any]:
