@@ -1,23 +1,14 @@
 """Any game as a PettingZoo AEC env."""
 
 import warnings
-from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-from gymnasium import spaces
 from pettingzoo import AECEnv
 from pettingzoo.utils.env import AECIterable
 
-from boardgame_envs.engine.game import Game, State
-from boardgame_envs.engine.replay import Replay
-from boardgame_envs.envs.arguments import as_game
-from boardgame_envs.envs.rendering import RENDER_FPS, RENDER_MODES, EnvRenderer
-from boardgame_envs.envs.single_game import SingleGameEnv
-from boardgame_envs.support.arrays import Array
+from boardgame_envs.engine.game import State
+from boardgame_envs.envs.every_seat import EverySeatEnv, Observation
 from boardgame_envs.support.errors import IllegalActionError, OptionError, unknown
-
-Observation = dict[str, Array]
 
 
 class _Turns(AECIterable[str, Any, Any]):
@@ -28,70 +19,23 @@ class _Turns(AECIterable[str, Any, Any]):
             yield env.agent_selection
 
 
-class BoardGameEnv(SingleGameEnv, AECEnv[str, Any, Any]):
+class BoardGameEnv(EverySeatEnv, AECEnv[str, Any, Any]):
     """Observations are `{"observation": planes or vector, "action_mask": int8}`.
 
     Actions are `Discrete(game.num_actions)`. Rewards are the changes in each seat's return.
     Reaching a limit on rounds or moves is a truncation. Other keyword arguments are game options.
     """
 
-    def __init__(
-        self,
-        game: Game | str,
-        *,
-        render_mode: str | None = None,
-        observation: str = "planes",
-        on_illegal: str = "raise",
-        render_size: tuple[int, int] | None = None,
-        camera: Mapping[str, float] | None = None,
-        **options: Any,
-    ) -> None:
-        game = as_game(game, options)
-        renderer = EnvRenderer(render_mode, render_size, camera)
-        super().__init__(game, observation, on_illegal, renderer)
-        self.metadata = {
-            "name": f"{game.name}_v{game.version}",
-            "render_modes": list(RENDER_MODES),
-            "render_fps": RENDER_FPS,
-            "is_parallelizable": False,
-        }
-        self.possible_agents = list(game.agents)
-        self._seats = {agent: seat for seat, agent in enumerate(game.agents)}
-        self.action_spaces = {agent: spaces.Discrete(game.num_actions) for agent in game.agents}
-        self.observation_spaces = {
-            agent: spaces.Dict(
-                observation=game.observation_space(observation),
-                action_mask=spaces.Box(0, 1, (game.num_actions,), np.int8),
-            )
-            for agent in game.agents
-        }
-        self._space_of, self.state_space = game, game.observation_space("planes")
-
-    def replay(self) -> Replay:
-        """The episode so far."""
-        return Replay.of(self.game_state)
-
-    def observation_space(self, agent: str) -> spaces.Space[Any]:
-        return self.observation_spaces[agent]
-
-    def action_space(self, agent: str) -> spaces.Space[Any]:
-        return self.action_spaces[agent]
-
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """`options` may give a `"state"` to start from, or any of the game's loaded options."""
         self._start_episode(seed, options)
         state = self.game_state
-        if state.game is not self._space_of:
-            self._space_of, self.state_space = state.game, state.game.observation_space("planes")
-        self.agents = list(self.possible_agents)
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
         self.infos = {agent: {} for agent in self.agents}
         self._skip_agent_selection: Any = None
-        is_given = options and options.get("state") is not None
-        self._paid = state.start_and_moves()[0].returns if is_given else [0.0] * len(self.agents)
         self._has_rewards = False
         # PettingZoo wants no reward before the first step, so one from the set-up waits for it.
         if state.is_over:
@@ -158,7 +102,3 @@ class BoardGameEnv(SingleGameEnv, AECEnv[str, Any, Any]):
         self.agent_selection = self.possible_agents[seat]
         if self.render_mode == "human":
             self.render()
-
-    def state(self) -> Array:
-        """The whole position, for a centralised critic: the planes that seat 0 sees."""
-        return self.game_state.observe(0, "planes")

@@ -25,9 +25,9 @@ def _with_gymnasium(listing: Listing) -> None:
 def _with_pettingzoo(listing: Listing) -> None:
     import pettingzoo
 
-    pettingzoo.register(
-        "aec",
-        listing.pettingzoo_id,
-        "boardgame_envs.envs.aec:BoardGameEnv",
-        kwargs={"game": GameId(listing.id), "on_illegal": "forfeit"},
-    )
+    kwargs = {"game": GameId(listing.id), "on_illegal": "forfeit"}
+    name = listing.pettingzoo_id
+    pettingzoo.register("aec", name, "boardgame_envs.envs.aec:BoardGameEnv", kwargs=kwargs)
+    # Whether a game is simultaneous is not known until it is imported, so the env itself refuses.
+    parallel = "boardgame_envs.envs.parallel:ParallelGameEnv"
+    pettingzoo.register("parallel", name, parallel, kwargs=dict(kwargs))

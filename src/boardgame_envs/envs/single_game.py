@@ -65,12 +65,15 @@ class SingleGameEnv:
             game, changed = game.with_options(**changes), " and ".join(changes)
             self._require_same_spaces(game, changed)
         start = read_start(game, options)
-        self._require_same_spaces(start.game, "state")
+        self._require_playable(start)
         if changed and start.game != game:
             raise OptionError(f"the state has another {changed} or other options: give only one")
         fresh_dice = seed is not None or isinstance(self._episode, _NoEpisode)
         dice = make_dice(seed, 1)[0] if fresh_dice else self._episode.dice.copy()
         self._game, self._episode = game, Episode(start, dice)
+
+    def _require_playable(self, start: State) -> None:
+        self._require_same_spaces(start.game, "state")
 
     def _require_same_spaces(self, other: Game, what: str) -> None:
         if other is self._game:
