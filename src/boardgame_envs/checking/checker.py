@@ -17,17 +17,18 @@ import numpy as np
 from boardgame_envs import authoring, engine, support
 from boardgame_envs.authoring.derived import dicts
 from boardgame_envs.authoring.introspection import overrides, seat_range
-from boardgame_envs.authoring.layout import Layout, is_enum, limits_of
-from boardgame_envs.authoring.position import Record
 from boardgame_envs.authoring.rules import Rules
 from boardgame_envs.authoring.seats import CHANCE, GAME_OVER
 from boardgame_envs.checking import traces
+from boardgame_envs.checking.limits import outside_limits
+from boardgame_envs.checking.secrets import NO_SECRETS, Secrets, SecretsChecker
 from boardgame_envs.checking.symmetries import broken_symmetry
 from boardgame_envs.compiler import faults, hooks
 from boardgame_envs.compiler.entries import Entry
 from boardgame_envs.compiler.sources import Sources, names_in
 from boardgame_envs.engine.compiled import single
 from boardgame_envs.engine.game import OBSERVATIONS, Game, State
+from boardgame_envs.engine.knowledge import SamplingError
 from boardgame_envs.engine.state_batch import StateBatch
 from boardgame_envs.players.base import BulkPlayer
 from boardgame_envs.players.loading import load_player
@@ -47,6 +48,8 @@ _SET_UPS, _PREPARATIONS = 32, 8
 _SKILLED_POSITIONS = 2000
 """As `_MOST_POSITIONS`, for the games of `greedy` and for those of the search."""
 _SIMULATIONS, _MOST_PLAYOUT_MOVES = 50, 5_000_000
+_MOST_REPLAYED_MOVES = 4000
+"""Without `resample`, a search begins each decision by going over the game so far."""
 _WHY_THEY_PART = (
     "In Python, NumPy's bools add up to True and its small ints wrap, so put int(...) round "
     "items of arrays; and randomness must be a chance step"
@@ -73,6 +76,7 @@ class Report:
     skilled_games: int = 0
     """Further games, in which `greedy` or a search chose the moves."""
     unused_actions: list[str] = dataclasses.field(default_factory=list, repr=False)
+    secrets: Secrets | None = dataclasses.field(default=None, repr=False)
 
     def summary(self) -> dict[str, Any]:
         return dataclasses.asdict(self)
@@ -84,7 +88,7 @@ class Report:
             f"{self.game}, with {self.seats} seats, passed: {self.games:,} random games and "
             f"{self.positions:,} positions, {self.in_python:,} of them in plain Python too. "
             f"{self.truncated:,} games reached max_moves. In {self.skilled_games:,} more games, "
-            f"greedy or a search chose the moves.{unused}"
+            f"greedy or a search chose the moves.{unused}\n{self.secrets or NO_SECRETS}"
         )
 
 
@@ -102,7 +106,8 @@ def check_game(game: Game | str, games: int = 200, seed: int = 0, **options: Any
             f"random play never finishes: every game was cut off, at {longest:,} moves. "
             "End a game with self.win, or with to_act = bg.GAME_OVER"
         )
-    report.skilled_games = _play_with_skill(game, report, rng)
+    report.skilled_games = _play_with_skill(game, report, rng, checker.secrets)
+    report.secrets = checker.secrets.found() if checker.secrets else None
     if option := game.listing.declared.seats_option:
         for seats in set(seat_range(type(game.rules))) - {report.seats}:
             with contextlib.suppress(OptionError):  # Other options may rule this count out.
@@ -112,12 +117,15 @@ def check_game(game: Game | str, games: int = 200, seed: int = 0, **options: Any
     return report
 
 
-def _play_with_skill(game: Game, report: Report, rng: np.random.Generator) -> int:
+def _play_with_skill(
+    game: Game, report: Report, rng: np.random.Generator, secrets: SecretsChecker | None
+) -> int:
     """Good play reaches what random play never does, such as a high score."""
     each_decision = _SIMULATIONS * report.positions // report.games
-    budgets = {
-        f"mcts:{_SIMULATIONS}": min(_SKILLED_POSITIONS, _MOST_PLAYOUT_MOVES // each_decision)
-    }
+    searched = min(_SKILLED_POSITIONS, _MOST_PLAYOUT_MOVES // each_decision)
+    if secrets and secrets.sampling == "replay":
+        searched = min(searched, _MOST_REPLAYED_MOVES * report.games // report.positions)
+    budgets = {} if secrets and not secrets.sampling else {f"mcts:{_SIMULATIONS}": searched}
     if game.has_greedy:
         budgets = {"greedy": _SKILLED_POSITIONS} | budgets
     played, seats = 0, range(len(game.agents))
@@ -128,7 +136,12 @@ def _play_with_skill(game: Game, report: Report, rng: np.random.Generator) -> in
             [player if seat in team else None for seat in seats] for team in (seats, *game.teams)
         ]
         games = max(len(seatings), report.games // 10)
-        played += _Checker(game, rng, seatings).play(games, max(1, positions)).games
+        checker = _Checker(game, rng, seatings, secrets)
+        try:
+            played += checker.play(games, max(1, positions)).games
+        except SamplingError:
+            assert secrets
+            secrets.sampling = None
     return played
 
 
@@ -182,6 +195,7 @@ class _Checker:
         game: Game,
         rng: np.random.Generator,
         seatings: Sequence[Sequence[BulkPlayer | None]] = (),
+        secrets: SecretsChecker | None = None,
     ) -> None:
         self.game, self.rules, self._rng = game, game.rules, rng
         self._seatings = seatings or [[None] * len(game.agents)]
@@ -190,6 +204,7 @@ class _Checker:
         self._never_legal = set(range(game.num_actions))
         self._report = Report(game.id, len(game.agents))
         self._in_python = self._is_thorough = False
+        self.secrets = secrets or (SecretsChecker(game, rng) if game.has_secrets else None)
         game.compile()
         self.state = game.new_state()
         self.moves: list[int] = []
@@ -235,6 +250,8 @@ class _Checker:
         for seat in range(seats) if is_thorough else [report.positions % seats]:
             self._check_observations(seat, is_thorough)
         legal = self._legal_actions(is_thorough) if state.current_player >= 0 else []
+        if self.secrets:
+            self.secrets.check_position(state, is_thorough, self._blaming)
         self._in_python |= report.positions <= _RULES_IN_PYTHON
         report.in_python += self._in_python
         move = None
@@ -244,7 +261,9 @@ class _Checker:
         elif legal:
             move = self._choose(legal)
         self._is_thorough = is_thorough
-        if self.rules.symmetries and (is_thorough or report.positions % _TURNED_EVERY == 0):
+        # Only training by search turns the board, and that is not for a game with secrets.
+        is_turned = self.rules.symmetries and not self.secrets
+        if is_turned and (is_thorough or report.positions % _TURNED_EVERY == 0):
             with self._blaming("turning the board"):
                 problem = broken_symmetry(state)
             if problem:
@@ -296,6 +315,8 @@ class _Checker:
     def _blaming(self, what: str) -> Iterator[None]:
         try:
             yield
+        except SamplingError:  # It is no mistake of the game's.
+            raise
         except Exception as error:
             if isinstance(error, RulesError):
                 self.fail(f"{what}: {str(error).replace(faults.SEE_CHECK_GAME, '')}")
@@ -339,12 +360,15 @@ class _Checker:
         is_chance = self.state.current_player == CHANCE
         what = f"outcome {move}" if is_chance else f"action {move} ({game.action_name(move)})"
         scratch = np.zeros(game.num_actions, np.int16), np.zeros(self.rules.num_outcomes)
-        after = State(game, self._run(what, single.apply_move, move, *scratch, moves=True)[1])
+        data = self._run(what, single.apply_move, move, *scratch, moves=True)[1]
+        after = State(game, data, (self.state.log, (move,)))
         if self._is_thorough:
             with self._blaming(f"the text of {what}"):
                 self.state.describe(move)
                 if not is_chance:
                     self.rules.place_of(before, move)
+        if self.secrets:
+            self.secrets.check_move(self.state, move, after, self._is_thorough, self._blaming)
         self.state = after
         self.moves.append(move)
         if not after.position.finished[before.finished].all():
@@ -367,7 +391,7 @@ class _Checker:
         if self.rules.zero_sum and is_over and abs(position.returns.sum()) > 1e-9:
             self.fail(f"the returns are {position.returns.tolist()}, though zero_sum is set")
         with self._blaming("reading a field"):
-            problem = next(_outside_limits(self.rules, self.rules.layout, position), None)
+            problem = next(outside_limits(self.rules, self.rules.layout, position), None)
         if problem:
             self.fail(problem)
 
@@ -402,21 +426,6 @@ class _Checker:
                 raise RulesError(f"it cannot be read back: {error}") from None
         if again.to_dict() != state.to_dict() or again.current_player != state.current_player:
             self.fail("the position's dict is read back as another position")
-
-
-def _outside_limits(rules: Rules[Any], layout: Layout, view: Record) -> Iterator[str]:
-    for member in layout.own_members():
-        value = getattr(view, member.name)
-        if isinstance(member.kind, Layout):
-            for record in value if member.shape else [value]:
-                yield from _outside_limits(rules, member.kind, record)
-        elif not is_enum(member.kind):
-            low, high = limits_of(member, rules)
-            values = value.ravel().tolist() if member.shape else [value]
-            is_low = low is not None and min(values, default=low) < low
-            if is_low or (high is not None and max(values, default=high) > high):
-                shown = brief(np.array(value).tolist())
-                yield f"the field {member.name} is {shown}, outside its limits of {low} to {high}"
 
 
 def _differences(path: str, first: Any, second: Any) -> Iterator[str]:

@@ -19,6 +19,10 @@ _MOST_MOVES, _MOST_BYTES = 5_000_000, 2**27
 """The moves tried for one call, and the memory for one step's positions."""
 
 
+class SamplingError(RulesError):
+    """Going over the game again found no position that fits a view, within the limit of work."""
+
+
 def _scratch(compiled: CompiledRules) -> tuple[Array, Array]:
     return np.empty(compiled.rules.num_actions, np.int16), np.empty(compiled.rules.num_outcomes)
 
@@ -80,7 +84,7 @@ class _Filter:
                 return worlds
             self._moves_left -= self._width * self._most_moves
             self._width *= 8
-        raise RulesError(
+        raise SamplingError(
             f"{self._rules.title}: {_MOST_MOVES:,} moves found no position that fits this seat's "
             "view. Give the game the method resample(self, state, seat, rng), to deal again what "
             "the seat cannot see"
