@@ -69,3 +69,17 @@ def test_a_match_starts_from_given_positions_in_turn():
         assert last.returns == result.returns[number].tolist()
     with pytest.raises(bg.OptionError, match=r"starts\[0\] is of"):
         bg.match(game.with_options(goal=50), ["random"] * 2, starts=starts)
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize("player", ["random", lambda view: 1])
+def test_games_that_chance_varies_are_independent_however_few_are_possible(player):
+    assert bg.match(bg.load_game("kuhn"), [player] * 2, 100).distinct_games <= 30
+
+
+def test_a_few_starts_are_repeated_unless_the_players_vary_them(recwarn):
+    game = bg.load_game("kuhn")
+    starts = [game.new_state().after(0).after(card) for card in (1, 2)]
+    assert bg.match(game, ["random"] * 2, 50, starts=starts).distinct_games == 10 and not recwarn
+    with pytest.warns(UserWarning, match="only 2 of 50 games are distinct"):
+        bg.match(game, [lambda view: 1] * 2, 50, starts=starts)

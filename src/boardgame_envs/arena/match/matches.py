@@ -39,6 +39,12 @@ class MatchResult(RichDisplay):
     replays: list[Replay]
     """One for each game, if they were asked for."""
     _counts: MatchCounts
+    _distinct_starts: int
+
+    @property
+    def independent_games(self) -> int:
+        """How many draws its games amount to."""
+        return _independent(len(self.returns), self.distinct_games, self._distinct_starts)
 
     @property
     def wins(self) -> list[int]:
@@ -108,13 +114,19 @@ def is_mostly_forfeited(summary: dict[str, Any]) -> bool:
     return bool(summary["forfeits"] * 2 >= summary["games"])
 
 
-def sample_warning(summary: dict[str, Any]) -> str | None:
-    """Why a match says little. Intervals assume that games are independent: repeats are not."""
+def _independent(games: int, distinct: int, starts: int) -> int:
+    """If one start led to two games, dice or players vary them, and so each is a new draw."""
+    return games if distinct > starts else distinct
+
+
+def sample_warning(summary: dict[str, Any], distinct_starts: int = 1) -> str | None:
+    """Why a match says little. Intervals assume that games are independent."""
     if is_mostly_forfeited(summary):
         who = " and ".join(dict.fromkeys(t["player"] for t in summary["teams"] if t["forfeits"]))
         count = f"{summary['forfeits']} of {summary['games']}"
         return f"{who} forfeited {count} games by illegal actions"
-    if summary["distinct_games"] * 2 > summary["games"]:
+    games = summary["games"]
+    if _independent(games, summary["distinct_games"], distinct_starts) * 2 > games:
         return None
     return (
         f"only {summary['distinct_games']} of {summary['games']} games are distinct, so the "
@@ -237,6 +249,7 @@ class Match:
             distinct_games=counted.distinct_games,
             replays=[kept[number] for number in sorted(kept)],
             _counts=counted,
+            _distinct_starts=len({state.key() for state in self.starts[:games]}) or 1,
         )
 
 
@@ -276,9 +289,10 @@ def match(
 
     `progress` is called with the number of games that have just finished. With
     `on_illegal="forfeit"`, an illegal action loses its game. Game i begins at
-    `starts[i % len(starts)]`, if they are given. It warns if most games repeat, or are forfeited.
+    `starts[i % len(starts)]`, if they are given. It warns if most games are forfeited, or repeat
+    because nothing varies them.
     """
     result = Match.between(game, players, games, seed, on_illegal, starts).result(replays, progress)
-    if warning := sample_warning(result.summary()):
+    if warning := sample_warning(result.summary(), result._distinct_starts):
         warnings.warn(warning, stacklevel=2)
     return result
