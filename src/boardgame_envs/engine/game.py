@@ -182,6 +182,12 @@ class Game:
         for name in self._heard:
             if not position.get(name).is_null:
                 self.rules.read_field(state.position, name, position[name])
+        if "_committed" in self._heard and not state.is_over:
+            position.get("_committed").require(
+                _are_choices_possible(state),
+                "must have a legal action for each seat that has chosen before to_act, and -1 for "
+                "the rest",
+            )
         forfeited = position.get("forfeited")
         if not forfeited.is_null and forfeited.boolean() and not state.position.forfeited:
             forfeited.require(state.current_player >= 0, "needs a seat that was to act")
@@ -635,6 +641,17 @@ class View(BaseState):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return View, (self.game, self.data.copy(), flattened(self.log), self.seat)
+
+
+def _are_choices_possible(state: State) -> bool:
+    """Of those that the seats of a simultaneous game have made so far in this turn."""
+    turn = state.clone()
+    for seat, action in enumerate(state.position._committed.tolist()):
+        turn.position.to_act = seat
+        has_chosen = seat < state.current_player and not state.finished[seat]
+        if action not in (turn.legal_actions() if has_chosen else [EMPTY]):
+            return False
+    return True
 
 
 @functools.lru_cache(maxsize=64)
