@@ -11,7 +11,9 @@ import boardgame_envs as bg
 from tests.games import toys
 
 
-@pytest.mark.parametrize(("name", "most"), [("pig", 60), ("connect_four", 80), ("clobber", 60)])
+@pytest.mark.parametrize(
+    ("name", "most"), [("pig", 60), ("connect_four", 80), ("clobber", 60), ("kuhn", 49)]
+)
 def test_an_example_is_short_and_uses_only_public_names(name, most):
     source = (toys.EXAMPLES / f"{name}.py").read_text()
     nodes = list(ast.walk(ast.parse(source)))
@@ -73,3 +75,34 @@ def test_pig_banks_on_a_hold_loses_on_a_one_and_wins_at_once():
     assert (state.current_player, state.to_dict()["scores"]) == (0, [6, 0, 0])
     state.apply(roll), state.apply(4)
     assert state.is_over and state.returns == [1, -1, -1]
+
+
+GOOFSPIEL = "goofspiel(num_cards=4,imp_info=True,points_order=descending)"
+
+
+@pytest.mark.parametrize(
+    ("name", "theirs", "count"),
+    [("kuhn", "kuhn_poker", 12), ("leduc", "leduc_poker", 936), ("goofspiel", GOOFSPIEL, 162)],
+)
+def test_a_game_with_secrets_agrees_with_openspiel_over_the_whole_tree(name, theirs, count):
+    pairs = set()
+
+    def walk(ours, peer):
+        assert (ours.is_over, ours.returns) == (peer.is_terminal(), peer.returns())
+        if ours.is_over:
+            return
+        assert ours.current_player == peer.current_player()
+        if peer.is_chance_node():
+            assert dict(ours.chance_outcomes()) == pytest.approx(dict(peer.chance_outcomes()))
+        else:
+            assert ours.legal_actions() == peer.legal_actions()
+            known = ours.view(ours.current_player).information_state()
+            pairs.add((known, peer.information_state_string()))
+        for move in peer.legal_actions():
+            walk(ours.after(move), peer.child(move))
+
+    walk(
+        bg.load_game(name).new_state(), pyspiel.load_game_as_turn_based(theirs).new_initial_state()
+    )
+    assert [len(set(each)) for each in zip(*pairs, strict=True)] == [count] * 2
+    assert len(pairs) == count
