@@ -53,6 +53,20 @@ def test_a_seat_remembers_what_its_view_no_longer_shows():
     assert one.key() == other.key() and one.information_state() != other.information_state()
 
 
+def test_a_position_that_was_written_by_hand_can_be_sampled():
+    game = bg.load_game("leduc")
+    written = game.new_state().to_dict() | {
+        "card": [0, 3],
+        "stake": [3, 1],
+        "raises": 1,
+        "to_act": 1,
+    }
+    view = game.state_from_dict(written).after(1).after(5).view(0)
+    samples = view.samples(60, np.random.default_rng(0))
+    assert {int(each.position.card[1]) for each in samples} == {1, 2, 3, 4}
+    assert {each.view(0).information_state() for each in samples} == {view.information_state()}
+
+
 def test_a_forfeited_game_can_be_sampled():
     state = played("kuhn", 1, 2, 1)
     state.forfeit()

@@ -21,7 +21,8 @@ from boardgame_envs.authoring.seats import EMPTY, EVERYONE, NOBODY, OWNER, Audie
 from boardgame_envs.support.arrays import Array
 from boardgame_envs.support.errors import RulesError, brief, unknown
 
-ENGINES_FIELDS = ("_num_heard", "_heard_seats", "_heard_actions", "_committed")
+HEARING_FIELDS = ("_num_heard", "_heard_seats", "_heard_actions")
+ENGINES_FIELDS = (*HEARING_FIELDS, "_committed")
 _MOST_HEARD = 8
 _MOST_HEARD_FEATURES = 1024
 """Each move that is heard takes a feature for every action, so a large game keeps fewer."""

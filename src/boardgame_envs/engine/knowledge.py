@@ -1,5 +1,6 @@
 """What a seat knows, which is each view that it has had, and the positions that fit that."""
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from boardgame_envs.authoring.introspection import overrides
 from boardgame_envs.authoring.layout import KEY_START
 from boardgame_envs.authoring.seats import EMPTY
+from boardgame_envs.authoring.secrets import HEARING_FIELDS
 from boardgame_envs.compiler.hooks import CompiledRules
 from boardgame_envs.engine.compiled import recall, single
 from boardgame_envs.engine.log import Log, Remembered, read_log
@@ -95,13 +97,27 @@ class _Filter:
         start, no_moves = self._rules.start[None].copy(), np.zeros((1, 0), np.int64)
         worlds = _Worlds(start, np.ones(1), start, no_moves)
         while len(worlds.positions):
-            seen = self._rules._masked(worlds.positions, self._seat)
-            if (fits := (seen[:, KEY_START:] == view[KEY_START:]).all(axis=1)).any():
-                positions, weights, _, moves = worlds.only(fits)
-                positions[:, :KEY_START] = view[:KEY_START]
-                return _Worlds(positions, weights, positions, moves[:, :0])
+            for candidates in self._as_remembered(worlds.positions, view):
+                seen = self._rules._masked(candidates, self._seat)
+                if (fits := (seen[:, KEY_START:] == view[KEY_START:]).all(axis=1)).any():
+                    positions = candidates[fits]
+                    positions[:, :KEY_START] = view[:KEY_START]
+                    return _Worlds(
+                        positions, worlds.weights[fits], positions, worlds.moves[fits, :0]
+                    )
             worlds = self._step(worlds._replace(moves=worlds.moves[:, :0]), None)
         return worlds
+
+    def _as_remembered(self, positions: Array, view: Array) -> Iterator[Array]:
+        """As they are, and then with nothing heard, as in a position that was written by hand."""
+        yield positions
+        rules = self._rules
+        if not rules.layout.view(view)._num_heard[self._seat]:
+            marked = rules.start.copy()
+            for name in HEARING_FIELDS:
+                heard = getattr(rules.layout.view(marked), name)
+                heard[:] = ~heard
+            yield np.where(marked != rules.start, rules.start, positions)
 
     def _step(self, worlds: _Worlds, view: Array | None) -> _Worlds:
         room, kept = len(worlds.positions) * self._most_moves, self._rules._kept[self._seat]
