@@ -16,12 +16,26 @@ from boardgame_training.run.loop import TrainingResult
 from tests.helpers import FIXTURES
 
 FROZEN = FIXTURES / "public_interface.txt"
-TYPES = {"State", "Array", "Seat", "Position", "Record", "Rules", "Scene", "Mesh", "JsonValue"}
+TYPES = {
+    "State",
+    "View",
+    "Simultaneous",
+    "Array",
+    "Seat",
+    "Position",
+    "Record",
+    "Rules",
+    "Scene",
+    "Mesh",
+    "JsonValue",
+}
 MEMBERS = {
     "Game": "name version options rules agents teams num_actions action_name parse_action "
-    "observation_space observation_names new_state state_from_dict rules_text",
+    "observation_space observation_names new_state state_from_dict rules_text has_secrets",
     "State": "game current_player is_over truncated returns legal_actions chance_outcomes apply "
-    "observe action_mask clone to_dict key after describe parse_action",
+    "observe action_mask clone to_dict key after describe parse_action view",
+    "View": "seat game current_player is_over truncated returns key parse_action position "
+    "legal_actions action_mask observe information_state sample",
     "Batch": "game num_games reset step random_actions state observe final_observations "
     "games set_states",
     "Replay": "game moves returns players start forfeited save load states",
@@ -38,7 +52,8 @@ AUTHORS = (
     "prompt narrate ending write_position read_position scene place_of return_range "
     "outcome_name events rules_text levels kind_of score_of symmetric_seats zero_sum "
     "is_decisive max_decisions cache_shape read_field boards activity_of outlines round_of "
-    "starter_of training_settings training_options evaluation_options warm_up_score pretrained"
+    "starter_of training_settings training_options evaluation_options warm_up_score pretrained "
+    "announced resample sees"
 )
 
 
@@ -79,7 +94,14 @@ def current():
     result, aec = bg.match(game, ["greedy"] * 2, 1, replays=True), farming_v0.env()
     one_side = gymnasium.make("boardgame_envs/Farming-v0").unwrapped
     aec.reset(), one_side.reset()
-    things = (game, game.new_state(), bg.Batch(game, 1), result.replays[0], result)
+    things = (
+        game,
+        game.new_state(),
+        game.new_state().view(0),
+        bg.Batch(game, 1),
+        result.replays[0],
+        result,
+    )
     things += (bg.load_player("random", game), aec, one_side)
     for (kind, members), thing in zip(MEMBERS.items(), things, strict=True):
         for member in members.split():

@@ -149,11 +149,18 @@ def test_the_api_page_has_the_public_names_with_their_parameters():
         assert_parameters_match(name, entries[name], thing)
 
 
-@pytest.mark.parametrize("kind", ["Game", "State", "Batch", "Replay", "MatchResult"])
+@pytest.mark.parametrize("kind", ["Game", "State", "View", "Batch", "Replay", "MatchResult"])
 def test_the_api_page_has_each_classes_members_with_their_parameters(kind):
     game = bg.load_game("farming")
     result = bg.match(game, ["greedy", "greedy"], 1, replays=True)
-    things = game, game.new_state(), bg.Batch(game, 1), result.replays[0], result
+    things = (
+        game,
+        game.new_state(),
+        game.new_state().view(0),
+        bg.Batch(game, 1),
+        result.replays[0],
+        result,
+    )
     [thing] = [each for each in things if type(each).__name__ == kind]
     entries = api_entries("A match's result" if kind == "MatchResult" else kind)
     entries = {name.removeprefix(f"{kind}."): shown for name, shown in entries.items()}
