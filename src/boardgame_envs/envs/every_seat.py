@@ -17,6 +17,9 @@ Observation = dict[str, Array]
 
 
 class EverySeatEnv(SingleGameEnv):
+    action_spaces: dict[str, spaces.Space[Any]]
+    observation_spaces: dict[str, spaces.Space[Any]]
+
     def __init__(
         self,
         game: Game | str,
