@@ -28,7 +28,14 @@ class Choice(NamedTuple):
 def choose_algorithm(game: Game, settings: Mapping[str, Any], code: Mapping[str, Any]) -> Choice:
     """`settings` are those that the user gave, and `code` the arguments that only PPO takes."""
     given = {name for name, value in code.items() if value is not None}
-    if settings.get("algorithm", "auto") != "auto":
+    if game.has_secrets:
+        if algorithm_implied(settings) == "search":
+            raise OptionError(
+                f"the algorithm search cannot learn {game.name}, which has secrets: to look ahead "
+                "it would have to see them, and it would never learn to bluff. Use ppo"
+            )
+        choice = Choice("ppo", "" if "algorithm" in settings else f"{game.name} has secrets")
+    elif settings.get("algorithm", "auto") != "auto":
         choice = Choice(algorithm_implied(settings))
     elif for_ppo := given | settings.keys() & {"opponent", *ONLY_FOR["ppo"]}:
         choice = Choice("ppo", f"{min(for_ppo)} is given")

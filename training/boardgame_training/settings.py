@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 DEFAULT_MINUTES = 10.0
 ALGORITHMS = ("auto", "ppo", "search")
 ONLY_FOR = {
-    "ppo": ("entropy", "clip_range", "max_grad_norm", "warm_up", "thinning"),
+    "ppo": ("entropy", "clip_range", "max_grad_norm", "warm_up", "thinning", "magnet"),
     "search": ("lookahead", "noise"),
 }
 SEARCH_DEFAULTS: dict[str, Any] = {
@@ -30,6 +30,15 @@ SEARCH_DEFAULTS: dict[str, Any] = {
     "league_share": 0.0,
 }
 """In place of those below, which are PPO's."""
+SECRETS_DEFAULTS: dict[str, Any] = {
+    "entropy": 0.35,
+    "magnet": 0.3,
+    "learning_rate": 2e-3,
+    "thinning": False,
+    "batch_size": 1024,
+    "league_share": 0.0,
+}
+"""With secrets, best play is mixed, and plain self-play goes round it in circles."""
 
 
 def _setting(default: Any, low: float | None, high: float | None, text: str) -> Any:
@@ -52,16 +61,17 @@ class TrainingSettings:
     slot: int = _setting(32, 1, 1024, "width of the layer shared by a game's slots, such as cells")
     patch: int = _setting(48, 0, 1024, "width of the layer shared by the patches of a grid")
     tables: int = _setting(1024, 1, 65_536, "games played at once")
-    rollout: int = _setting(32_768, 2, 2**22, "decisions collected for each update")
-    batch_size: int = _setting(512, 2, 2**22, "decisions in each gradient step")
+    rollout: int = _setting(8192, 2, 2**22, "decisions collected for each update")
+    batch_size: int = _setting(700, 2, 2**22, "decisions in each gradient step")
     epochs: int = _setting(1, 1, 100, "passes over each rollout")
-    learning_rate: float = _setting(3e-3, 0, 1, "at the start; it falls linearly")
+    learning_rate: float = _setting(6e-3, 0, 1, "at the start; it falls linearly")
     optimiser: str = _choice("muon", "muon or adam, for our own network")
-    thinning: bool = _choice(False, "learn from the third of the decisions that matters most")
+    thinning: bool = _choice(True, "learn from the third of the decisions that matters most")
     lookahead: int = _setting(8, 2, 1024, "the most actions that search tries in a position")
     noise: float = _setting(0.08, 0, 1, "share of search's moves in training that are at random")
     # With much less, self-play in a game with no dice narrows to a few lines of play.
     entropy: float = _setting(0.2, 0, 10, "weight of the entropy bonus at first; it falls too")
+    magnet: float = _setting(0.0, 0, 10, "weight of the pull toward the policy's moving average")
     gamma: float = _setting(1.0, 0, 1, "discount for each of a team's decisions")
     gae_lambda: float = _setting(0.95, 0, 1, "how far a result counts for earlier decisions")
     clip_range: float = _setting(0.2, 0.001, 10, "PPO's clipping range")
@@ -96,7 +106,7 @@ class TrainingSettings:
         names = [name for name in DECLARED if name != "opponent"]
         try:
             own = {one_of("setting", name, names): given[name] for name in given}
-            usual = cls(**own)
+            usual = cls(**SECRETS_DEFAULTS | own if game.has_secrets else own)
         except OptionError as error:
             raise RulesError(f"the training_settings of {game.id}: {error}") from None
         if algorithm == "search":  # What a game has tuned for PPO would not suit it.

@@ -42,6 +42,8 @@ from boardgame_training.selfplay.games import learners_teams
 from boardgame_training.settings import DECLARED, TrainingSettings
 
 _KEPT_ON_RESUME = ("seed", "variety", "hidden", "slot", "patch", "side", "algorithm", "optimiser")
+_MOST_RATE_WITH_ADAM = 3e-3
+"""By default, for a user's policy. The usual rates suit Muon."""
 _LONGEST_LABEL = 1000
 
 
@@ -138,6 +140,9 @@ def train(
             policy_spec.require_fit(start, label, is_resuming=resume)
             for text in code_warnings(start, label, asked):
                 warn_of(text)
+        if policy_spec.name and not saved:
+            rate = min(usual.learning_rate, _MOST_RATE_WITH_ADAM)
+            usual = dataclasses.replace(usual, learning_rate=rate)
         chosen = dataclasses.replace(usual, **settings)
         device = find_device(chosen.device)
         # A resumed run's opponent must not replay the dice that it began with.

@@ -22,7 +22,7 @@ from boardgame_envs.players.familiarity import Familiarity, unwarned
 from boardgame_envs.players.feature_names import Names
 from boardgame_envs.players.loading import is_built_in, load_player, load_weights
 from boardgame_envs.players.models import Model, TrainedPlayer
-from boardgame_envs.players.weights import TEMPERATURE, OwnPolicy, Weights
+from boardgame_envs.players.weights import OwnPolicy, Weights
 from boardgame_envs.support.arrays import Array
 from boardgame_envs.support.errors import OptionError, PlayerError, brief
 from boardgame_envs.support.files import StrPath, as_path
@@ -184,7 +184,7 @@ class PolicySpec:
         if not weights.own:
             return TrainedPlayer(weights, name, warns=False)
         forward = SB3Player(self.build(weights, name).to(device)).as_model(weights.game).forward
-        return Model(forward, self.observation, name, temperature=TEMPERATURE)
+        return Model(forward, self.observation, name, temperature=weights.temperature)
 
 
 def load_policy(

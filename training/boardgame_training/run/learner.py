@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -105,9 +105,11 @@ class Learner(ABC):
                     "training has diverged: lower learning_rate, or check the shaping"
                 )
         names = self.policy_spec.names(game)
-        return Weights(
+        weights = Weights(
             game, self.widths, tensors, names, trained_on, self.steps, own, game.fingerprint
         )
+        # A low temperature would ruin a mixed strategy.
+        return replace(weights, temperature=1.0) if game.has_secrets else weights
 
     def optimiser_tensors(self) -> dict[str, Array]:
         """The optimiser's state. For our network it is Adam's, with zeros for what is unused."""

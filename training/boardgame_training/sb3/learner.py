@@ -15,9 +15,12 @@ from boardgame_envs.support.arrays import Array
 from boardgame_training.policy.network import SlotPolicy
 from boardgame_training.run.learner import FINAL_SHARE, Learner, OwnCode
 from boardgame_training.sb3.callbacks import Recorder, SpacesOnly, Stopped
+from boardgame_training.sb3.magnet import Magnet
 from boardgame_training.sb3.rollouts import PolicyRollouts
 from boardgame_training.settings import TrainingSettings
 
+_LEAST_ENTROPY_WITH_MAGNET = 0.1
+"""As a share. With less, a mixed policy stops trying what it would need against another."""
 _PLAYING_SHARE = 0.3
 """Of an update that is short of time."""
 
@@ -68,6 +71,7 @@ class PPOLearner(Learner):
             games, settings, seed, device, policy_spec, self.code.opponents, self.code.shaping
         )
         self.selfplay.buffer.thins = settings.thinning
+        self._magnet: Magnet | None = None
         self.model.rollout_buffer = self.selfplay.buffer  # type: ignore[assignment]
 
     def begin(self, steps_left: int) -> None:
@@ -87,7 +91,8 @@ class PPOLearner(Learner):
         model.learning_rate = self.learning_rate(share_left)
         model.lr_schedule = FloatSchedule(model.learning_rate)
         model._current_progress_remaining = share_left
-        model.ent_coef = self.settings.entropy * max(FINAL_SHARE, share_left)
+        least = _LEAST_ENTROPY_WITH_MAGNET if self.settings.magnet else FINAL_SHARE
+        model.ent_coef = self.settings.entropy * max(least, share_left)
         warm_up = self.settings.warm_up
         self.selfplay.warm_up_weight = max(0, warm_up - self.steps) / max(1, warm_up)
         self.policy.set_training_mode(False)
@@ -102,6 +107,10 @@ class PPOLearner(Learner):
         vars(self.policy)["value_unit"] = self.selfplay.reward_scale
         if callback:
             callback.on_rollout_end()
+        if self.settings.magnet:
+            self._magnet = self._magnet or Magnet(self.policy)  # Once any stored weights are in.
+            self._magnet.follow()
+            self.selfplay.buffer.pull_toward(self._magnet, self.settings.magnet)
         model.train()
 
     def _on_step(self, decisions: int, happened: dict[str, Array]) -> None:

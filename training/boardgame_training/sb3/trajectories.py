@@ -16,6 +16,7 @@ from sb3_contrib.common.maskable.buffers import MaskableRolloutBufferSamples
 
 from boardgame_envs.engine.advantages import estimate
 from boardgame_envs.support.arrays import Array
+from boardgame_training.sb3.magnet import Magnet
 
 _NONE = -1
 _OPEN, _ENDED = -1, -2
@@ -43,7 +44,7 @@ class TeamTrajectories:
         self.masks = np.zeros((capacity, num_actions), np.int8)
         self._actions = np.zeros(capacity, np.int64)
         self._log_probs, self._values, self._rewards = np.zeros((3, capacity), np.float32)
-        self._advantages = np.zeros(capacity, np.float32)
+        self._advantages, self._penalties = np.zeros((2, capacity), np.float32)
         self._successors = np.zeros(capacity, np.int64)
         self._latest = np.full(shape, _NONE)
         self._block_starts = [0]
@@ -119,6 +120,13 @@ class TeamTrajectories:
         )
         self.complete = np.flatnonzero(successors != _OPEN)
 
+    def pull_toward(self, magnet: Magnet, weight: float) -> None:
+        """After `finish`. `weight` is in standard deviations of the advantages."""
+        made = slice(self.count)
+        logs = magnet.log_chances(self.observations[made], self._actions[made], self.masks[made])
+        spread = self._advantages[self.complete].std()
+        self._penalties[made] = weight * spread * (self._log_probs[made] - logs)
+
     @property
     def values(self) -> Array:
         return self._values[self.complete]
@@ -129,18 +137,18 @@ class TeamTrajectories:
 
     def get(self, batch_size: int) -> Iterator[MaskableRolloutBufferSamples]:
         order = self.complete[torch.randperm(len(self.complete)).numpy()]
-        weighted = self._advantages
+        odds = np.ones(self.count, np.float32)
         if self.thins and len(order) >= _THINNED * batch_size:
-            order, weighted = self._thinned(order)
+            order = self._thinned(order, odds)
         # Equal batches: a small remainder would give a noisy step.
         for batch in np.array_split(order, max(1, len(order) // batch_size)):
-            values, advantages = self._values[batch], weighted[batch]
+            values, advantages = self._values[batch], self._advantages[batch] / odds[batch]
             columns = (
                 self.observations.take(batch, axis=0),
                 self._actions[batch],
                 values,
                 self._log_probs[batch],
-                advantages,
+                advantages - self._penalties[batch] / odds[batch],
                 values + advantages,
                 self.masks.take(batch, axis=0),
             )
@@ -150,15 +158,15 @@ class TeamTrajectories:
             if time.perf_counter() > self.deadline:
                 return
 
-    def _thinned(self, order: Array) -> tuple[Array, Array]:
+    def _thinned(self, order: Array, odds: Array) -> Array:
         """Most decisions change nothing, and gradients cost more than play. So one is kept with
         odds that grow with its advantage, which is divided by them to keep the gradient fair."""
-        sizes, weighted = np.abs(self._advantages[order]), self._advantages.copy()
-        odds = np.minimum(_LEAST_ODDS + _USUAL_ODDS * sizes / (sizes.mean() or 1), 1)
-        weighted[order] /= odds
-        is_kept = torch.rand(len(order)).numpy() < odds
+        sizes = np.abs(self._advantages[order])
+        odds[order] = np.minimum(_LEAST_ODDS + _USUAL_ODDS * sizes / (sizes.mean() or 1), 1)
+        is_kept = torch.rand(len(order)).numpy() < odds[order]
         is_kept[:2] = True
-        return order[is_kept], weighted
+        kept: Array = order[is_kept]
+        return kept
 
     def start_next(self) -> None:
         """Drop all but each team's latest decision."""

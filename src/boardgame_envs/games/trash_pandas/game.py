@@ -49,18 +49,18 @@ class TrashPandas(Setup):
     # With no discount, a team that is sure to win stops hurrying, and in time forgets how to.
     training_settings: ClassVar[Mapping[str, Any]] = {
         "hidden": 96,
-        "slot": 48,
+        "slot": 64,
         "tables": 512,
-        "rollout": 16_384,
+        "rollout": 12_288,
         "thinning": True,
         "epochs": 2,
         "batch_size": 700,
         "learning_rate": 6e-3,
-        "entropy": 0.03,
+        "entropy": 0.06,
         "league_share": 0.0,
         "warm_up": 3_000_000,
         "gamma": 0.998,
-        "gae_lambda": 0.9,
+        "gae_lambda": 0.8,
         "truncation_reward": -1.0,
     }
 
