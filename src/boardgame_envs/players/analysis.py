@@ -33,6 +33,7 @@ _MOST_OUTCOMES = 256
 """Beyond chance's first step, this many outcomes are followed exactly."""
 _SAMPLES = 512
 """Of what is then left of a run of chance."""
+_VIEW_SAMPLES = 16
 _PLAYOUTS = "mcts:400"
 
 
@@ -226,6 +227,17 @@ class Analyst:
         """Itself if it searches, and otherwise a search that its model guides."""
         settings = SearchSettings(self.model, simulations, is_thorough=True)
         return self if self.search else replace(self, search=settings)
+
+    def look_from(self, view: BaseState) -> Opinion:
+        """As `look`, for one position, which may be the view of a seat that is not to act."""
+        is_waiting = isinstance(view, View) and view.current_player != view.seat
+        if self.search or view.is_over or not is_waiting:
+            return self.look([view])
+        assert isinstance(view, View)
+        # A model speaks only for the mover, so it is asked of positions that fit the view.
+        seen = self.look(view.samples(_VIEW_SAMPLES, np.random.default_rng(0)))
+        priors, returns, chances, _ = (each.mean(axis=0, keepdims=True) for each in seen)
+        return Opinion(priors * view.action_mask(), returns, chances, np.zeros(1, np.bool_))
 
     def look(self, states: Sequence[BaseState]) -> Opinion:
         """At positions of one game."""
