@@ -17,7 +17,7 @@ from boardgame_envs.arena import charts
 from boardgame_envs.arena.fairness.balance import BalanceResult
 from boardgame_envs.arena.match.matches import MatchResult
 from boardgame_envs.arena.rating.ladder import LadderResult
-from boardgame_envs.engine.game import State
+from boardgame_envs.engine.game import BaseState
 from boardgame_envs.engine.replay import Replay
 from boardgame_envs.envs.rendering import render, save_video
 from boardgame_envs.players.review import Review
@@ -37,7 +37,7 @@ def show(thing: object) -> Bundle:
 
 
 @show.register
-def _state(state: State) -> Bundle:
+def _state(state: BaseState) -> Bundle:
     with contextlib.suppress(MissingExtraError, DisplayError):
         picture = io.BytesIO()
         Image.fromarray(render(state)).save(picture, "png")  # type: ignore[arg-type]

@@ -11,6 +11,7 @@ EXAMPLES = ROOT / "examples" / "games"
 sys.path.append(str(EXAMPLES))
 pig, connect_four, clobber = map(importlib.import_module, ("pig", "connect_four", "clobber"))
 kuhn, leduc, goofspiel = map(importlib.import_module, ("kuhn", "leduc", "goofspiel"))
+oh_hell = importlib.import_module("oh_hell")
 
 
 class Stage(IntEnum):

@@ -13,6 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("replay", type=as_path, metavar="REPLAY")
     parser.add_argument("--player", help="a model or a search (default: pretrained, or playouts)")
     parser.add_argument("--plot", type=as_path, metavar="FILE", help="draw a .png, .svg or .pdf")
+    parser.add_argument("--seat", type=int, metavar="N", help="use only what this seat knew")
     common.add_json(parser)
 
 
@@ -25,7 +26,7 @@ def run(args: argparse.Namespace) -> common.Report:
     if args.plot:
         require_writable(chart_path(args.plot))
     with counting_bar(len(replay.moves) + 1, "positions") as bar:
-        review = analyse(replay, args.player, progress=bar.update)
+        review = analyse(replay, args.player, seat=args.seat, progress=bar.update)
     rows = [
         (
             *(row["index"] + 1, row["round"], row["agent"]),

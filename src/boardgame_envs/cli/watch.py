@@ -23,11 +23,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--video", type=as_path, metavar="FILE", help="write an .mp4 or a .gif")
     parser.add_argument("--image", type=as_path, metavar="FILE", help="write the last position")
     parser.add_argument("--moves", type=int, metavar="N", help="end the file after N moves")
+    parser.add_argument("--seat", type=int, metavar="N", help="show only what this seat sees")
     viewer_arguments.add_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> common.Report:
     from boardgame_envs.envs.rendering import viewer_extra
+    from boardgame_envs.session.keyframes import check_seat
     from boardgame_viewer.scene.view import ENDINGS, check_ending
 
     for kind in ENDINGS:
@@ -36,6 +38,7 @@ def run(args: argparse.Namespace) -> common.Report:
     if args.moves is not None and not (args.video or args.image):
         raise OptionError("--moves goes with --video or --image")
     view, timeline = viewer_arguments.read_view(args), _timeline(args)
+    timeline.show_to(check_seat(timeline.game, args.seat, "--seat"))
     if args.video or args.image:
         return _write_files(args, timeline, view)
     with viewer_extra():

@@ -77,6 +77,9 @@ class BoardGameEnv(EverySeatEnv, AECEnv[str, Any, Any]):
             self._pay(state)
         return self._hand_over(state)
 
+    def _rendered_seat(self) -> int:
+        return self._seats[self.agent_selection]
+
     def _dead_step(self, action: Any) -> None:
         if not self.agents:
             warnings.warn("step() was called after the game ended; call reset()", stacklevel=3)

@@ -138,6 +138,9 @@ class OneSideEnv(SingleGameEnv, gymnasium.Env[Array, Any]):
         if self.render_mode == "human":
             self.render()
 
+    def _rendered_seat(self) -> int:
+        return self._seat
+
     def _observe(self) -> Array:
         return self.game_state.observe(self._seat, self._observation)
 

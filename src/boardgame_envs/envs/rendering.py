@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from boardgame_envs.engine.game import State
+from boardgame_envs.engine.game import BaseState, State, View
 from boardgame_envs.engine.replay import Replay
-from boardgame_envs.session.keyframes import EpisodeTracker, Keyframe, Thoughts
+from boardgame_envs.session.keyframes import EpisodeTracker, Keyframe, Thoughts, check_seat
 from boardgame_envs.support.arrays import Array, read_array, require_finite
 from boardgame_envs.support.errors import MissingExtraError, OptionError, brief
 from boardgame_envs.support.files import StrPath, as_path
@@ -41,9 +41,10 @@ def viewer_extra() -> Iterator[None]:
 
 
 def render(
-    state: State,
+    state: BaseState,
     mode: str = "rgb_array",
     *,
+    seat: int | None = None,
     size: tuple[int, int] = PICTURE_SIZE,
     camera: Mapping[str, float] | None = None,
     weights: ArrayLike | None = None,
@@ -53,9 +54,14 @@ def render(
 
     `camera` may set `heading` and `pitch`, in degrees, and `zoom`. `weights` has a number to draw
     for each action, and `win_chances` a bar for each team: a row of `bg.evaluate`'s will do.
+    With `seat`, or given a view, it shows only what that seat sees.
     """
-    if not isinstance(state, State):
+    if not isinstance(state, BaseState):
         raise OptionError(f"render needs a State, such as env.game_state, not {brief(state)}")
+    if (seat := check_seat(state.game, seat)) is not None:
+        state = state.view(seat)
+    elif isinstance(state, View) and not state.game.has_secrets:
+        state = state.sample()  # The scene of such a game may use all of a State.
     if one_of("render mode", mode, ("rgb_array", "ansi")) == "ansi":
         if weights is not None or win_chances is not None:
             raise OptionError("weights and win_chances are drawn on a picture, not in text")
@@ -85,6 +91,7 @@ def save_video(
     replay: Replay,
     path: StrPath,
     *,
+    seat: int | None = None,
     size: tuple[int, int] = PICTURE_SIZE,
     camera: Mapping[str, float] | None = None,
     speed: float = 1.0,
@@ -93,6 +100,7 @@ def save_video(
     """Write a replay as an .mp4 or a .gif. At `speed` 1 it shows three moves a second.
 
     `thoughts` is a model or a search whose opinions are drawn, or True for the players' own.
+    With `seat`, it shows only what that seat saw.
     """
     if not isinstance(replay, Replay):
         raise OptionError(f"save_video needs a Replay, such as env.replay(), not {brief(replay)}")
@@ -108,6 +116,7 @@ def save_video(
         from boardgame_viewer.app import video
         from boardgame_viewer.render.offscreen import Renderer
     timeline, chosen = Timeline(replay), None if isinstance(thoughts, bool) else thoughts
+    timeline.show_to(check_seat(replay.game, seat))
     background = BackgroundPlayers(replay.game, timeline.seated(), chosen) if thoughts else None
     with Renderer(view) as renderer:
         video.save_video(
@@ -133,17 +142,18 @@ class EnvRenderer:
         self._offscreen: Renderer | None = None
         self._window: RemoteWindow | None = None
 
-    def render(self, state: State, fps: float) -> Array | str | None:
+    def render(self, state: State, fps: float, seat: int | None = None) -> Array | str | None:
+        """What `seat` sees, or else everything."""
         if self.mode == "ansi":
-            return str(state)
+            return str(Keyframe(state).seen_by(seat).state)
         if self.mode == "rgb_array":
             self._tracker.catch_up(state)
-            return self.draw(self._tracker.latest._replace(state=state))
+            return self.draw(self._tracker.latest._replace(state=state).seen_by(seat))
         if self._window is None:
             with viewer_extra():
                 from boardgame_viewer.app.remote import RemoteWindow
             self._window = RemoteWindow(self._view)
-        self._window.show(self._tracker.catch_up(state), fps)
+        self._window.show([each.seen_by(seat) for each in self._tracker.catch_up(state)], fps)
         return None
 
     def draw(self, keyframe: Keyframe, thoughts: Thoughts | None = None) -> Array:
@@ -174,7 +184,7 @@ class VectorRenderer(EnvRenderer):
         super().__init__(mode and one_of("render_mode", mode, self.MODES), size, camera)
 
     def render_each(
-        self, state_of: Callable[[int], State], rows: Sequence[int]
+        self, state_of: Callable[[int], BaseState], rows: Sequence[int]
     ) -> list[Array | str | None]:
         if self.mode is None:
             warnings.warn(NO_RENDER_MODE, stacklevel=3)

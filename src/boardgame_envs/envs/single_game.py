@@ -115,7 +115,12 @@ class SingleGameEnv:
         if self._renderer.mode is None:
             warnings.warn(NO_RENDER_MODE, stacklevel=2)
             return None
-        return self._renderer.render(self.game_state, self.metadata["render_fps"])
+        state, fps = self.game_state, self.metadata["render_fps"]
+        return self._renderer.render(state, fps, self._rendered_seat())
+
+    def _rendered_seat(self) -> int | None:
+        """Whose view `render` shows. With None, it shows everything."""
+        return None
 
     def close(self) -> None:
         self._renderer.close()

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from boardgame_envs.engine.game import State
+from boardgame_envs.engine.game import BaseState, State
 from boardgame_envs.engine.state_batch import as_indices
 from boardgame_envs.envs.rendering import RENDER_FPS, VectorRenderer
 from boardgame_envs.envs.side_batch import SideBatch, split_infos
@@ -86,7 +86,10 @@ class SubEnvs:
         return list(zip(batch.observe(rows), split_infos(batch.infos(rows)), strict=True))
 
     def render(self, rows: Array) -> list[Array | str | None]:
-        return self._renderer.render_each(self._state, rows.tolist())
+        return self._renderer.render_each(self._learners_view, rows.tolist())
+
+    def _learners_view(self, row: int) -> BaseState:
+        return self._state(row).seen_by(int(self._batch.infos(as_indices(row))["seat"][0]))
 
     def close(self, rows: Array) -> list[None]:
         self._renderer.close()

@@ -9,16 +9,19 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from boardgame_envs.authoring.seats import CHANCE
-from boardgame_envs.engine.game import State
+from boardgame_envs.engine.game import State, View
 from boardgame_envs.engine.replay import Replay
+from boardgame_envs.engine.state_batch import StateBatch
 from boardgame_envs.players import review_chart
-from boardgame_envs.players.analysis import Analyst
+from boardgame_envs.players.analysis import Analyst, Opinion
 from boardgame_envs.players.endings import endings_of
 from boardgame_envs.players.loading import PlayerLike
+from boardgame_envs.players.sampled_search import searcher_for
 from boardgame_envs.support.arrays import Array
 from boardgame_envs.support.display import RichDisplay
 from boardgame_envs.support.errors import OptionError, brief, shortened
 from boardgame_envs.support.files import StrPath
+from boardgame_envs.support.validation import whole_number
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -84,7 +87,7 @@ class Review(RichDisplay):
         """The mistakes, as flat dicts."""
         game, wanted = self.replay.game, {mistake.index for mistake in self.mistakes}
         rounds = {
-            index: int(game.rules.round_of(state.position))
+            index: int(game.rules.round_of(state.seen_by(state.current_player).position))
             for index, state in enumerate(self.replay.states())
             if index in wanted
         }
@@ -162,20 +165,26 @@ def analyse(
     replay: Replay,
     player: PlayerLike | Analyst | None = None,
     *,
+    seat: int | None = None,
     progress: Callable[[int], object] | None = None,
 ) -> Review:
     """Review a game, as a model or a search sees it: by default `pretrained`, or else playouts.
 
+    In a game with secrets, `seat` keeps the review to what that seat knew, and to its own moves.
     `progress` is called with the number of positions that have just been dealt with.
     """
     if not isinstance(replay, Replay):
         raise OptionError(f"analyse needs a Replay, such as Replay.load gives, not {brief(replay)}")
+    if seat is not None:
+        seat = whole_number("seat", seat, 0, len(replay.game.agents) - 1)
     analyst, states = Analyst.of(player, replay.game), list(replay.states())
     opinions, suspects = [], []
-    for first in range(0, len(states), _AT_ONCE):
-        part = states[first : first + _AT_ONCE]
-        opinions.append(seen := analyst.look(part))
-        for at, move in enumerate(replay.moves[first : first + _AT_ONCE]):
+    at_once = 1 if replay.game.has_secrets else _AT_ONCE
+    for first in range(0, len(states), at_once):
+        part = states[first : first + at_once]
+        seen = _as_known(analyst, part[0], seat) if replay.game.has_secrets else analyst.look(part)
+        opinions.append(seen)
+        for at, move in enumerate(replay.moves[first : first + at_once]):
             suspects += _suspect(analyst, part[at], seen.priors[at], move, first + at)
         if progress:
             progress(len(part))
@@ -199,6 +208,22 @@ def analyse(
     return Review(replay, analyst.name, measure, chances, returns, mistakes, luck)
 
 
+def _as_known(analyst: Analyst, state: State, seat: int | None) -> Opinion:
+    """Each team's prospects in `seat`'s view, or else in that of its own first seat.
+
+    The priors are 0 unless the mover's view may be used.
+    """
+    if seat is not None:
+        return analyst.look_from(state.view(seat))
+    firsts, mover = [team[0] for team in state.game.teams], state.current_player
+    seen = {each: analyst.look_from(state.view(each)) for each in {*firsts, max(0, mover)}}
+    returns = [seen[first].expected_returns[0, team] for team, first in enumerate(firsts)]
+    chances = [seen[first].win_chances[0, team] for team, first in enumerate(firsts)]
+    return seen[max(0, mover)]._replace(
+        expected_returns=np.array([returns]), win_chances=np.array([chances])
+    )
+
+
 def _suspect(
     analyst: Analyst, state: State, weights: Array, move: int, index: int
 ) -> list[tuple[Mistake, float]]:
@@ -206,20 +231,37 @@ def _suspect(
 
     If it gave up some expected return: that, and the least share of the spread that is a mistake.
     """
-    if len(state.legal_actions()) < 2 or weights[move] > 0.5:
+    if len(state.legal_actions()) < 2 or weights[move] > 0.5 or not weights.any():
         return []
+    seat = state.current_player
+    known = state.seen_by(seat)
     judges = [analyst] if analyst.search else [analyst, analyst.searching(_SIMULATIONS)]
-    favourites = [weights.argmax(), *(judge.look([state]).priors.argmax() for judge in judges[1:])]
+    favourites = [weights.argmax(), *(judge.look([known]).priors.argmax() for judge in judges[1:])]
     moves = list(dict.fromkeys([move, *map(int, favourites)]))
     if len(moves) == 1:
         return []
-    following, seat = list(map(state.after, moves)), state.current_player
-    opinions = [judge.look(following) for judge in judges]
-    views = np.array([seen.expected_returns[:, state.game.teams.of(seat)] for seen in opinions])
-    # What the search has proved is no matter of opinion.
-    returns = np.where(opinions[-1].is_proven, views[-1], views.mean(axis=0))
+    if isinstance(known, View):
+        returns = _returns_expected(judges[-1], known)[moves]
+    else:
+        returns = _returns_after(judges, state, moves)
     gains = returns - returns[0]
     if gains.max() <= _ROUNDING * max(1, abs(returns[0])):
         return []
     least = _LEAST_COST if weights[move] < _DISLIKED * weights.max() else _LEAST_UNDISPUTED_COST
     return [(Mistake(index, move, moves[gains.argmax()], float(gains.max()), seat), least)]
+
+
+def _returns_after(judges: list[Analyst], state: State, moves: list[int]) -> Array:
+    following, team = list(map(state.after, moves)), state.game.teams.of(state.current_player)
+    opinions = [judge.look(following) for judge in judges]
+    returns = np.array([seen.expected_returns[:, team] for seen in opinions])
+    # What the search has proved is no matter of opinion.
+    return np.asarray(np.where(opinions[-1].is_proven, returns[-1], returns.mean(axis=0)))
+
+
+def _returns_expected(judge: Analyst, view: View) -> Array:
+    """Of each action, over all that the mover could have faced. What followed is hindsight."""
+    assert judge.search
+    batch = StateBatch.of([view], seed=0, rolls=False)
+    found = searcher_for(batch, judge.search).search(batch, batch.rows, batch.player_dice)
+    return np.asarray(found.result.action_values[0])

@@ -69,6 +69,8 @@ class Autosave:
         self._lines: list[str] = []
 
     def follow(self, timeline: Timeline) -> None:
+        if timeline is self._timeline:
+            return
         self._finish()
         self._timeline, self._first_length = timeline, len(timeline.keyframes)
         self._file = SaveFile(

@@ -6,9 +6,9 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from boardgame_envs.engine.game import Game, State
+from boardgame_envs.engine.game import BaseState, Game, View
 from boardgame_envs.engine.replay import Replay
 from boardgame_envs.players.analysis import Analyst
 from boardgame_envs.players.endings import endings_of
@@ -16,7 +16,7 @@ from boardgame_envs.players.loading import PlayerLike
 from boardgame_envs.players.review import Review, analyse
 from boardgame_envs.session.keyframes import Thoughts
 from boardgame_envs.support.background import in_background
-from boardgame_envs.support.errors import PlayerError
+from boardgame_envs.support.errors import PlayerError, RulesError
 
 _HINT_SIMULATIONS = 400
 _turn = threading.Lock()
@@ -70,16 +70,24 @@ class BackgroundPlayers:
         )
         return self._chosen or next(models, None) or Analyst.of(None, self._game)
 
-    def about(self, state: State) -> Thoughts:
-        mover, seen = self._by_seat.get(state.current_player), self._judge.look([state])
+    def about(self, state: BaseState) -> Thoughts:
+        """Given a view, it asks nothing of another seat's player."""
+        mover, seen = self._by_seat.get(state.current_player), self._judge.look_from(state)
+        if isinstance(state, View) and state.seat != state.current_player:
+            mover = None
         weights = tuple((mover.look([state]) if mover else seen).priors[0].tolist())
         thoughts = Thoughts(weights, (), (mover or self._judge).name, self._judge.name)
         if endings_of(self._game).is_decisive:
             return thoughts._replace(win_chances=tuple(seen.win_chances[0].tolist()))
         return thoughts._replace(expected_returns=tuple(seen.expected_returns[0].tolist()))
 
-    def advise(self, state: State) -> int:
+    def advise(self, state: BaseState) -> int:
         return int(self._judge.searching(_HINT_SIMULATIONS).look([state]).priors.argmax())
 
-    def review(self, replay: Replay) -> "Future[Review]":
-        return in_turn(lambda: analyse(replay, self._judge, progress=_let_others_in))
+    def review(self, replay: Replay, seat: int | None = None) -> "Future[Review]":
+        return in_turn(lambda: analyse(replay, self._judge, seat=seat, progress=_let_others_in))
+
+    def failure(self, done: "Future[Any]") -> str:
+        """Why there is no opinion: a game whose secrets cannot be sampled can still be played."""
+        error = done.exception()
+        return str(error) if self._game.has_secrets and isinstance(error, RulesError) else ""

@@ -5,22 +5,61 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from boardgame_envs.authoring.events import Event
-from boardgame_envs.authoring.seats import CHANCE
-from boardgame_envs.engine.game import State
+from boardgame_envs.authoring.seats import CHANCE, EMPTY
+from boardgame_envs.engine.game import BaseState, Game, State, View
 from boardgame_envs.engine.log import Log, read_log
+from boardgame_envs.support.validation import whole_number
+
+
+def check_seat(game: Game, seat: int | None, name: str = "seat") -> int | None:
+    """Whose view to show. None shows everything, as any seat does in a game without secrets."""
+    if seat is None:
+        return None
+    seat = whole_number(name, seat, 0, len(game.agents) - 1)
+    return seat if game.has_secrets else None
 
 
 class Keyframe(NamedTuple):
-    state: State
-    before: State | None = None
+    state: BaseState
+    before: BaseState | None = None
     """With `move`, what led here. There is none at the start of a game."""
     move: int = 0
     outcome: int | None = None
     """Chance's latest."""
 
+    @classmethod
+    def opening(cls, game: Game) -> "Keyframe":
+        """The first position of every game, which gives nothing away."""
+        return cls(game.new_state().seen_by(0))
+
+    def seen_by(self, seat: int | None) -> "Keyframe":
+        """With views for its positions, and with neither the move nor the outcome."""
+        if seat is None or not self.state.game.has_secrets:
+            return self
+        return Keyframe(self.state.view(seat), self.before and self.before.view(seat), EMPTY)
+
+    @property
+    def seat(self) -> int | None:
+        """Whose view it is."""
+        return self.state.seat if isinstance(self.state, View) else None
+
+    @property
+    def whole(self) -> State:
+        assert isinstance(self.state, State)
+        return self.state
+
     @property
     def events(self) -> Sequence[Event]:
+        if isinstance(self.state, View):
+            return _events_seen(self.before, self.state) if self.before else ()
         return _events(self.before, self.move) if self.before else ()
+
+    @property
+    def is_unnoticed(self) -> bool:
+        """Whether it is a step of chance that tells its seat nothing, as most of a deal are."""
+        if self.seat is None or self.before is None:
+            return False
+        return self.before.current_player == CHANCE and len(self.events) == 1
 
     @property
     def caption(self) -> str:
@@ -30,7 +69,7 @@ class Keyframe(NamedTuple):
 
     def after(self, move: int) -> "Keyframe":
         outcome = move if self.state.current_player == CHANCE else self.outcome
-        return Keyframe(self.state.after(move), self.state, move, outcome)
+        return Keyframe(self.whole.after(move), self.state, move, outcome)
 
     def followed_by(self, moves: Sequence[int]) -> list["Keyframe"]:
         """This keyframe, and one for each move."""
@@ -44,6 +83,11 @@ class Keyframe(NamedTuple):
 def _events(before: State, move: int) -> Sequence[Event]:
     """Worked out only for the moves that are looked at, so a long game opens at once."""
     return before.events(move)
+
+
+@functools.lru_cache(maxsize=64)
+def _events_seen(before: View, view: View) -> Sequence[Event]:
+    return view.events_since(before)
 
 
 class Thoughts(NamedTuple):

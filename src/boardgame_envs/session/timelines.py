@@ -1,11 +1,12 @@
 """A whole game's keyframes, recorded or still being played."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 
 from boardgame_envs.authoring.seats import CHANCE
 from boardgame_envs.engine.compiled.dice import make_dice
-from boardgame_envs.engine.game import Game
+from boardgame_envs.engine.game import Game, State
 from boardgame_envs.engine.replay import Replay
 from boardgame_envs.engine.state_batch import StateBatch
 from boardgame_envs.players.base import BulkPlayer
@@ -28,6 +29,8 @@ class Timeline:
     def __init__(self, replay: Replay) -> None:
         self.game, self.players, self._start = replay.game, replay.players, replay.start
         self.keyframes = [Keyframe(next(replay.states()))]
+        self.seat: int | None = None
+        """Whose view of it is shown. With None, everything is."""
         self.round_starts: tuple[int, ...] = (0,)
         """The first keyframe of each round."""
         for move in replay.moves:
@@ -41,7 +44,18 @@ class Timeline:
             self.round_starts += (len(self.keyframes) - 1,)
 
     def round_at(self, index: int) -> int:
-        return int(self.game.rules.round_of(self.keyframes[index].state.position))
+        state = self.keyframes[index].state
+        if self.seat is not None:  # Without its log, which a view would play through.
+            state = State(self.game, state.data).view(self.seat)
+        return int(self.game.rules.round_of(state.position))
+
+    def show_to(self, seat: int | None) -> None:
+        """From now on, it is followed from this seat."""
+        if seat != self.seat:
+            self.seat = seat
+            rounds = itertools.pairwise(map(self.round_at, range(len(self.keyframes))))
+            changes = (index for index, (was, now) in enumerate(rounds, 1) if was != now)
+            self.round_starts = (0, *changes)
 
     def can_extend(self) -> bool:
         return False
@@ -51,7 +65,7 @@ class Timeline:
         return [name if is_self_contained(name) else None for name in self.players]
 
     def replay(self) -> Replay:
-        return Replay.of(self.keyframes[-1].state, self.players)
+        return Replay.of(self.keyframes[-1].whole, self.players)
 
 
 def _at_level(name: str, noise: float, game: Game, seed: int | None) -> BulkPlayer:
@@ -103,6 +117,10 @@ class LiveTimeline(Timeline):
         return self._seating.seats()
 
     @property
+    def people(self) -> list[int]:
+        return [seat for seat, player in enumerate(self._seating.seats()) if player is None]
+
+    @property
     def awaits_person(self) -> bool:
         seat = self.keyframes[-1].state.current_player
         return seat >= 0 and self._seating.seats()[seat] is None
@@ -112,7 +130,7 @@ class LiveTimeline(Timeline):
 
     def think(self) -> int:
         """The next move, of chance or of a player. It may take long, and changes no keyframe."""
-        state = self.keyframes[-1].state
+        state = self.keyframes[-1].whole
         if state.current_player == CHANCE:
             return int(state.roll(self._dice[-1].copy()))
         self._batch.place(self._batch.rows, [state])
@@ -124,7 +142,7 @@ class LiveTimeline(Timeline):
     def play(self, move: int) -> None:
         latest, dice = self.keyframes[-1], self._dice[-1].copy()
         if latest.state.current_player == CHANCE:
-            latest.state.roll(dice)
+            latest.whole.roll(dice)
         self._append(move)
         self._dice.append(dice)
 

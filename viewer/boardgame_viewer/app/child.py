@@ -61,6 +61,7 @@ class _EnvLoop(RenderLoop):
             self.window.set_game(keyframe.state.game)
             self.background = BackgroundPlayers(keyframe.state.game)
         goes_on = is_same_game and keyframe.before is not None and not self.keyframe.state.is_over
+        goes_on = goes_on and keyframe.seat == self.keyframe.seat  # A log is one seat's.
         self.keyframes[:] = [*self.keyframes[-_MOST_LOGGED:], keyframe] if goes_on else [keyframe]
         self.show(len(self.keyframes) - 1, seconds, animate=goes_on)
         _answer(self._answers, SHOWING)

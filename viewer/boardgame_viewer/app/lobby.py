@@ -17,7 +17,9 @@ class LobbyLoop(RenderLoop):
     def __init__(
         self, window: GameWindow, state: State, begin: Callable[[Sequence[str]], RenderLoop]
     ) -> None:
-        super().__init__(window, [Keyframe(state)])
+        # Nobody has a seat yet, so no secret of a saved game may be shown.
+        shown = Keyframe.opening(state.game) if state.game.has_secrets else Keyframe(state)
+        super().__init__(window, [shown])
         self._game, self._begin = state.game, begin
         self.side = self.level = 0
         self.shows_log = False

@@ -3,6 +3,7 @@
 import time
 from concurrent.futures import Future
 
+from boardgame_envs.authoring.seats import CHANCE
 from boardgame_envs.session.background import BackgroundPlayers, in_turn
 from boardgame_envs.session.timelines import LiveTimeline, Timeline
 from boardgame_viewer.app.render_loop import RenderLoop
@@ -14,6 +15,8 @@ _FACTORS = {"arrow_up": 2, "=": 2, "+": 2, "arrow_down": 0.5, "-": 0.5}
 _EVENT_STEPS = 2.5
 """A move with a label stays on show for this many steps."""
 _NOTICED_SECONDS = 0.2
+_DEALING_SPEED = 4
+"""A deal is a long run of chance's steps."""
 
 
 class TimelineLoop(RenderLoop):
@@ -25,7 +28,7 @@ class TimelineLoop(RenderLoop):
         background: BackgroundPlayers | None = None,
     ) -> None:
         background = (background or BackgroundPlayers(timeline.game)).beside(timeline.seated())
-        super().__init__(window, timeline.keyframes, timeline.players, background)
+        super().__init__(window, timeline.keyframes, timeline.players, background, timeline.seat)
         self.timeline, self.speed = timeline, speed
         self._move: Future[int] | None = None
         self._asked_at = 0.0
@@ -41,7 +44,11 @@ class TimelineLoop(RenderLoop):
 
     def go_to(self, cursor: int) -> None:
         cursor = min(max(0, cursor), len(self.keyframes) - 1)
-        self.show(cursor, 1 / MOVES_PER_SECOND / self.speed, animate=cursor == self.cursor + 1)
+        seconds = 1 / MOVES_PER_SECOND / self.speed
+        if self.timeline.game.has_secrets and self.keyframes[cursor].state.current_player == CHANCE:
+            before = self.keyframes[cursor].before
+            seconds /= _DEALING_SPEED if before and before.current_player == CHANCE else 1
+        self.show(cursor, seconds, animate=cursor == self.cursor + 1)
 
     def handle(self, event: Input) -> None:
         if isinstance(event, str) and event in _FACTORS:

@@ -1,7 +1,7 @@
 """`boardgame play`: people make their moves with the mouse."""
 
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import replace
 
@@ -12,6 +12,7 @@ from boardgame_envs.session.background import BackgroundPlayers, in_turn
 from boardgame_envs.session.keyframes import Keyframe
 from boardgame_envs.session.timelines import LiveTimeline
 from boardgame_viewer.app.pacing import TimelineLoop
+from boardgame_viewer.app.passing import PassLoop
 from boardgame_viewer.app.render_loop import CAMERA_HINT, RenderLoop
 from boardgame_viewer.app.watching import WatchLoop
 from boardgame_viewer.render.stage import Shot, result, winner
@@ -35,7 +36,7 @@ _ENDING_BUTTONS = (
 
 class PlayLoop(TimelineLoop):
     timeline: LiveTimeline
-    how_to = (
+    how_to: Sequence[str] = (
         "Playing. Click an outlined place, or a button; pointing at one says what the click would "
         "do. Tab and Enter do the same without the mouse. I gives a hint, U undoes, S saves, T "
         "shows what an agent thinks, L folds the log, and ↑ and ↓ change the others' speed.",
@@ -48,7 +49,13 @@ class PlayLoop(TimelineLoop):
         autosave: Autosave,
         speed: float = 1,
         background: BackgroundPlayers | None = None,
+        seat: int | None = None,
     ) -> None:
+        """In a game with secrets, a loop is one person's: `seat` has just taken the screen."""
+        holders = timeline.people if timeline.game.has_secrets else []
+        mover = timeline.keyframes[-1].state.current_player
+        first = mover if mover in holders else next(iter(holders), None)
+        timeline.show_to(first if seat is None else seat)
         super().__init__(window, timeline, speed, background)
         self.tool: str | None = None
         self.autosave, self.hint = autosave, _FIRST_HINT
@@ -74,11 +81,33 @@ class PlayLoop(TimelineLoop):
         }
         autosave.follow(timeline)
         self.go_to(len(timeline.keyframes))
+        if timeline.game.has_secrets:
+            self.how_to = (self.how_to[0].replace("U undoes, ", ""),)
+        if seat is None and first is not None and len(holders) > 1:
+            self._pass_to(first)
+
+    def _pass_to(self, seat: int) -> None:
+        """A new loop keeps none of this person's hints, thoughts, labels or buttons."""
+
+        def carry_on() -> PlayLoop:
+            given = self.window, self.timeline, self.autosave, self.speed, self.background
+            loop = PlayLoop(*given, seat)
+            loop.new_game, loop.hint = self.new_game, CAMERA_HINT
+            loop.shows_thoughts, loop.shows_log = self.shows_thoughts, self.shows_log
+            return loop
+
+        self.following = PassLoop(self.window, seat, carry_on)
 
     @property
     def is_ready(self) -> bool:
-        """Whether a person is to act, in the position that is on show."""
-        return self.timeline.awaits_person and self.keyframe is self.timeline.keyframes[-1]
+        """Whether the person at the window is to act, in the position that is on show."""
+        if not (self.timeline.awaits_person and self.is_at_end):
+            return False
+        return self.seat in (None, self.keyframe.state.current_player)
+
+    @property
+    def _is_anothers_turn(self) -> bool:
+        return self.timeline.awaits_person and self.is_at_end and not self.is_ready
 
     def choices(self) -> Choices:
         if not self.is_ready:
@@ -166,8 +195,10 @@ class PlayLoop(TimelineLoop):
             buttons += [Button("page_up", "◂  Previous"), Button("page_down", page)]
         if self.keyframe.state.is_over:
             buttons = list(_ENDING_BUTTONS[:2])
+        if not self.timeline.game.has_secrets:
+            tip = "Take back your last click (U)"
+            buttons.append(Button("undo", "Undo", bool(self._undo_lengths), tip=tip))
         buttons += [
-            Button("undo", "Undo", bool(self._undo_lengths), tip="Take back your last click (U)"),
             Button("save", "Save", tip="Save the game (S)"),
             Button("hint", "Hint", self.is_ready, tip="Suggest a move (I)"),
         ]
@@ -214,6 +245,8 @@ class PlayLoop(TimelineLoop):
             self._move_focus()
         elif isinstance(event, str) and event in _PAGE_KEYS:
             self._pager.page += _PAGE_KEYS[event]
+        elif event == "u" and self.timeline.game.has_secrets:
+            self.hint = "A game with secrets has no undo: what was seen cannot be taken back."
         elif event in ("u", "undo"):
             self._wants_undo = bool(self._undo_lengths)
         elif event in ("s", "save"):
@@ -250,7 +283,8 @@ class PlayLoop(TimelineLoop):
         self._focus, self._advised = next(places, action), action
         if action in (offered := self._offered()):
             self._pager.page = offered.index(action) // self._pager.per_page
-        self.hint = f"Hint: {self.tell(state.events(action)[0].text)}. Enter plays it."
+        told = state.game.rules.narrate(state.position, action)
+        self.hint = f"Hint: {self.tell(told)}. Enter plays it."
 
     def _move_focus(self) -> None:
         offered = self._offered()
@@ -289,12 +323,16 @@ class PlayLoop(TimelineLoop):
     def advance(self) -> None:
         if self._advising and self._advising[1].done():
             (keyframe, advice), self._advising = self._advising, None
-            if keyframe is self.keyframe:
+            if failure := self.background.failure(advice):
+                self.hint = f"No hint: {failure}"
+            elif keyframe is self.keyframe:
                 self._advise(advice.result())
         if not self._wants_undo:
             self.extend()
             if self.has_rested and not self.is_at_end:
                 self.go_to(self.cursor + 1)
+            elif self._is_anothers_turn and self.has_rested:
+                self._pass_to(self.keyframe.state.current_player)
         # A player that is still thinking is let finish, since it reads the timeline.
         elif self._move is None or self._move.done():
             self._wants_undo, self._shows_ending = False, True

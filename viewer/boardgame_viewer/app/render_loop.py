@@ -1,12 +1,13 @@
 """The loop that every window runs: poll, move the game along, draw. And what every window has."""
 
+import functools
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
 
 from boardgame_envs.authoring.events import Event
 from boardgame_envs.authoring.introspection import overrides
-from boardgame_envs.engine.game import State
+from boardgame_envs.engine.game import BaseState
 from boardgame_envs.session.background import BackgroundPlayers, in_turn
 from boardgame_envs.session.keyframes import Keyframe, Thoughts
 from boardgame_viewer.render.stage import Shot
@@ -42,7 +43,11 @@ class RenderLoop:
         keyframes: list[Keyframe],
         players: Sequence[str] = (),
         background: BackgroundPlayers | None = None,
+        seat: int | None = None,
     ) -> None:
+        """With `seat`, all that is drawn, told or thought comes from that seat's view."""
+        self.seat = seat
+        self._seen = functools.lru_cache(2 * _LOGGED_AT_ONCE)(Keyframe.seen_by)
         self.window, self.keyframes, self.players = window, keyframes, tuple(players)
         self.background = background or BackgroundPlayers(window.stage.scene.game)
         self.cursor, self.hint = 0, CAMERA_HINT
@@ -55,14 +60,18 @@ class RenderLoop:
         self._log_scroll = 0
         self._is_moving, self._started, self._seconds = False, 0.0, 1.0
         self._labels: list[tuple[float, Event]] = []
-        self._thinking: tuple[State, Future[Thoughts]] | None = None
-        self._thoughts: tuple[State | None, Thoughts] = None, Thoughts(judge="…")
+        self._thinking: tuple[BaseState, Future[Thoughts]] | None = None
+        self._thoughts: tuple[BaseState | None, Thoughts] = None, Thoughts(judge="…")
         self._pointed: tuple[object, Thing] = None, Thing()
         self._drawn: tuple[object, float] = None, 0.0
 
     @property
     def keyframe(self) -> Keyframe:
-        return self.keyframes[self.cursor]
+        return self.shown(self.cursor)
+
+    def shown(self, index: int) -> Keyframe:
+        keyframe = self.keyframes[index]
+        return keyframe if self.seat is None else self._seen(keyframe, self.seat)
 
     def tell(self, text: str) -> str:
         return self.window.stage.seat_names(self.players).tell(text)
@@ -127,8 +136,10 @@ class RenderLoop:
 
     def entries(self, index: int) -> list[LogLine]:
         """What the log says of the move that led to a keyframe."""
-        keyframe = self.keyframes[index]
+        keyframe = self.shown(index)
         if not keyframe.before:
+            return []
+        if keyframe.is_unnoticed and index and self.shown(index - 1).is_unnoticed:
             return []
         rules, (move, *caused) = keyframe.state.game.rules, keyframe.events
         stripe = (
@@ -201,7 +212,11 @@ class RenderLoop:
         """Until this position's arrive, the last one's chances stay up."""
         state = self.keyframe.state
         if self._thinking and self._thinking[1].done():
-            self._thoughts, self._thinking = (self._thinking[0], self._thinking[1].result()), None
+            (asked, answer), self._thinking = self._thinking, None
+            if failure := self.background.failure(answer):
+                self.shows_thoughts, self.hint = False, f"No thoughts: {failure}"
+                return Thoughts()
+            self._thoughts = asked, answer.result()
         known, thoughts = self._thoughts
         if not (self._thinking or known is state):
             self._thinking = state, in_turn(lambda: self.background.about(state))
@@ -212,6 +227,8 @@ class RenderLoop:
 
     def tick(self) -> None:
         window = self.window
+        if self.following is not self:
+            return
         for event in window.poll():
             if self._rules_scroll is None:
                 self.handle(event)

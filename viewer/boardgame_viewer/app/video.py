@@ -13,6 +13,7 @@ from av.video.reformatter import ColorRange, Colorspace
 from PIL import Image
 
 from boardgame_envs.session.background import BackgroundPlayers
+from boardgame_envs.session.keyframes import Keyframe
 from boardgame_envs.session.timelines import Timeline
 from boardgame_envs.support.arrays import Array
 from boardgame_envs.support.files import replacing
@@ -35,9 +36,13 @@ Draw = Callable[[int, float, int], Array]
 def drawer(renderer: Renderer, timeline: Timeline, background: BackgroundPlayers | None) -> Draw:
     think = functools.lru_cache(maxsize=1)(background.about) if background else lambda _: None
 
+    @functools.lru_cache(maxsize=128)
+    def shown(index: int) -> Keyframe:
+        return timeline.keyframes[index].seen_by(timeline.seat)
+
     def draw(index: int, progress: float, labelled: int) -> Array:
-        keyframe, latest = timeline.keyframes[index], range(max(0, index + 1 - labelled), index + 1)
-        events = [event for each in latest for event in timeline.keyframes[each].events]
+        keyframe, latest = shown(index), range(max(0, index + 1 - labelled), index + 1)
+        events = [event for each in latest for event in shown(each).events]
         return renderer.draw(keyframe, timeline.players, progress, think(keyframe.state), events)
 
     return draw

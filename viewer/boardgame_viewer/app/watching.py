@@ -133,10 +133,13 @@ class WatchLoop(TimelineLoop):
     def _review(self) -> None:
         if not (self._reviewing or self.timeline.can_extend()):
             self._reviewing, self._note = (
-                self.background.review(self.timeline.replay()),
+                self.background.review(self.timeline.replay(), self.seat),
                 "Reviewing…",
             )
         elif self._reviewing and self._reviewing.done() and not self.review:
+            if failure := self.background.failure(self._reviewing):
+                self._note = f"No review: {failure}"
+                return
             self.review, name = self._reviewing.result(), self.timeline.game.action_name
             titles = self.window.stage.seat_names(self.players).titles
             self._remarks = {

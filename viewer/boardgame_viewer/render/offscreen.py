@@ -10,7 +10,7 @@ from panda3d import core as p3d
 from PIL import Image
 
 from boardgame_envs.authoring.events import Event
-from boardgame_envs.engine.game import State
+from boardgame_envs.engine.game import BaseState
 from boardgame_envs.session.keyframes import Keyframe, Thoughts
 from boardgame_envs.support.arrays import Array
 from boardgame_viewer.render import pipes
@@ -67,7 +67,7 @@ class Renderer:
             picture.paste(sprite.image, (sprite.x, sprite.y))
         return np.array(picture)
 
-    def _stage_for(self, state: State) -> Stage:
+    def _stage_for(self, state: BaseState) -> Stage:
         if self._stage is None or self._stage.scene.game != state.game:
             self._stage = Stage(state.game, self._size, self._camera)
             self._stage.attach(self._region)

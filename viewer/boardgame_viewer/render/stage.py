@@ -13,7 +13,7 @@ from boardgame_envs.authoring.events import Event
 from boardgame_envs.authoring.introspection import overrides
 from boardgame_envs.authoring.seats import CHANCE
 from boardgame_envs.authoring.teams import WON
-from boardgame_envs.engine.game import Game, State
+from boardgame_envs.engine.game import BaseState, Game
 from boardgame_envs.session.keyframes import Keyframe, Thoughts
 from boardgame_envs.support.arrays import Array
 from boardgame_viewer.scene.base import Piece, Scene, Transition
@@ -35,7 +35,7 @@ _MOST_IDLE_MODELS = 200
 class Shot(NamedTuple):
     """All that is in one picture."""
 
-    state: State
+    state: BaseState
     content: HudContent
     pieces: Sequence[Piece]
     labels: Sequence[Label] = ()
@@ -51,7 +51,7 @@ class Stage:
         self.scene = scene = scene_for(game)
         self.seat_names = functools.cache(functools.partial(SeatNames, game, scene.seat_titles()))
         """For a tuple of the players' labels."""
-        start, scenery = Keyframe(game.new_state()), scene.scenery()
+        start, scenery = Keyframe.opening(game), scene.scenery()
         self.hud, self._shot = Hud(size, self.describe(start)), self.shot(start)
         home = {"pitch": scene.pitch, **camera}
         self.camera = Camera(np.array(scene.bounds(), float), self.hud.view_size, home)
@@ -210,12 +210,12 @@ def pieces_at(scene: Scene, keyframe: Keyframe, progress: float = 1) -> list[Pie
     return [*pieces, *filter(None, [die])]
 
 
-def winner(state: State) -> int | None:
+def winner(state: BaseState) -> int | None:
     outcomes = state.game.teams.results(np.array([state.returns]))[0].tolist()
     return outcomes.index(WON) if WON in outcomes else None
 
 
-def result(state: State, seat_names: SeatNames) -> list[str]:
+def result(state: BaseState, seat_names: SeatNames) -> list[str]:
     """Who won a game that is over, and then why, if the rules have more to say."""
     team, rules = winner(state), state.game.rules
     line = "No winner" if team is None else f"Winner: {seat_names.teams[team]}"

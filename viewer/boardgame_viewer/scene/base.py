@@ -6,12 +6,12 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 
 from boardgame_envs.authoring.events import Event
-from boardgame_envs.engine.game import Game, State
+from boardgame_envs.engine.game import Game, State, View
 from boardgame_envs.support.arrays import Array
 from boardgame_viewer.scene import fields
 from boardgame_viewer.scene.meshes import Mesh, disc, join, ring
@@ -20,6 +20,8 @@ from boardgame_viewer.scene.seat_names import titles_of
 Place = tuple[int, ...]
 """Somewhere that can be clicked, such as a cell's row and column."""
 Point = tuple[float, float, float]
+Shown: TypeAlias = Any
+"""A `State` or, in a game with secrets, a seat's `View`. A subclass annotates what it can get."""
 
 _SEAT_COLOURS = (
     *("#f0523f", "#ffc727", "#1fc2b0", "#a763e8", "#f277b8", "#9ccc3d", "#e9edf2", "#ff8a1f"),
@@ -56,8 +58,8 @@ class Card:
 class Transition:
     """A point on the way from one position to the next."""
 
-    before: State
-    after: State
+    before: Shown
+    after: Shown
     progress: float
     """From 0 to 1."""
 
@@ -99,7 +101,7 @@ class Scene(ABC):
         """All that never moves. The surface that is clicked is at z = 0."""
 
     @abstractmethod
-    def pieces(self, state: State) -> Mapping[Any, Piece]:
+    def pieces(self, state: Shown) -> Mapping[Any, Piece]:
         """All that moves. A piece keeps its key from one position to the next."""
 
     def outcome_piece(self, outcome: int | None) -> Piece | None:
@@ -112,11 +114,11 @@ class Scene(ABC):
         low, high = points.min(axis=0), np.maximum(points.max(axis=0), (-np.inf, -np.inf, 0.5))
         return np.array(list(itertools.product(*zip(low, high, strict=True))))
 
-    def heading(self, state: State) -> str:
+    def heading(self, state: Shown) -> str:
         """One line or more, above the board."""
         return fields.heading(state)
 
-    def cards(self, state: State) -> list[Card]:
+    def cards(self, state: Shown) -> list[Card]:
         return [
             Card(colour, f"{earned:+.4g}" if earned else "", detail)
             for colour, earned, detail in zip(
@@ -140,7 +142,7 @@ class Scene(ABC):
         """The x and y of each place that can be clicked. An action with no place gets a button."""
         return {}
 
-    def place_of(self, state: State, action: int) -> Place | None:
+    def place_of(self, state: Shown, action: int) -> Place | None:
         return self.game.rules.place_of(state.position, action)
 
     def place_at(self, x: float, y: float) -> Place | None:
@@ -155,11 +157,11 @@ class Scene(ABC):
         fill = disc(0.54, "#ffe66b99" if is_pointed_at else "#ffe66b33", 4).at(z=0.03)
         return join(edge, fill).turned(z=45)
 
-    def shortcuts(self, state: State) -> Mapping[Any, list[int]]:
+    def shortcuts(self, state: Shown) -> Mapping[Any, list[int]]:
         """Places where one click plays several actions in a row, such as a walk."""
         return {}
 
-    def marker_for(self, state: State, actions: Sequence[int], is_pointed_at: bool) -> Piece:
+    def marker_for(self, state: Shown, actions: Sequence[int], is_pointed_at: bool) -> Piece:
         """What marks a place where a click would play `actions`, standing at the origin."""
         return Piece(self.marker, (is_pointed_at,))
 
@@ -167,15 +169,18 @@ class Scene(ABC):
         """What people read for each seat."""
         return titles_of(self.game.agents)
 
-    def name_of(self, state: State, place: Place | None, key: Any) -> str:
+    def name_of(self, state: Shown, place: Place | None, key: Any) -> str:
         """What the pointer is on: a place, the piece with this key, or both."""
         return str(list(place)) if place else ""
 
-    def preview(self, state: State, actions: Sequence[int]) -> str:
+    def preview(self, state: Shown, actions: Sequence[int]) -> str:
         """What a click that plays these actions would do, and cost."""
-        return functools.reduce(State.after, actions[:-1], state).describe(actions[-1])
+        if isinstance(state, View):  # What an action causes may depend on what is unseen.
+            return f"{self.game.rules.narrate(state.position, actions[0])}."
+        last: State = functools.reduce(State.after, actions[:-1], state)
+        return last.describe(actions[-1])
 
-    def point_of(self, state: State, event: Event) -> Point | None:
+    def point_of(self, state: Shown, event: Event) -> Point | None:
         """Where an event's label goes. With None, it goes above the board."""
         at = self.places().get(event.place)
         return (*at, 0.5) if at else None

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from boardgame_envs.authoring.derived.dicts import UNSEEN
 from boardgame_envs.authoring.events import Event
 from boardgame_envs.authoring.numbering import outcome_names
-from boardgame_envs.engine.game import Game, State
+from boardgame_envs.engine.game import BaseState, Game
 from boardgame_envs.support.errors import RulesError, brief
 from boardgame_viewer.scene import fields
 from boardgame_viewer.scene.base import Piece, Place, Point, Scene, Transition
@@ -68,8 +69,12 @@ class GridScene(_PlainScene):
         size = max(0.8, self._rows / 6)
         self._die = Piece(die, (), self._cols + 0.2 + size, (1 - self._rows) / 2, scale=size)
 
-    def _grid(self, state: State) -> Any:
+    def _grid(self, state: BaseState) -> Any:
         return self.game.rules.layout.grid_in(state.position)
+
+    def _sees_the_grid(self, state: BaseState) -> bool:
+        rules = self.game.rules
+        return rules.layout.grid is None or rules.sees(state.position, rules.layout.grid.name)
 
     def scenery(self) -> Mesh:
         cells = [box(1, 1, 0.1, shade, bevel=0.05).at(z=-0.1) for shade in ("#3e6fbf", "#4678c8")]
@@ -86,7 +91,9 @@ class GridScene(_PlainScene):
             parts.append(_die_tile().scaled(at.scale * 0.7).at(at.x, at.y - 0.2 * at.scale, -0.1))
         return join(*parts)
 
-    def pieces(self, state: State) -> dict[Place, Piece]:
+    def pieces(self, state: BaseState) -> dict[Place, Piece]:
+        if not self._sees_the_grid(state):
+            return {cell: Piece(_unseen, (), *at) for cell, at in self._places.items()}
         grid, seats = self._grid(state), len(self._colours)
         # Many colours are hard to tell apart, and many pieces are slow to draw.
         look = (seats > 4, 24 if grid.size <= 150 else 10)
@@ -120,9 +127,11 @@ class GridScene(_PlainScene):
     def places(self) -> dict[Any, tuple[float, float]]:
         return self._places
 
-    def name_of(self, state: State, place: Place | None, key: Any) -> str:
+    def name_of(self, state: BaseState, place: Place | None, key: Any) -> str:
         owner = dict(enumerate(self.game.agents)).get(self._grid(state)[place]) if place else None
         thing = f"{owner}'s piece" if owner else "An empty cell"
+        if not self._sees_the_grid(state):
+            thing = "A cell that you cannot see"
         return f"{thing}, at {list(place)}" if place else ""
 
     def legend(self) -> list[tuple[Piece, str]]:
@@ -160,7 +169,7 @@ class TableScene(_PlainScene):
         wood = box(width + 0.7, depth + 0.7, 0.4, "#a9794a", bevel=0.1).at(z=-0.46)
         return join(join(felt, wood).at(*middle), *parts)
 
-    def pieces(self, state: State) -> dict[Any, Piece]:
+    def pieces(self, state: BaseState) -> dict[Any, Piece]:
         pieces: dict[Any, Piece] = {}
         for (name, value), at in zip(
             fields.shared_fields(state).items(), self._tiles, strict=False
@@ -178,7 +187,7 @@ class TableScene(_PlainScene):
             pieces["to act", None] = Piece(_halo, (), x - 1.35, y + 0.1, 0.14)
         return pieces
 
-    def name_of(self, state: State, place: Place | None, key: Any) -> str:
+    def name_of(self, state: BaseState, place: Place | None, key: Any) -> str:
         """A field in full, which its tile may have cut short."""
         if isinstance(key, str):
             return f"{key}: {fields.shared_fields(state)[key]}"
@@ -187,7 +196,7 @@ class TableScene(_PlainScene):
             return f"{self.game.agents[key[0]]}'s {key[1]}: {value}"
         return ""
 
-    def point_of(self, state: State, event: Event) -> Point | None:
+    def point_of(self, state: BaseState, event: Event) -> Point | None:
         return None if event.seat is None else (*self._mats[event.seat], 1.6)
 
     def legend(self) -> list[tuple[Piece, str]]:
@@ -266,6 +275,10 @@ def _mat(agent: str, colour: str) -> Mesh:
         # It leans back a little, so that a camera above the table sees its profile.
         pawn.turned(x=-12).at(-1.35, 0.1, 0.18),
     )
+
+
+def _unseen() -> Mesh:
+    return text(UNSEEN, _PALE).scaled(0.4).at(z=0.02)
 
 
 def _halo() -> Mesh:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from boardgame_envs.engine.game import State
+from boardgame_envs.engine.game import BaseState
 from boardgame_envs.support.arrays import Array
 from boardgame_viewer.scene.base import Piece, Place, Scene
 from boardgame_viewer.scene.meshes import Mesh
@@ -63,7 +63,7 @@ class Picker:
         is_high = self._scenery.triangles[..., 2].max(axis=1) > 0.1
         return _Solid(Mesh(self._scenery.triangles[is_high], self._scenery.colours[is_high]))
 
-    def pick(self, state: State, markers: Sequence[Piece], eye: Array, ray: Array) -> Thing:
+    def pick(self, state: BaseState, markers: Sequence[Piece], eye: Array, ray: Array) -> Thing:
         """A piece counts for the place that it stands on, however far over another it leans."""
         scene, to_ground = self._scene, eye[2] / -ray[2] if ray[2] < 0 else math.inf
         to_scenery = self._standing.distance(eye, ray)

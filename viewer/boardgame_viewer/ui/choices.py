@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from boardgame_envs.engine.game import State
+from boardgame_envs.engine.game import BaseState
 from boardgame_viewer.scene.base import Place, Scene
 from boardgame_viewer.ui.hud import Hud, Menu
 from boardgame_viewer.ui.painting import Button
@@ -19,12 +19,12 @@ class Choices(NamedTuple):
     """The actions that need a button."""
 
 
-def of_kind(state: State, *kinds: str) -> list[int]:
+def of_kind(state: BaseState, *kinds: str) -> list[int]:
     """The legal actions whose names start in one of these ways."""
     return [a for a in state.legal_actions() if state.game.action_name(a).startswith(kinds)]
 
 
-def find_choices(scene: Scene, state: State, tool: str | None) -> Choices:
+def find_choices(scene: Scene, state: BaseState, tool: str | None) -> Choices:
     of_tools = set(of_kind(state, *scene.tools))
     legal = state.legal_actions()
     offered = of_kind(state, tool) if tool else [a for a in legal if a not in of_tools]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boardgame_envs.engine.game import State
+from boardgame_envs.engine.game import BaseState
 from boardgame_envs.players.review import CHANCE_OF_WINNING, EXPECTED_RETURN, format_return
 from boardgame_envs.session.keyframes import Thoughts
 from boardgame_envs.support.arrays import Array
@@ -29,7 +29,7 @@ class _Number(NamedTuple):
     """From 0 to 1."""
 
 
-def _numbers(state: State, thoughts: Thoughts) -> list[_Number]:
+def _numbers(state: BaseState, thoughts: Thoughts) -> list[_Number]:
     """For the legal actions, the highest first. Chances that would read as 0% are left out."""
     legal = state.legal_actions() if thoughts.weights else []
     weights: Array = np.array(thoughts.weights)[legal] if legal else np.zeros(0)
@@ -43,7 +43,7 @@ def _numbers(state: State, thoughts: Thoughts) -> list[_Number]:
     return sorted(found, key=lambda number: -number.share)
 
 
-def _place(scene: Scene, state: State, action: int) -> Place | None:
+def _place(scene: Scene, state: BaseState, action: int) -> Place | None:
     place = scene.place_of(state, action) if scene.places() else None
     return place if place in scene.places() else None
 
@@ -58,7 +58,9 @@ def _spacing(scene: Scene) -> float:
     return min((math.dist(first, other) for other in others), default=1)
 
 
-def on_the_board(scene: Scene, state: State, thoughts: Thoughts) -> tuple[list[Piece], list[Label]]:
+def on_the_board(
+    scene: Scene, state: BaseState, thoughts: Thoughts
+) -> tuple[list[Piece], list[Label]]:
     """A disc and a label for each place. An action unlike most of the others is named."""
     by_place: dict[Place, list[_Number]] = {}
     for number in _numbers(state, thoughts):
@@ -79,7 +81,7 @@ def on_the_board(scene: Scene, state: State, thoughts: Thoughts) -> tuple[list[P
 
 
 def in_the_hud(
-    content: HudContent, scene: Scene, state: State, thoughts: Thoughts, seat_names: SeatNames
+    content: HudContent, scene: Scene, state: BaseState, thoughts: Thoughts, seat_names: SeatNames
 ) -> HudContent:
     """The buttons that are there get their numbers. Where nobody can play, a row is added."""
     numbers, controls = {n.action: n for n in _numbers(state, thoughts)}, content.controls
@@ -106,7 +108,9 @@ def in_the_hud(
     return content._replace(controls=controls, gauge=_gauge(scene, state, thoughts, seat_names))
 
 
-def _gauge(scene: Scene, state: State, thoughts: Thoughts, seat_names: SeatNames) -> Gauge | None:
+def _gauge(
+    scene: Scene, state: BaseState, thoughts: Thoughts, seat_names: SeatNames
+) -> Gauge | None:
     if returns := thoughts.expected_returns:
         lowest, highest = state.game.return_range
         if not math.isfinite(highest - lowest):
@@ -125,6 +129,6 @@ def _gauge(scene: Scene, state: State, thoughts: Thoughts, seat_names: SeatNames
     return Gauge(title, tuple(teams), tuple(figures))
 
 
-def team_colours(scene: Scene, state: State) -> tuple[str, ...]:
+def team_colours(scene: Scene, state: BaseState) -> tuple[str, ...]:
     cards = scene.cards(state)
     return tuple(cards[team[0]].colour for team in state.game.teams)
