@@ -44,8 +44,17 @@ class Muon(torch.optim.Adam):
             if parameter.ndim == 2 and not name.endswith(("scores.weight", "outputs.weight"))
         ]
 
-    @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
+        # The momentum of an idle unit decays to denormal numbers, which slow a CPU threefold.
+        torch.set_flush_denormal(True)
+        try:
+            self._step_matrices()
+            return super().step(closure)
+        finally:
+            torch.set_flush_denormal(False)
+
+    @torch.no_grad()
+    def _step_matrices(self) -> None:
         for matrix in self._matrices:
             if (gradient := matrix.grad) is None:
                 continue
@@ -56,4 +65,3 @@ class Muon(torch.optim.Adam):
             size = self.param_groups[0]["lr"] * _ADAMS_STEP * max(matrix.shape) ** 0.5
             matrix.sub_(_orthogonalised(gradient.lerp(momentum, _MOMENTUM)), alpha=size)
             matrix.grad = None
-        return super().step(closure)
