@@ -32,6 +32,7 @@ demo: install
 	$(BIN)/boardgame train trash_pandas --out runs/demo --overwrite --minutes 1
 	$(BIN)/boardgame watch trash_pandas --set random_trash=true --players runs/demo runs/demo \
 		--speed 2 --video runs/demo/game.mp4
+	@echo "To see the agent play in 3D, open runs/demo/game.html in a browser."
 
 test: install
 	$(BIN)/python -m tests.warm_up
@@ -56,10 +57,16 @@ test-numba: install
 test-package: install
 	$(BIN)/pytest tests/packaging
 
-lint: install
+lint: install viewer/node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	cd viewer && npm run --silent lint
+
+# The tools that check the page's script.
+viewer/node_modules: viewer/package-lock.json
+	cd viewer && npm ci --silent
+	touch $@
 
 # For another commit, or some sections: make bench BENCH="--against HEAD --only against_release"
 bench: install

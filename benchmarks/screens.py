@@ -54,7 +54,9 @@ def window(name: str) -> float:
             keyframe = next(steps)
             for frame in range(1, 5):
                 shown.poll()
-                shown.draw(shown.stage.shot(keyframe, (), frame / 4, controls=Controls(hint="")))
+                shown.draw(
+                    shown.stage.director.shot(keyframe, (), frame / 4, controls=Controls(hint=""))
+                )
             return 4
 
         with contextlib.closing(shown):

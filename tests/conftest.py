@@ -6,6 +6,7 @@ import pytest
 
 import boardgame_envs as bg
 from boardgame_envs.authoring import registry
+from tests.browser import browse, chromium  # noqa: F401 (fixtures)
 from tests.games import toys  # noqa: F401 (any test may name these games)
 from tests.helpers import GC_THRESHOLD
 

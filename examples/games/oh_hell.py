@@ -288,7 +288,7 @@ class CardTable(Scene):
     def scenery(self) -> Mesh:
         felt = box(self.width, 8.2, 0.1, "#2f7d57", bevel=0.04).at(y=-0.25, z=-0.1)
         wood = box(self.width + 0.5, 8.7, 0.4, "#a9794a", bevel=0.1).at(y=-0.25, z=-0.46)
-        return join(felt, wood, back().scaled(0.75, 0.75, 3).at(*STOCK))
+        return join(felt, wood.with_shadow(), back().scaled(0.75, 0.75, 3).at(*STOCK))
 
     def side_of(self, state: bg.State | bg.View, seat: int) -> int:
         """Whoever is looking sits on the near side."""
@@ -373,4 +373,4 @@ class CardTable(Scene):
         """A label with no words asks where the seat is, which its plate shows already."""
         if event.seat is None or not event.label:
             return None
-        return (*TRICK[self.side_of(state, event.seat)], 0.5)
+        return (*HANDS[self.side_of(state, event.seat)], 0.5)

@@ -33,6 +33,7 @@ from boardgame_envs.engine.game import View as View
 from boardgame_envs.engine.game import load_game as load_game
 from boardgame_envs.engine.replay import Replay as Replay
 from boardgame_envs.envs.rendering import render as render
+from boardgame_envs.envs.rendering import save_html as save_html
 from boardgame_envs.envs.rendering import save_video as save_video
 from boardgame_envs.games.trash_pandas.boards.generator import generate_board as generate_board
 from boardgame_envs.players.analysis import evaluate as evaluate

@@ -5,9 +5,7 @@ import contextlib
 import functools
 import html
 import io
-import tempfile
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 from matplotlib.figure import Figure
@@ -19,16 +17,16 @@ from boardgame_envs.arena.match.matches import MatchResult
 from boardgame_envs.arena.rating.ladder import LadderResult
 from boardgame_envs.engine.game import BaseState
 from boardgame_envs.engine.replay import Replay
-from boardgame_envs.envs.rendering import render, save_video
+from boardgame_envs.envs.rendering import render
 from boardgame_envs.players.review import Review
+from boardgame_envs.players.seat_names import SeatNames
+from boardgame_envs.session.timelines import Timeline
 from boardgame_envs.support.errors import DisplayError, MissingExtraError, printable
-from boardgame_viewer.scene.view import MOVES_PER_SECOND, SPEEDS
+from boardgame_viewer.page.writing import MOST_MOVES, page_of
 
 Bundle = dict[str, Any]
 
 _MOST_ROWS = 40
-_VIDEO_SIZE, _VIDEO_SECONDS = (480, 368), 20
-"""A long game is played faster, so that nobody waits long for a cell."""
 
 
 @functools.singledispatch
@@ -47,26 +45,19 @@ def _state(state: BaseState) -> Bundle:
 
 @show.register
 def _replay(replay: Replay) -> Bundle:
-    speed = max(1.0, len(replay.moves) / MOVES_PER_SECOND / _VIDEO_SECONDS)
-    with (
-        contextlib.suppress(MissingExtraError, DisplayError),
-        tempfile.TemporaryDirectory() as folder,
-    ):
-        save_video(
-            replay, path := Path(folder, "game.mp4"), size=_VIDEO_SIZE, speed=min(speed, SPEEDS[1])
-        )
-        source = f"data:video/mp4;base64,{_encoded(path.read_bytes())}"
-        return {
-            "text/plain": repr(replay),
-            "text/html": f'<video controls autoplay muted src="{source}"></video>',
-        }
-    *_, last = replay.states()
-    return {"text/plain": f"{replay!r}\n{last}"}
+    """In a frame of its own, so that it shares no keys, styles or names with another."""
+    page = html.escape(page_of(Timeline(replay).up_to(MOST_MOVES)))
+    looks = 'style="width: 100%; max-width: 960px; height: 620px; border: 0"'
+    frame = f'<iframe title="A replay" sandbox="allow-scripts" {looks} srcdoc="{page}"></iframe>'
+    return {"text/plain": repr(replay), "text/html": frame}
 
 
 @show.register
 def _match(result: MatchResult) -> Bundle:
-    return _page(result, [repr(result)[1:-1]], result.rows, charts.win_rates([result.summary()]))
+    sides = zip(result.rows, SeatNames(result.game).teams, strict=True)
+    rows = [row | {"side": title} for row, title in sides]
+    teams = [row | {"interval": (row["low"], row["high"])} for row in rows]
+    return _page(result, [repr(result)[1:-1]], rows, charts.win_rates([{"teams": teams}]))
 
 
 @show.register
@@ -86,8 +77,7 @@ def _balance(result: BalanceResult) -> Bundle:
 
 @show.register
 def _review(review: Review) -> Bundle:
-    wanted = ("index", "round", "agent", "played_name", "better_name", "cost")
-    rows = [{key: row[key] for key in wanted} for row in review.rows[:10]]
+    rows = review.told[:10]
     return _page(review, [] if rows else ["It finds no mistake."], rows, review.figure())
 
 

@@ -71,3 +71,10 @@ def test_each_option_changes_the_rules_text(name):
     for option, value in game.options.items():
         other = others.get(option) or (not value if isinstance(value, bool) else value + 1)
         assert bg.load_game(name, **{option: other}).rules_text() != game.rules_text(), option
+
+
+def test_a_pieces_move_is_told_as_one_and_aimed_at_its_target():
+    game = bg.load_game("clobber")
+    state, action = game.new_state(), game.parse_action("0,0 right")
+    assert state.describe(action) == "white moves from [0, 0] to [0, 1]. black loses [0, 1]."
+    assert game.rules.place_of(state.position, action) == (0, 1)

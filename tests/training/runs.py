@@ -1,5 +1,7 @@
 """Runs that train for a moment, and what they leave."""
 
+import contextlib
+import functools
 import json
 from unittest import mock
 
@@ -8,7 +10,8 @@ from stable_baselines3.common.callbacks import BaseCallback
 import boardgame_envs as bg
 from boardgame_envs.players.loading import load_weights
 from boardgame_training import train
-from boardgame_training.run import logs
+from boardgame_training.run import logs, loop
+from boardgame_training.run.page import draw_page
 
 SMALL = {
     **{"tables": 16, "rollout": 512, "batch_size": 128, "hidden": 16, "slot": 8},
@@ -28,8 +31,19 @@ def _draw_once(log, title, metric):
     return _curves[labels]
 
 
+@functools.cache
+def _any_page():
+    return draw_page(bg.load_game("farming", max_rounds=1), "pretrained", 0)
+
+
+@contextlib.contextmanager
 def shared_curves():
-    return mock.patch.object(logs, "draw_learning_curve", _draw_once)
+    """And a shared page."""
+    with (
+        mock.patch.object(logs, "draw_learning_curve", _draw_once),
+        mock.patch.object(loop, "draw_page", lambda *_: _any_page()),
+    ):
+        yield
 
 
 def small_run(out, game="farming", **kwargs):

@@ -78,3 +78,23 @@ class Flags(bg.Rules[Field]):
 
     def apply_outcome(self, state, outcome):
         state.to_act = bg.GAME_OVER if outcome == 1 else 0
+
+
+class Mountain(bg.Position):
+    dice: bg.Array = bg.field(1, shape=3, low=1, high=6)
+    owners: bg.Array = bg.field(shape=4, dtype=bg.Seat)
+    heights: bg.Array = bg.field(per_seat=True, shape=4, high=7)
+    score: bg.Array = bg.field(per_seat=True, high=30)
+
+
+@bg.register("climb-v0")
+class Climb(bg.Rules[Mountain]):
+    """A field of each kind."""
+
+    actions, outcomes = ("give up",), range(1, 7)
+
+    def apply_action(self, state, action):
+        state.to_act = bg.CHANCE
+
+    def apply_outcome(self, state, outcome):
+        state.to_act = bg.GAME_OVER

@@ -3,7 +3,7 @@
 import av
 
 from boardgame_envs.session.keyframes import Keyframe
-from boardgame_viewer.render.stage import Stage
+from boardgame_viewer.ui.shots import Director
 
 
 def frames_of(path):
@@ -20,7 +20,7 @@ def after(game, *moves):
 
 
 def hud_of(keyframe):
-    return Stage(keyframe.state.game, SIZE, {}).describe(keyframe)
+    return Director(keyframe.state.game).describe(keyframe)
 
 
 def edited(game, **fields):

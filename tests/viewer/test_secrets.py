@@ -21,8 +21,9 @@ from boardgame_viewer.app.passing import PassLoop
 from boardgame_viewer.app.playing import PlayLoop
 from boardgame_viewer.app.watching import WatchLoop
 from boardgame_viewer.render.window import GameWindow
+from boardgame_viewer.scene.default import scene_for
 from tests.games import toys
-from tests.viewer.pictures import frames_of, hud_of
+from tests.viewer.pictures import frames_of
 from tests.viewer.windows import VIEW, Hands, start_playing
 
 JACK, QUEEN, KING, PASS, BET = 0, 1, 2, 0, 1
@@ -67,8 +68,9 @@ def test_a_picture_shows_a_seat_only_its_view(name, mode):
 
 def test_what_is_unseen_is_drawn_as_unseen():
     state = twins("kuhn")[0].last_state()
-    details = [card.detail for card in hud_of(Keyframe(state).seen_by(0)).cards]
-    assert details[0].startswith("card 1  ·  shown –") and details[1].startswith("card ?")
+    pieces = scene_for(state.game).pieces(state.view(0))
+    assert [pieces[seat, "card", 0].arguments[0] for seat in (0, 1)] == ["queen", "?"]
+    assert (0, "shown", 0) not in pieces
     assert "card: [1, ?]" in state.view(0)._repr_mimebundle_()["text/plain"]
 
 
@@ -94,6 +96,16 @@ def test_a_video_with_thoughts_shows_a_seat_only_its_view(name, tmp_path):
 
     assert np.array_equal(*(video(replay, 0) for replay in twins(name)))
     assert not np.array_equal(*(video(replay, None) for replay in twins(name)))
+
+
+@each_game
+def test_a_page_for_a_seat_holds_only_its_view(name, tmp_path):
+    def page(replay, seat):
+        bg.save_html(replay, tmp_path / "game.html", "mcts:16", seat=seat)
+        return (tmp_path / "game.html").read_bytes()
+
+    assert len({page(replay, 0) for replay in twins(name)}) == 1
+    assert len({page(replay, 1) for replay in twins(name)}) == 2
 
 
 def test_watch_takes_a_seat(boardgame, tmp_path):
@@ -171,8 +183,8 @@ def test_a_review_judges_a_move_by_what_its_mover_knew(boardgame, tmp_path):
     assert folds(KING, JACK) == [(4, PASS, BET, pytest.approx(3), 0)]
     assert folds(QUEEN, JACK) == folds(QUEEN, KING) and not folds(JACK, QUEEN)
     replay_of(game, (KING, JACK, PASS, BET, PASS)).save(file := tmp_path / "game.json")
-    assert "player_0  pass" in boardgame("analyse", file)[1]
-    assert "player_0  pass" not in boardgame("analyse", file, "--seat", 1)[1]
+    assert "Player 1  pass" in boardgame("analyse", file)[1]
+    assert "Player 1  pass" not in boardgame("analyse", file, "--seat", 1)[1]
 
 
 class Screen(io.StringIO):
@@ -229,7 +241,7 @@ def test_a_window_gives_a_person_the_same_log_thoughts_tooltips_and_hint(name):
         timeline = LiveTimeline.between(game, players, 0, replay)
         hands = Hands(PlayLoop(GameWindow(game, VIEW), timeline, Autosave()))
         hands.do("key", "t", "i")
-        hands.wait_for(lambda: "Enter plays" in hands.loop.hint and hands.shot.content.gauge.teams)
+        hands.wait_for(lambda: "Enter plays" in hands.loop.hint and hands.has_thoughts())
         state = hands.loop.keyframe.state
         seen = all_that_is_shown(hands), hands.stage.scene.preview(state, state.legal_actions()[:1])
         hands.loop.window.close()
@@ -279,9 +291,11 @@ def test_oh_hell_is_played_by_clicking_cards():
     game = bg.load_game("oh_hell", tricks=3)
     hands, timeline = start_playing(game, ["greedy", "human", "greedy", "greedy"])
     adviser = bg.load_player("greedy", game)
-    for _ in range(4):
-        hands.wait_for(lambda: hands.loop.is_ready and hands.loop.has_rested)
+    while True:
+        hands.wait_for(lambda: hands.has_a_choice() or hands.loop.keyframe.state.is_over)
         view, count = hands.loop.keyframe.state, len(timeline.keyframes)
+        if view.is_over:
+            break
         action = adviser.act(view)
         if place := hands.stage.scene.place_of(view, action):
             assert len(hands.shot.markers) == len(view.legal_actions())
@@ -290,6 +304,7 @@ def test_oh_hell_is_played_by_clicking_cards():
             assert hands.log().count("Chance acts") == 2
             hands.press(game.action_name(action))
         assert timeline.replay().moves[count - 1] == action
+    assert hands.loop._undo_lengths[1:], "a card was chosen"
     hands.wait_for(lambda: hands.shot.dialog)
     hands.press("Review")
     assert hands.shot.state.seat == 1

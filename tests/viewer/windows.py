@@ -78,6 +78,13 @@ class Hands:
     def shot(self):
         return self.stage._shot
 
+    def has_a_choice(self):
+        return self.loop.is_ready and len(self.loop.keyframe.state.legal_actions()) > 1
+
+    def has_thoughts(self):
+        gauges = self.shot.content.gauges
+        return gauges and gauges[0].figure != "…"
+
     def log(self):
         return [entry.text for entry in reversed(self.shot.log.entries)]
 

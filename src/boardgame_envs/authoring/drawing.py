@@ -2,10 +2,8 @@
 
 from typing import Any
 
-import numpy as np
-
 from boardgame_envs.authoring.base import P, RulesBase
-from boardgame_envs.authoring.seats import EMPTY
+from boardgame_envs.authoring.derived.grid_moves import grid_move
 
 
 class DrawingHooks(RulesBase[P]):
@@ -14,10 +12,5 @@ class DrawingHooks(RulesBase[P]):
         return None
 
     def place_of(self, state: P, action: int) -> tuple[int, int] | None:
-        """The row and column that an action is aimed at: by default, the one cell that it fills."""
-        if (before := self.layout.grid_in(state)) is None:
-            return None
-        after = self.layout.view(state._bytes.copy())
-        self.apply_action(after, action)
-        filled = np.argwhere((before == EMPTY) & (self.layout.grid_in(after) != EMPTY)).tolist()
-        return (filled[0][0], filled[0][1]) if len(filled) == 1 else None
+        """The row and column that an action is aimed at: by default, where it puts a piece."""
+        return grid_move(self, state, action).target

@@ -6,7 +6,8 @@ from typing import Any, ClassVar
 
 from boardgame_envs.authoring.base import P, RulesBase
 from boardgame_envs.authoring.derived import dicts
-from boardgame_envs.authoring.events import Event, changed_fields
+from boardgame_envs.authoring.derived.grid_moves import grid_move
+from boardgame_envs.authoring.events import Event, changed_fields, told_as_a_move
 from boardgame_envs.authoring.introspection import library_base
 from boardgame_envs.authoring.numbering import outcome_names
 from boardgame_envs.authoring.options import as_typed
@@ -32,9 +33,13 @@ class TextHooks(RulesBase[P]):
 
     def narrate(self, state: P, move: int) -> str:
         """An action or outcome, about to be applied to `state`, in words."""
-        if state.to_act >= 0:
-            return f"{self.agents[state.to_act]}: {self.action_names[move]}"
-        return f"Chance: {self.outcome_name(state, move)}"
+        if state.to_act < 0:
+            return f"Chance: {self.outcome_name(state, move)}"
+        agent = self.agents[state.to_act]
+        # What an action does to a view may not be what it does to the position.
+        if not self.has_secrets and (moved := grid_move(self, state, move)).origin:
+            return told_as_a_move(agent, moved)
+        return f"{agent}: {self.action_names[move]}"
 
     def outcome_name(self, state: P, outcome: int) -> str:
         names = outcome_names(self)

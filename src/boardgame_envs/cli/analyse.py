@@ -27,16 +27,9 @@ def run(args: argparse.Namespace) -> common.Report:
         require_writable(chart_path(args.plot))
     with counting_bar(len(replay.moves) + 1, "positions") as bar:
         review = analyse(replay, args.player, seat=args.seat, progress=bar.update)
-    rows = [
-        (
-            *(row["index"] + 1, row["round"], row["agent"]),
-            *(row["played_name"], row["better_name"], review.format(row["cost"])),
-        )
-        for row in review.rows[:_MOST_SHOWN]
-    ]
-    heads = ("move", "round", "seat", "played", "better", "cost")
+    rows = [tuple(row.values()) for row in review.told[:_MOST_SHOWN]]
     lines = [f"The {review.measure}, as {review.player} sees it", *review.accounts(), ""]
-    lines.append(common.table([heads, *rows]) if rows else "It finds no mistake.")
+    lines.append(common.table([tuple(review.told[0]), *rows]) if rows else "It finds no mistake.")
     if args.plot:
         review.plot(args.plot)
         lines.append(f"Wrote {args.plot}")

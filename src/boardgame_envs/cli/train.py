@@ -104,7 +104,11 @@ def run(args: argparse.Namespace) -> common.Report:
         state = f"{state}. The player is {_as_player(args.out)}"
     if result.interrupted:
         return common.Report(f"Interrupted and saved at {state}", document, INTERRUPTED)
-    return common.Report("\n".join([f"Trained to {state}", *_strength(result)]), document)
+    page = (result.seeds or [result])[0].page
+    to_watch = [f"To watch it play, open {page}"] if page else []
+    return common.Report(
+        "\n".join([f"Trained to {state}", *_strength(result), *to_watch]), document
+    )
 
 
 def _strength(result: "TrainingResult") -> list[str]:

@@ -1,12 +1,13 @@
-"""Watch a live game or a replay in 3D, or write it as a video or a picture."""
+"""Watch a live game or a replay in 3D, or write it as a web page, a video or a picture."""
 
 import argparse
+import contextlib
 from typing import TYPE_CHECKING
 
 from boardgame_envs.cli import common, viewer_arguments
 from boardgame_envs.players.people import PERSON
 from boardgame_envs.support.errors import OptionError
-from boardgame_envs.support.files import as_path, require_writable
+from boardgame_envs.support.files import as_path, require_writable, write_whole
 from boardgame_envs.support.progress import counting_bar
 from boardgame_envs.support.validation import check_seed, whole_number
 
@@ -20,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     common.add_players(
         parser, required=False, text="for each team or seat (default: greedy, or random)"
     )
+    parser.add_argument("--html", type=as_path, metavar="FILE", help="write a web page")
     parser.add_argument("--video", type=as_path, metavar="FILE", help="write an .mp4 or a .gif")
     parser.add_argument("--image", type=as_path, metavar="FILE", help="write the last position")
     parser.add_argument("--moves", type=int, metavar="N", help="end the file after N moves")
@@ -32,15 +34,16 @@ def run(args: argparse.Namespace) -> common.Report:
     from boardgame_envs.session.keyframes import check_seat
     from boardgame_viewer.scene.view import ENDINGS, check_ending
 
-    for kind in ENDINGS:
-        if path := getattr(args, kind):
-            check_ending(kind, f"--{kind}", path)
-    if args.moves is not None and not (args.video or args.image):
-        raise OptionError("--moves goes with --video or --image")
+    paths = {kind: path for kind in ENDINGS if (path := getattr(args, kind))}
+    for kind, path in paths.items():
+        check_ending(kind, f"--{kind}", path)
+    if args.moves is not None and not paths:
+        raise OptionError("--moves goes with --html, --video or --image")
     view, timeline = viewer_arguments.read_view(args), _timeline(args)
     timeline.show_to(check_seat(timeline.game, args.seat, "--seat"))
-    if args.video or args.image:
-        return _write_files(args, timeline, view)
+    if paths:
+        _write_files(args, timeline, view)
+        return common.Report("\n".join(f"Wrote {path}" for path in paths.values()))
     with viewer_extra():
         from boardgame_viewer.app.watching import WatchLoop
         from boardgame_viewer.render.window import GameWindow
@@ -66,28 +69,33 @@ def _timeline(args: argparse.Namespace) -> "Timeline":
     return LiveTimeline.between(game, names, check_seed(args.seed))
 
 
-def _write_files(args: argparse.Namespace, timeline: "Timeline", view: "View") -> common.Report:
+def _write_files(args: argparse.Namespace, timeline: "Timeline", view: "View") -> None:
     from boardgame_envs.envs.rendering import viewer_extra
-    from boardgame_envs.session.timelines import LiveTimeline
+    from boardgame_viewer.page.writing import page_of
 
-    last = 2**62 if args.moves is None else whole_number("--moves", args.moves, high=None)
-    with viewer_extra():
-        from boardgame_viewer.app import video
-        from boardgame_viewer.render.offscreen import Renderer
-    for path in filter(None, (args.image, args.video)):
+    most = 2**62 if args.moves is None else whole_number("--moves", args.moves, high=None)
+    for path in filter(None, (args.html, args.image, args.video)):
         require_writable(path)
-    background = viewer_arguments.read_thoughts(args, timeline.game).beside(timeline.seated())
-    with Renderer(view) as renderer:
-        if isinstance(timeline, LiveTimeline):
-            with counting_bar(None, "moves played") as bar:
-                while timeline.can_extend() and len(timeline.keyframes) <= last:
-                    timeline.play(timeline.think())
-                    bar.update()
-        last = min(last, len(timeline.keyframes) - 1)
-        draw = video.drawer(renderer, timeline, None if args.thoughts is None else background)
+    chosen = viewer_arguments.read_thoughts(args, timeline.game).beside(timeline.seated())
+    background = None if args.thoughts is None else chosen
+    with contextlib.ExitStack() as stack:
+        if args.image or args.video:  # Better to hear that it cannot draw now than after the game.
+            with viewer_extra():
+                from boardgame_viewer.app import video
+                from boardgame_viewer.render.offscreen import Renderer
+            renderer = stack.enter_context(Renderer(view))
+        with counting_bar(None, "moves played") as bar:
+            timeline = timeline.up_to(most, bar.update)
+        last = len(timeline.keyframes) - 1
+        if args.html:
+            with counting_bar(last + 1, "positions") as bar:
+                page = page_of(
+                    timeline, background, home=view.camera, speed=args.speed, on_move=bar.update
+                )
+            write_whole(args.html, page)
         if args.image:
-            video.save_image(draw, last, args.image)
+            video.save_image(video.drawer(renderer, timeline, background), last, args.image)
         if args.video:
             with counting_bar(last, "moves drawn") as bar:
+                draw = video.drawer(renderer, timeline, background)
                 video.save_video(draw, last, args.video, args.speed, bar.update)
-    return common.Report("\n".join(f"Wrote {path}" for path in (args.image, args.video) if path))

@@ -15,12 +15,14 @@ from boardgame_envs.engine.replay import Replay
 from boardgame_envs.session.keyframes import EpisodeTracker, Keyframe, Thoughts, check_seat
 from boardgame_envs.support.arrays import Array, read_array, require_finite
 from boardgame_envs.support.errors import MissingExtraError, OptionError, brief
-from boardgame_envs.support.files import StrPath, as_path
+from boardgame_envs.support.files import StrPath, as_path, require_writable, write_whole
 from boardgame_envs.support.validation import one_of, real_number
 from boardgame_viewer.scene.view import PICTURE_SIZE, SPEEDS, check_ending, check_view
 
 if TYPE_CHECKING:
     from boardgame_envs.players.loading import PlayerLike
+    from boardgame_envs.session.background import BackgroundPlayers
+    from boardgame_envs.session.timelines import Timeline
     from boardgame_viewer.app.remote import RemoteWindow
     from boardgame_viewer.render.offscreen import Renderer
 
@@ -102,26 +104,59 @@ def save_video(
     `thoughts` is a model or a search whose opinions are drawn, or True for the players' own.
     With `seat`, it shows only what that seat saw.
     """
-    if not isinstance(replay, Replay):
-        raise OptionError(f"save_video needs a Replay, such as env.replay(), not {brief(replay)}")
     view, speed, path = (
         check_view(size, camera),
         real_number("speed", speed, *SPEEDS),
         as_path(path),
     )
     check_ending("video", "a video's name", path)
+    timeline, background = _followed("save_video", replay, seat, thoughts)
     with viewer_extra():
-        from boardgame_envs.session.background import BackgroundPlayers
-        from boardgame_envs.session.timelines import Timeline
         from boardgame_viewer.app import video
         from boardgame_viewer.render.offscreen import Renderer
+    with Renderer(view) as renderer:
+        draw = video.drawer(renderer, timeline, background)
+        video.save_video(draw, len(replay.moves), path, speed)
+
+
+def save_html(
+    replay: Replay,
+    path: StrPath,
+    thoughts: "PlayerLike | bool" = False,
+    *,
+    seat: int | None = None,
+    camera: Mapping[str, float] | None = None,
+    speed: float = 1.0,
+) -> None:
+    """Write a replay as one web page, in 3D, that needs no network, server or install.
+
+    `thoughts` is a model or a search whose opinions and review it has, or True for the players'
+    own. With `seat`, it holds only what that seat saw.
+    """
+    from boardgame_viewer.page.writing import page_of
+
+    view, speed, path = (
+        check_view(None, camera),
+        real_number("speed", speed, *SPEEDS),
+        as_path(path),
+    )
+    check_ending("html", "a page's name", path)
+    timeline, background = _followed("save_html", replay, seat, thoughts)
+    require_writable(path)
+    write_whole(path, page_of(timeline, background, home=view.camera, speed=speed))
+
+
+def _followed(
+    caller: str, replay: Replay, seat: int | None, thoughts: "PlayerLike | bool"
+) -> "tuple[Timeline, BackgroundPlayers | None]":
+    from boardgame_envs.session.background import BackgroundPlayers
+    from boardgame_envs.session.timelines import Timeline
+
+    if not isinstance(replay, Replay):
+        raise OptionError(f"{caller} needs a Replay, such as env.replay(), not {brief(replay)}")
     timeline, chosen = Timeline(replay), None if isinstance(thoughts, bool) else thoughts
     timeline.show_to(check_seat(replay.game, seat))
-    background = BackgroundPlayers(replay.game, timeline.seated(), chosen) if thoughts else None
-    with Renderer(view) as renderer:
-        video.save_video(
-            video.drawer(renderer, timeline, background), len(replay.moves), path, speed
-        )
+    return timeline, BackgroundPlayers(replay.game, timeline.seated(), chosen) if thoughts else None
 
 
 @functools.lru_cache(maxsize=2)

@@ -1,10 +1,6 @@
 """Shapes that the shipped games' meshes share."""
 
-from boardgame_viewer import Mesh, cone, disc, join, text
-
-
-def shadow(radius: float) -> Mesh:
-    return disc(radius, "#00000040").at(z=0.025)
+from boardgame_viewer import Mesh, cone, join, text
 
 
 def bolt(colour: str) -> Mesh:

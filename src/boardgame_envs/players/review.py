@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from boardgame_envs.authoring.derived.grid_moves import brief_name
 from boardgame_envs.authoring.seats import CHANCE
-from boardgame_envs.engine.game import State, View
+from boardgame_envs.engine.game import BaseState, State, View
 from boardgame_envs.engine.replay import Replay
 from boardgame_envs.engine.state_batch import StateBatch
 from boardgame_envs.players import review_chart
@@ -17,6 +18,7 @@ from boardgame_envs.players.analysis import Analyst, Opinion
 from boardgame_envs.players.endings import endings_of
 from boardgame_envs.players.loading import PlayerLike
 from boardgame_envs.players.sampled_search import searcher_for
+from boardgame_envs.players.seat_names import SeatNames, seat_titles
 from boardgame_envs.support.arrays import Array
 from boardgame_envs.support.display import RichDisplay
 from boardgame_envs.support.errors import OptionError, brief, shortened
@@ -27,6 +29,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 CHANCE_OF_WINNING, EXPECTED_RETURN = "chance of winning", "expected return"
+MOST_MARKED = 5
+"""Of the mistakes, on a chart or a timeline."""
 
 _LEAST_COST = 0.01
 """As a share of the gap between a good result and a bad one."""
@@ -37,7 +41,6 @@ _LEAST_UNDISPUTED_COST = 0.25
 _ROUNDING = 1e-9
 _SIMULATIONS = 200
 _AT_ONCE = 64
-_MOST_MARKED = 5
 
 
 class Mistake(NamedTuple):
@@ -83,23 +86,43 @@ class Review(RichDisplay):
         return format_return(amount, float(np.ptp(self.curve)), sign)
 
     @cached_property
+    def _faced(self) -> dict[int, BaseState]:
+        """What the mover saw at each mistake, by its index."""
+        wanted = {mistake.index for mistake in self.mistakes}
+        states = enumerate(self.replay.states())
+        return {at: state.seen_by(state.current_player) for at, state in states if at in wanted}
+
+    @cached_property
     def rows(self) -> list[dict[str, Any]]:
         """The mistakes, as flat dicts."""
-        game, wanted = self.replay.game, {mistake.index for mistake in self.mistakes}
-        rounds = {
-            index: int(game.rules.round_of(state.seen_by(state.current_player).position))
-            for index, state in enumerate(self.replay.states())
-            if index in wanted
-        }
+        game = self.replay.game
         return [
             mistake._asdict()
             | {
-                "round": rounds[mistake.index],
+                "round": int(game.rules.round_of(self._faced[mistake.index].position)),
                 "agent": game.agents[mistake.seat],
                 "played_name": game.action_name(mistake.played),
                 "better_name": game.action_name(mistake.better),
             }
             for mistake in self.mistakes
+        ]
+
+    @cached_property
+    def told(self) -> list[dict[str, Any]]:
+        """The mistakes, as people read them everywhere: moves and seats count from 1."""
+        game, titles = self.replay.game, seat_titles(self.replay.game)
+        return [
+            {
+                "move": row["index"] + 1,
+                "round": row["round"],
+                "seat": titles[row["seat"]],
+                **{
+                    key: brief_name(game.rules, self._faced[row["index"]].position, row[key])
+                    for key in ("played", "better")
+                },
+                "cost": self.format(row["cost"]),
+            }
+            for row in self.rows
         ]
 
     def summary(self) -> dict[str, Any]:
@@ -122,7 +145,7 @@ class Review(RichDisplay):
     def accounts(self) -> list[str]:
         """For each team, a sentence on where its result came from."""
         accounts = []
-        for team, name in enumerate(self.replay.game.rules.team_names):
+        for team, name in enumerate(SeatNames(self.replay.game).teams):
             first, last = map(self.format, self.curve[[0, -1], team])
             luck, play = (self.format(part[team], "+") for part in (self.luck, self.play))
             luck, play = luck.replace("%", " points"), play.removesuffix("%")
@@ -137,18 +160,17 @@ class Review(RichDisplay):
         return review_chart.draw(
             self.curve,
             [shortened(account, 75) for account in self.accounts()],
-            [self._mark(row) for row in self.rows[:_MOST_MARKED]],
+            list(map(self._mark, self.mistakes[:MOST_MARKED], self.told)),
             title=f"{shortened(self.replay.game.rules.title)}, as {shortened(self.player)} sees it",
             measure=self.measure,
             is_percentage=self.measure == CHANCE_OF_WINNING,
         )
 
-    def _mark(self, row: dict[str, Any]) -> review_chart.Mark:
-        move, team = row["index"] + 1, self.replay.game.teams.of(row["seat"])
-        who, played, better = (shortened(row[k]) for k in ("agent", "played_name", "better_name"))
-        cost = "−" + self.format(row["cost"]).replace("%", " points")
-        label = f"Move {move}, {who} played {played} ({cost}); better: {better}"
-        return review_chart.Mark(move, team, label)
+    def _mark(self, mistake: Mistake, told: dict[str, Any]) -> review_chart.Mark:
+        who, played, better = (shortened(told[key]) for key in ("seat", "played", "better"))
+        cost = "−" + told["cost"].replace("%", " points")
+        label = f"Move {told['move']}, {who} played {played} ({cost}); better: {better}"
+        return review_chart.Mark(told["move"], self.replay.game.teams.of(mistake.seat), label)
 
     def plot(self, path: StrPath) -> None:
         """Write the chart as a .png, .svg or .pdf."""

@@ -6,9 +6,9 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-from boardgame_envs.engine.game import BaseState, Game, View
+from boardgame_envs.engine.game import BaseState, Game, State, View
 from boardgame_envs.engine.replay import Replay
 from boardgame_envs.players.analysis import Analyst
 from boardgame_envs.players.endings import endings_of
@@ -19,6 +19,7 @@ from boardgame_envs.support.background import in_background
 from boardgame_envs.support.errors import PlayerError, RulesError
 
 _HINT_SIMULATIONS = 400
+_LONGEST_TURN, _MOST_TURNS = 24, 20
 _turn = threading.Lock()
 """A user's model need not be safe to call from two threads."""
 
@@ -33,10 +34,17 @@ def in_turn(work: Callable[[], Result]) -> "Future[Result]":
     return in_background(run)
 
 
-def _let_others_in(_: int) -> None:
+def let_others_in(_: int) -> None:
+    """For long work that is done `in_turn` to call now and then."""
     _turn.release()
     time.sleep(0.002)
     _turn.acquire()
+
+
+class Reviewed(NamedTuple):
+    review: Review
+    better_turns: dict[int, list[int]]
+    """For each mistake, by its index, the actions that the rest of the turn should have been."""
 
 
 class BackgroundPlayers:
@@ -81,11 +89,30 @@ class BackgroundPlayers:
             return thoughts._replace(win_chances=tuple(seen.win_chances[0].tolist()))
         return thoughts._replace(expected_returns=tuple(seen.expected_returns[0].tolist()))
 
-    def advise(self, state: BaseState) -> int:
-        return int(self._judge.searching(_HINT_SIMULATIONS).look([state]).priors.argmax())
+    def advise(self, state: BaseState, first: int | None = None) -> list[int]:
+        """The rest of the mover's turn, up to any roll: the best, or the best after `first`."""
+        judge, seat = self._judge.searching(_HINT_SIMULATIONS), state.current_player
+        actions = [int(judge.look([state]).priors.argmax()) if first is None else first]
+        # A view cannot be played on, and a seat that plays alone has a turn with no end.
+        while isinstance(state, State) and state.finished.count(False) > 1:
+            state = state.after(actions[-1])
+            if state.current_player != seat or len(actions) == _LONGEST_TURN:
+                break
+            actions.append(int(judge.look([state]).priors.argmax()))
+        return actions
 
-    def review(self, replay: Replay, seat: int | None = None) -> "Future[Review]":
-        return in_turn(lambda: analyse(replay, self._judge, seat=seat, progress=_let_others_in))
+    def review(
+        self, replay: Replay, seat: int | None, progress: Callable[[int], object] = lambda _: None
+    ) -> Reviewed:
+        review, states = (
+            analyse(replay, self._judge, seat=seat, progress=progress),
+            [*replay.states()],
+        )
+        turns = {mistake.index: [mistake.better] for mistake in review.mistakes}
+        for index, _, better, _, mover in review.mistakes[:_MOST_TURNS]:
+            turns[index] = self.advise(states[index].seen_by(mover), better)
+            progress(0)
+        return Reviewed(review, turns)
 
     def failure(self, done: "Future[Any]") -> str:
         """Why there is no opinion: a game whose secrets cannot be sampled can still be played."""

@@ -1,7 +1,7 @@
 """A whole game's keyframes, recorded or still being played."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from boardgame_envs.authoring.seats import CHANCE
@@ -60,12 +60,30 @@ class Timeline:
     def can_extend(self) -> bool:
         return False
 
+    def up_to(self, moves: int, on_move: Callable[[], object] = lambda: None) -> "Timeline":
+        """A record of so many moves at most, shown to the same seat."""
+        last = self.keyframes[min(moves, len(self.keyframes) - 1)]
+        record = Timeline(Replay.of(last.whole, self.players))
+        record.show_to(self.seat)
+        return record
+
     def seated(self) -> Sequence[PlayerLike | None]:
         """Each seat's player, if it can be had."""
         return [name if is_self_contained(name) else None for name in self.players]
 
     def replay(self) -> Replay:
         return Replay.of(self.keyframes[-1].whole, self.players)
+
+
+def _is_roll(keyframe: Keyframe) -> bool:
+    return keyframe.before is not None and keyframe.before.current_player == CHANCE
+
+
+def _label(given: PlayerLike, player: BulkPlayer | None) -> str:
+    if isinstance(given, str) and given is not DEFAULT_PLAYER:
+        return given
+    assert player
+    return player.name.rpartition("-v")[0] if given is DEFAULT_PLAYER else player.name
 
 
 def _at_level(name: str, noise: float, game: Game, seed: int | None) -> BulkPlayer:
@@ -83,12 +101,14 @@ class LiveTimeline(Timeline):
         dice = make_dice(seed, 1, first=len(so_far.moves))[0]
         self._dice: list[Array] = [dice] * len(self.keyframes)
         self._batch = StateBatch([self.game], 1, seed)
+        self._rolled = [each for each in self.keyframes if _is_roll(each)]
+        """The rolls from before it was carried on, which come again after an undo."""
 
     @classmethod
     def between(
         cls,
         game: Game,
-        names: Sequence[str],
+        names: Sequence[PlayerLike],
         seed: int | None,
         so_far: Replay | None = None,
         *,
@@ -97,11 +117,14 @@ class LiveTimeline(Timeline):
         """For each team or seat, `names` has a player, "human" or, if they are known, a level."""
         levels = dict(zip(LEVELS, game.rules.levels(), strict=True)) if knows_levels else {}
         players = [
-            _at_level(*levels[name], game, seed) if name in levels else name for name in names
+            _at_level(*levels[name], game, seed)
+            if isinstance(name, str) and name in levels
+            else name
+            for name in names
         ]
         seating = Seating.load(game, players, seed, caller=PERSON)
         labels = tuple(
-            player.name.rpartition("-v")[0] if player and name is DEFAULT_PLAYER else name
+            _label(name, player)
             for name, player in zip(by_seat(game, names), seating.seats(), strict=True)
         )
         return cls(replace(so_far or Replay(game, (), (), ()), players=labels), seating, seed)
@@ -128,16 +151,37 @@ class LiveTimeline(Timeline):
     def can_extend(self) -> bool:
         return not (self.keyframes[-1].state.is_over or self.awaits_person)
 
+    def up_to(self, moves: int, on_move: Callable[[], object] = lambda: None) -> Timeline:
+        while self.can_extend() and len(self.keyframes) <= moves:
+            self.play(self.think())
+            on_move()
+        return super().up_to(moves)
+
     def think(self) -> int:
         """The next move, of chance or of a player. It may take long, and changes no keyframe."""
         state = self.keyframes[-1].whole
         if state.current_player == CHANCE:
-            return int(state.roll(self._dice[-1].copy()))
+            return self._roll(state)
         self._batch.place(self._batch.rows, [state])
         moved = self._seating.step(self._batch, self._batch.rows)
         assert moved
         _, [action] = moved
         return int(action)
+
+    def _roll(self, state: State) -> int:
+        if self._rolled and (count := sum(map(_is_roll, self.keyframes))) < len(self._rolled):
+            _, before, outcome, _ = self._rolled[count]
+            if isinstance(before, State) and before.chance_outcomes() == state.chance_outcomes():
+                return outcome
+        return int(state.roll(self._dice[-1].copy()))
+
+    def choices_made(self) -> list[int]:
+        """The number of keyframes before each choice that a person has had."""
+        states = enumerate((each.state for each in self.keyframes[:-1]), 1)
+        people = self.people
+        return [
+            n for n, state in states if state.current_player in people and state.legal_actions()[1:]
+        ]
 
     def play(self, move: int) -> None:
         latest, dice = self.keyframes[-1], self._dice[-1].copy()

@@ -12,7 +12,7 @@ def test_no_dog_covers_a_badge():
     for player in position["players"]:
         player["dog"] = [4, 0]
     state = game.state_from_dict(position | {"round": 1, "phase": "spin"})
-    stage.arrange(SIZE, stage.shot(Keyframe(state)))
+    stage.arrange(SIZE, stage.director.shot(Keyframe(state)))
     for seat in range(4):
         badge: Piece = stage.scene.pieces(state)["badge", seat]
         x, y = stage.camera.pixel_of(badge.x, badge.y + 0.3, 0.12)

@@ -1,3 +1,4 @@
+import itertools
 import subprocess
 import threading
 
@@ -6,10 +7,17 @@ import pytest
 from PIL import ImageGrab
 
 import boardgame_envs as bg
+from boardgame_envs.session.autosave import Autosave
+from boardgame_envs.session.timelines import LiveTimeline
+from boardgame_viewer.app.playing import PlayLoop
+from boardgame_viewer.render.window import GameWindow
+from boardgame_viewer.scene import props
 from tests.helpers import COMMAND, greedy_replay
 from tests.viewer.windows import (
     LEFT,
+    VIEW,
     WHEEL_UP,
+    Hands,
     eventually,
     find_window,
     press_close_button,
@@ -36,6 +44,11 @@ EVERY_KIND = (
 )
 
 
+def next_in(script, timeline):
+    """Some of its moves have played themselves."""
+    return timeline.game.parse_action(script[len(timeline.keyframes) - 1])
+
+
 @pytest.mark.usefixtures("window_process")
 @pytest.mark.parametrize("name", ["trash_pandas", "farming"])
 def test_a_whole_game_is_played_by_mouse(name):
@@ -45,25 +58,25 @@ def test_a_whole_game_is_played_by_mouse(name):
     }
     game = bg.load_game(name, **options[name])
     hands, timeline = start_playing(game, seed=0)
-    adviser, script, kinds = bg.load_player("greedy", game), iter(EVERY_KIND.split(", ")), set()
+    adviser, script, kinds = bg.load_player("greedy", game), EVERY_KIND.split(", "), set()
     while not (state := timeline.keyframes[-1].state).is_over:
-        action = adviser.act(state) if name == "farming" else game.parse_action(next(script))
+        action = adviser.act(state) if name == "farming" else next_in(script, timeline)
         count = len(timeline.keyframes)
         kinds.add(game.action_name(action).split()[0])
         make_move(hands, state, action)
         hands.wait_for(lambda: len(timeline.keyframes) > count)  # noqa: B023
         assert timeline.replay().moves[count - 1] == action
-        hands.wait_for(lambda: hands.loop.is_ready or hands.loop.keyframe.state.is_over)
+        hands.wait_for(lambda: hands.has_a_choice() or hands.loop.keyframe.state.is_over)
     assert kinds >= ({"pull", "water", "pest"} if name == "farming" else {"drop", "teleport"})
     hands.do("key", "s")
     assert list(bg.Replay.load(f"{name}-1.json").returns) == state.returns
     hands.wait_for(lambda: hands.shot.dialog)
-    winner = hands.stage.seat_names(()).teams[game.teams.of(state.returns.index(1))]
+    winner = hands.stage.director.seat_names(()).teams[game.teams.of(state.returns.index(1))]
     assert hands.shot.dialog.title == f"Winner: {winner}"
     assert state.ending() in hands.shot.dialog.paragraphs[0]
     assert hands.stage.sheet.sprite.y > 400
     hands.press("Review")
-    hands.wait_for(lambda: hands.loop.review and hands.shot.content.gauge.teams)
+    hands.wait_for(lambda: hands.loop.review and hands.has_thoughts())
     assert len(hands.loop.review.win_chances) == len(timeline.keyframes)
     hands.press("Rematch")
     assert (hands.loop.is_ready, len(hands.loop.keyframes)) == (True, 1)
@@ -79,7 +92,7 @@ def test_a_far_click_walks_and_undo_takes_it_back():
     hands.wait_for(lambda: hands.loop.is_ready)
     assert hands.loop.keyframe.state.to_dict()["positions"][0] == [2, 6]
     hands.click((5, 6))
-    assert len(timeline.keyframes) == 3
+    assert len(timeline.keyframes) == 3 and "out of reach" in hands.loop.hint
     for _ in range(2):
         hands.do("key", "e")
     hands.wait_for(lambda: hands.loop.keyframe.state.to_dict()["round"] == 2)
@@ -92,32 +105,93 @@ def test_a_far_click_walks_and_undo_takes_it_back():
 
 
 @pytest.mark.usefixtures("uncompiled_window_process")
-def test_connect_four_is_won_by_clicks_on_its_cells():
+def test_connect_four_is_won_by_clicks_anywhere_in_its_columns():
     hands, timeline = start_playing(bg.load_game("connect_four"))
     assert set(hands.loop.choices().clicks) == {(5, col) for col in range(7)} and not hands.menu()
-    hands.click((0, 3))
-    assert timeline.replay().moves == ()
-    for cell in [(5, 3), (5, 4), (4, 3), (4, 4), (3, 3), (3, 4), (2, 3)]:
+    for cell in [(0, 3), (5, 4), (5, 3), (2, 4), (3, 3), (3, 4), (4, 3)]:
         hands.click(cell)
     assert timeline.replay().moves == (3, 4, 3, 4, 3, 4, 3)
     hands.wait_for(lambda: hands.stage.hud.content.status == "Winner: Player 1")
 
 
 @pytest.mark.usefixtures("uncompiled_window_process")
+def test_a_piece_captures_by_a_click_on_it_and_then_on_its_target():
+    game = bg.load_game("clobber")
+    hands, timeline = start_playing(game)
+    assert not hands.menu()
+    for cell, words in [
+        ((0, 1), "First click the piece"),
+        ((0, 0), "Now click where it goes"),
+        ((3, 0), "cannot move there"),
+        ((0, 2), "Now click where it goes"),
+    ]:
+        hands.click(cell)
+        assert words in hands.loop.hint and not timeline.replay().moves
+    assert len(hands.shot.markers) == 4
+    hands.do("key", "Escape")
+    assert hands.loop.window.is_open and len(hands.shot.markers) == 15
+    hands.click((0, 2))
+    hands.click((1, 2))
+    assert timeline.replay().moves == (game.parse_action("0,2 down"),)
+    assert hands.log() == ["White moves from [0, 2] to [1, 2]", "Black loses [1, 2]"]
+
+
+@pytest.mark.usefixtures("window_process")
+def test_a_tool_says_what_to_click_and_a_hint_shows_the_whole_turn():
+    game = bg.load_game("trash_pandas")
+    hands, timeline = start_playing(game, ["greedy", "human"])
+    hands.wait_for(hands.has_a_choice)
+    hands.do("key", "d")
+    assert hands.loop.hint == "“Deliver” is not legal now."
+    hands.do("key", "p")
+    assert hands.loop.hint == "Place poop: click an outlined place. Esc cancels."
+    hands.click((4, 4))
+    assert hands.loop.hint.startswith("You cannot place poop there")
+    hands.do("key", "Escape")
+    assert hands.loop.window.is_open and hands.loop.tool is None
+    count = len(timeline.keyframes)
+    hands.do("key", "i")
+    hands.wait_for(lambda: "Enter plays" in hands.loop.hint)
+    arrows = [piece for piece in hands.shot.pieces if piece.model is props.arrow]
+    hands.do("key", "Return")
+    turn = itertools.takewhile(lambda it: it.before.current_player == 2, timeline.keyframes[count:])
+    names = [game.action_name(keyframe.move) for keyframe in turn]
+    assert len(arrows) == sum(name.startswith(("move", "teleport")) for name in names) > 2
+
+
+@pytest.mark.usefixtures("uncompiled_window_process")
+def test_undo_works_after_carrying_on_and_meets_the_same_roll():
+    game, moves = bg.load_game("pig"), (0, 6, 0, 6, 0, 6)
+    timeline = LiveTimeline.between(
+        game, ["human", "random"], 0, bg.Replay(game, moves, (0, 0), ())
+    )
+    hands = Hands(PlayLoop(GameWindow(game, VIEW), timeline, Autosave(), speed=32))
+    hands.do("key", "u")
+    hands.do("key", "u")
+    assert timeline.replay().moves == moves[:2]
+    hands.do("key", "u")
+    assert hands.loop.hint == "You have no move to undo."
+    for _ in range(2):
+        hands.press("roll")
+        hands.wait_for(hands.has_a_choice)
+    assert timeline.replay().moves == moves
+
+
+@pytest.mark.usefixtures("uncompiled_window_process")
 def test_pig_is_played_by_buttons_that_stay_in_place():
-    game = bg.load_game("pig", goal=12)
+    game = bg.load_game("pig", goal=25)
     hands, timeline = start_playing(game, ["human", "random"], seed=1)
     boxes = [box for _, box in hands.stage.hud.buttons]
-    hands.press("hold")
-    assert timeline.replay().moves == (), "there is nothing to hold yet"
+    hands.wait_for(hands.has_a_choice)
+    assert timeline.replay().moves[0] == 0, "with nothing to hold, the roll plays itself"
     played = set()
-    while not (state := timeline.keyframes[-1].state).is_over:
-        action, count = state.legal_actions()[-1], len(timeline.keyframes)
+    while not timeline.keyframes[-1].state.is_over:
+        action, count = int(bool(played)), len(timeline.keyframes)
         hands.press(game.action_name(action))
         assert timeline.replay().moves[count - 1] == action
         played.add(action)
-        hands.wait_for(lambda: hands.loop.is_ready or hands.loop.keyframe.state.is_over)
-        assert [box for _, box in hands.stage.hud.buttons][:2] == boxes[:2]
+        hands.wait_for(lambda: hands.has_a_choice() or hands.loop.keyframe.state.is_over)
+        assert hands.loop.dialog() or [box for _, box in hands.stage.hud.buttons][:2] == boxes[:2]
     assert played == {0, 1}
 
 

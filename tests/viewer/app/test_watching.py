@@ -49,3 +49,10 @@ def test_the_timeline_seeks_by_drag_round_and_mistake():
     hands.do("key", "m", "Right")
     hands.wait_for(lambda: loop.cursor == loop.review.mistakes[0].index + 1)
     assert any(game.action_name(loop.review.mistakes[0].better) in line for line in hands.log())
+    [worst, *_] = loop.review.told
+    assert any(
+        line.startswith(f"Move {worst['move']}: {worst['seat']} gives") for line in hands.log()
+    )
+    hands.do("key", "Left")
+    assert hands.shot.content.controls.track.caption.startswith(f"Before move {worst['move']} of")
+    assert any(label.text.startswith("Better") for label in hands.shot.labels)

@@ -3,8 +3,9 @@ from itertools import pairwise
 import boardgame_envs as bg
 import boardgame_viewer
 from boardgame_envs.session.timelines import Timeline
-from boardgame_viewer.render.stage import Stage, pieces_at
+from boardgame_viewer.render.stage import Stage
 from boardgame_viewer.scene.default import scene_for
+from boardgame_viewer.ui.shots import poses_of
 from tests.helpers import greedy_replay
 from tests.viewer.pictures import SIZE
 
@@ -17,7 +18,7 @@ def test_every_change_on_the_table_is_animated(game):
             for x in (before, after)
         )
         if old != new:
-            early, late = (pieces_at(scene, after, at) for at in (0.3, 0.6))
+            early, late = poses_of(scene, after, (0.3, 0.6))
             assert early != late
     assert all(keyframe.caption for keyframe in keyframes[1:])
 

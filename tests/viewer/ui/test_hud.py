@@ -1,29 +1,29 @@
+import itertools
+import math
+
 import pytest
 
 import boardgame_envs as bg
-from boardgame_envs.session.keyframes import Keyframe
+from boardgame_envs.session.keyframes import Keyframe, Thoughts
 from boardgame_viewer.render.stage import Stage
 from boardgame_viewer.ui.choices import Pager
 from boardgame_viewer.ui.hud import Controls
 from boardgame_viewer.ui.painting import Button
+from boardgame_viewer.ui.panels import place_labels
+from boardgame_viewer.ui.track import Track
 from tests.viewer.crowded import ODD_TEXT
 from tests.viewer.pictures import HOLD, ROLL, SIZE, after, edited, hud_of
 
 DIG = 0
 
 
-def test_the_hud_has_every_field_and_any_return():
+def test_the_hud_has_the_scores_and_what_the_board_does_not_show():
     pig = hud_of(after(bg.load_game("pig"), ROLL, 5, HOLD, ROLL, 3))
-    assert pig.heading == "Pig  ·  at stake 3  ·  roller Player 2"
-    assert [(card.figure, card.detail) for card in pig.cards] == [
-        ("", "scores 5"),
-        ("", "scores 0"),
-    ]
+    assert (pig.heading, [card.figure for card in pig.cards]) == ("Pig", ["5", "0"])
     mine = hud_of(after(bg.load_game("mine"), 1, DIG, 2, DIG, 0))
     assert [card.figure for card in mine.cards] == ["", "+1.75", ""]
     assert mine.status == "Player 3 to act"
-    raffle = hud_of(Keyframe(bg.load_game("raffle").new_state()))
-    assert raffle.cards[0].detail == "coins 0  ·  in debt no"
+    assert hud_of(after(bg.load_game("flags"), 1)).cards[0].detail == "Kept: 2 of 1000"
 
 
 @pytest.mark.parametrize(
@@ -68,3 +68,18 @@ def test_any_text_and_16_seats_are_drawn(name, options, size):
     state = bg.load_game(name, **options).new_state()
     assert bg.render(state, size=size).std() > 10
     assert len({card.colour for card in hud_of(Keyframe(state)).cards}) == 16
+
+
+def test_four_farmers_with_thoughts_leave_the_board_most_of_the_window():
+    state, size = bg.load_game("farming", num_players=4).new_state().after(2), (960, 720)
+    stage, buttons = Stage(state.game, size, {}), (Button("space", "Pause"),)
+    controls = Controls(buttons, hint="", track=Track(0, 1, "", "", (), (), None), has_log=True)
+    even = Thoughts(tuple(state.action_mask() / state.action_mask().sum()), (0.25,) * 4)
+    shot = stage.director.shot(Keyframe(state), ["pretrained"] * 4, 1, even, (), controls)
+    stage.arrange(size, shot)
+    assert math.prod(stage.hud.view_size) > 0.6 * math.prod(size)
+    stage.camera.zoom_by(-5)
+    boxes = [sprite.box for sprite in place_labels(shot.labels, stage.camera, stage.hud)]
+    assert 0 < len(boxes) < len(shot.labels)
+    for one, other in itertools.combinations(boxes, 2):
+        assert any(one[i + 2] <= other[i] or other[i + 2] <= one[i] for i in (0, 1))

@@ -26,6 +26,7 @@ from boardgame_envs.support.files import rename, sync, write_whole
 from boardgame_training.run import files as run_files
 from boardgame_training.run import logs
 from boardgame_training.run.checkpoint import Checkpoint
+from boardgame_training.run.page import is_page
 
 SETTINGS, CSV, CURVE, TENSORBOARD, LOCK = (
     "settings.json",
@@ -34,6 +35,7 @@ SETTINGS, CSV, CURVE, TENSORBOARD, LOCK = (
     "tensorboard",
     ".lock",
 )
+PAGE = "game.html"
 _NO_LOCKS = (errno.ENOSYS, errno.ENOLCK, errno.ENOTSUP, errno.EOPNOTSUPP, errno.EINVAL)
 _MOST_LISTED = 10
 
@@ -50,6 +52,7 @@ class RunFolder:
             SETTINGS: run_files.is_settings,
             CSV: run_files.is_csv,
             CURVE: run_files.is_curve,
+            PAGE: is_page,
         }
 
     @contextlib.contextmanager
@@ -94,6 +97,7 @@ class RunFolder:
 
     def _in_the_way(self, holds_a_run: bool) -> list[Path]:
         files = {POINTER: run_files.is_pointer, **self._side_files}
+        del files[PAGE]  # A run does without one, so a user's own may stay.
         if holds_a_run:
             taken = overwriting.in_the_way(self.path, files)
         else:  # Side files come after the pointer, so with no run here they were put here.
@@ -150,8 +154,12 @@ class RunFolder:
             for path in () if folder.is_symlink() else folder.glob("events.*"):
                 if run_files.EVENTS_NAME.fullmatch(path.name):
                     overwriting.remove(path, run_files.is_events)
-        with self.optional(CURVE):
-            overwriting.remove(self.path / CURVE, run_files.is_curve)
+        self.remove_side_file(CURVE)
+        self.remove_side_file(PAGE)
+
+    def remove_side_file(self, name: str) -> None:
+        with self.optional(name):
+            overwriting.remove(self.path / name, self._side_files[name])
 
     @contextlib.contextmanager
     def optional(self, name: str) -> Iterator[None]:

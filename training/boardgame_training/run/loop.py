@@ -9,6 +9,7 @@ import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
+from boardgame_envs.players.familiarity import unwarned
 from boardgame_envs.players.loading import PlayerLike
 from boardgame_envs.players.weights import Weights
 from boardgame_envs.support.errors import BoardgameError, printable
@@ -19,8 +20,9 @@ from boardgame_training.run import logs
 from boardgame_training.run.checkpoint import Checkpoint, Progress
 from boardgame_training.run.columns import MEAN_RETURN, RATING, WIN_RATE, Row, latest, opponent_in
 from boardgame_training.run.evaluation import Evaluation
-from boardgame_training.run.folder import CURVE, TENSORBOARD, RunFolder
+from boardgame_training.run.folder import CURVE, PAGE, TENSORBOARD, RunFolder
 from boardgame_training.run.learner import Learner, OwnCode
+from boardgame_training.run.page import draw_page
 from boardgame_training.run.resources import own_generators
 from boardgame_training.sb3.callbacks import Stopped
 from boardgame_training.sb3.learner import PPOLearner
@@ -56,6 +58,8 @@ class TrainingResult:
     """How many are behind each of `win_rates`."""
     seeds: tuple["TrainingResult", ...] = ()
     """With several, each one's result. The figures above are then their means, or sums of games."""
+    page: str | None = None
+    """The path of a web page, on which the final agent plays itself."""
 
 
 class BudgetUsedUpError(BoardgameError):
@@ -167,7 +171,23 @@ class Run:
                 self.progress.log, self.curriculum.game.rules.title, metric
             )
             self.folder.write_side_file(CURVE, curve)
-        return self._result(self._elapsed(), interrupted)
+        self.folder.remove_side_file(PAGE)
+        page = None if interrupted else self._write_page()
+        return replace(self._result(self._elapsed(), interrupted), page=page)
+
+    def _write_page(self) -> str | None:
+        """The run is whole without it, so a fault in a game's scene or text is only a warning."""
+        seed, device = self.settings.seed, self.learner.device
+        try:
+            with own_generators(seed, device), unwarned():
+                agent = self.code.policy_spec.player(self._finished.weights, "agent", device)
+                page = draw_page(self.curriculum.evaluation, agent, seed)
+        except Exception as error:
+            warnings.warn(printable(f"{PAGE} is not written: {error!r}"), stacklevel=1)
+            return None
+        return (
+            os.fspath(self.folder.path / PAGE) if self.folder.write_side_file(PAGE, page) else None
+        )
 
     def _result(self, seconds: float, interrupted: bool) -> TrainingResult:
         log, steps = self.progress.log, self._finished.weights.steps

@@ -29,7 +29,7 @@ class LobbyLoop(RenderLoop):
         return self
 
     def dialog(self) -> Dialog:
-        teams = self.window.stage.seat_names(()).teams
+        teams = self.window.stage.director.seat_names(()).teams
         sides = (Button(f"side {n}", name, pressed=n == self.side) for n, name in enumerate(teams))
         levels = (
             Button(f"level {n}", name, pressed=n == self.level) for n, name in enumerate(LEVELS)

@@ -3,20 +3,15 @@
 import time
 from concurrent.futures import Future
 
-from boardgame_envs.authoring.seats import CHANCE
 from boardgame_envs.session.background import BackgroundPlayers, in_turn
 from boardgame_envs.session.timelines import LiveTimeline, Timeline
 from boardgame_viewer.app.render_loop import RenderLoop
-from boardgame_viewer.render.stage import Shot
 from boardgame_viewer.render.window import GameWindow, Input
 from boardgame_viewer.scene.view import MOVES_PER_SECOND, SPEEDS
+from boardgame_viewer.ui.shots import Shot, steps_to_reach, times_to_stay
 
 _FACTORS = {"arrow_up": 2, "=": 2, "+": 2, "arrow_down": 0.5, "-": 0.5}
-_EVENT_STEPS = 2.5
-"""A move with a label stays on show for this many steps."""
 _NOTICED_SECONDS = 0.2
-_DEALING_SPEED = 4
-"""A deal is a long run of chance's steps."""
 
 
 class TimelineLoop(RenderLoop):
@@ -40,14 +35,11 @@ class TimelineLoop(RenderLoop):
 
     @property
     def has_rested(self) -> bool:
-        return self.elapsed >= (_EVENT_STEPS if any(e.label for e in self.keyframe.events) else 1)
+        return self.elapsed >= times_to_stay(self.keyframe)
 
     def go_to(self, cursor: int) -> None:
         cursor = min(max(0, cursor), len(self.keyframes) - 1)
-        seconds = 1 / MOVES_PER_SECOND / self.speed
-        if self.timeline.game.has_secrets and self.keyframes[cursor].state.current_player == CHANCE:
-            before = self.keyframes[cursor].before
-            seconds /= _DEALING_SPEED if before and before.current_player == CHANCE else 1
+        seconds = steps_to_reach(self.keyframes[cursor]) / MOVES_PER_SECOND / self.speed
         self.show(cursor, seconds, animate=cursor == self.cursor + 1)
 
     def handle(self, event: Input) -> None:

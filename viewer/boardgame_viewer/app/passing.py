@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 from boardgame_envs.session.keyframes import Keyframe
 from boardgame_viewer.app.render_loop import RenderLoop
-from boardgame_viewer.render.stage import Shot
 from boardgame_viewer.render.window import GameWindow, Input
 from boardgame_viewer.scene.base import Card
 from boardgame_viewer.ui.dialogs import Dialog, Row
 from boardgame_viewer.ui.hud import Controls
 from boardgame_viewer.ui.painting import Button
+from boardgame_viewer.ui.shots import Shot
 
 
 class PassLoop(RenderLoop):
@@ -17,7 +17,7 @@ class PassLoop(RenderLoop):
 
     def __init__(self, window: GameWindow, seat: int, carry_on: Callable[[], RenderLoop]) -> None:
         super().__init__(window, [Keyframe.opening(window.stage.scene.game)])
-        self._name, self._carry_on = window.stage.seat_names(()).titles[seat], carry_on
+        self._name, self._carry_on = window.stage.director.seat_names(()).titles[seat], carry_on
 
     def controls(self) -> Controls:
         return Controls(hint="")

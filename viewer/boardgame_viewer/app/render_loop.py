@@ -6,23 +6,20 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
 
 from boardgame_envs.authoring.events import Event
-from boardgame_envs.authoring.introspection import overrides
 from boardgame_envs.engine.game import BaseState
 from boardgame_envs.session.background import BackgroundPlayers, in_turn
 from boardgame_envs.session.keyframes import Keyframe, Thoughts
-from boardgame_viewer.render.stage import Shot
 from boardgame_viewer.render.window import GameWindow, Input, Scroll
 from boardgame_viewer.scene.picking import Thing
 from boardgame_viewer.ui.dialogs import Dialog, Row
 from boardgame_viewer.ui.hud import Controls
-from boardgame_viewer.ui.painting import ACCENT, DIM, TEXT, Button
+from boardgame_viewer.ui.painting import Button
 from boardgame_viewer.ui.panels import Log, LogLine, Tooltip
+from boardgame_viewer.ui.shots import MOVING_SHARE, Shot
 
 CAMERA_HINT = (
     "Left-drag: move  ·  Right-drag: rotate  ·  Wheel: zoom  ·  R: reset view  ·  Esc: close"
 )
-MOVING_SHARE = 0.8
-"""Pieces move for this much of each step, and rest for the remainder."""
 _FRAME_SECONDS = 1 / 60
 _REDRAW_SECONDS = 0.25
 """An unchanged picture is drawn this often, in case another window has uncovered it."""
@@ -74,7 +71,7 @@ class RenderLoop:
         return keyframe if self.seat is None else self._seen(keyframe, self.seat)
 
     def tell(self, text: str) -> str:
-        return self.window.stage.seat_names(self.players).tell(text)
+        return self.window.stage.director.seat_names(self.players).tell(text)
 
     def show(self, cursor: int, seconds: float, *, animate: bool) -> None:
         self.cursor, self._is_moving, self._log_scroll = cursor, animate, 0
@@ -136,21 +133,8 @@ class RenderLoop:
 
     def entries(self, index: int) -> list[LogLine]:
         """What the log says of the move that led to a keyframe."""
-        keyframe = self.shown(index)
-        if not keyframe.before:
-            return []
-        if keyframe.is_unnoticed and index and self.shown(index - 1).is_unnoticed:
-            return []
-        rules, (move, *caused) = keyframe.state.game.rules, keyframe.events
-        stripe = (
-            None if move.seat is None else self.window.stage.hud.content.cards[move.seat].colour
-        )
-        entries = [LogLine(self.tell(move.text), DIM if move.seat is None else TEXT, stripe)]
-        entries += [LogLine(self.tell(event.text), ACCENT, stripe) for event in caused]
-        was, now = (rules.round_of(state.position) for state in (keyframe.before, keyframe.state))
-        if now != was and overrides(type(rules), "round_of"):
-            entries.append(LogLine(f"— Round {now} —", DIM))
-        return entries
+        previous = self.shown(index - 1) if index else None
+        return self.window.stage.director.log_lines(self.shown(index), previous, self.players)
 
     # The frame.
 
@@ -185,20 +169,14 @@ class RenderLoop:
     def _rules(self) -> Dialog | None:
         if self._rules_scroll is None:
             return None
-        scene = self.window.stage.scene
-        paragraphs = (
-            *filter(None, scene.game.rules_text().splitlines()),
-            *self.how_to,
-            CAMERA_HINT,
-        )
-        legend = tuple((piece, self.tell(text)) for piece, text in scene.legend())
         buttons = (
             Button("page_up", "▲ Up"),
             Button("page_down", "▼ Down"),
             Button("escape", "Close (H)"),
         )
-        title = f"{scene.game.rules.title}: the rules"
-        return Dialog(title, paragraphs, (Row("", buttons),), legend, 640, self._rules_scroll)
+        how_to = (*self.how_to, CAMERA_HINT)
+        rules = self.window.stage.director.rules(self.players, how_to, Row("", buttons))
+        return rules._replace(scroll=self._rules_scroll)
 
     def _read_rules(self, event: Input, scroll: float) -> None:
         sheet = self.window.stage.sheet
@@ -246,7 +224,7 @@ class RenderLoop:
         picture += (self._log_scroll, self.appearance(), window.viewpoint())  # type: ignore[assignment]
         if picture != self._drawn[0] or time.monotonic() - self._drawn[1] > _REDRAW_SECONDS:
             self._drawn = picture, time.monotonic()
-            shot = window.stage.shot(
+            shot = window.stage.director.shot(
                 self.keyframe, self.players, progress, thoughts, events, controls
             )
             log = self._log() if controls.has_log else None

@@ -17,9 +17,9 @@ from boardgame_envs.session.keyframes import Keyframe
 from boardgame_envs.session.timelines import Timeline
 from boardgame_envs.support.arrays import Array
 from boardgame_envs.support.files import replacing
-from boardgame_viewer.app.render_loop import MOVING_SHARE
 from boardgame_viewer.render.offscreen import Renderer
 from boardgame_viewer.scene.view import MOVES_PER_SECOND
+from boardgame_viewer.ui.shots import MOVING_SHARE
 
 _FPS = {".mp4": 24, ".gif": 20}
 _HOLD_SECONDS = (0.5, 2.0)

@@ -4,33 +4,26 @@ import bisect
 from collections.abc import Callable
 from concurrent.futures import Future
 
-from boardgame_envs.players.review import Mistake, Review
-from boardgame_envs.session.background import BackgroundPlayers
+from boardgame_envs.players.review import Review
+from boardgame_envs.session.background import BackgroundPlayers, Reviewed, in_turn, let_others_in
 from boardgame_envs.session.timelines import Timeline
 from boardgame_viewer.app.pacing import TimelineLoop
 from boardgame_viewer.app.render_loop import RenderLoop
-from boardgame_viewer.render.stage import Shot
 from boardgame_viewer.render.window import GameWindow, Input, Seek
 from boardgame_viewer.scene.view import SPEEDS
+from boardgame_viewer.ui.commentary import Commentary
 from boardgame_viewer.ui.hud import Controls
-from boardgame_viewer.ui.painting import MISTAKE, Button
-from boardgame_viewer.ui.panels import Label, LogLine
-from boardgame_viewer.ui.thoughts import team_colours
-from boardgame_viewer.ui.track import MOST_MARKED, Track
+from boardgame_viewer.ui.painting import Button
+from boardgame_viewer.ui.panels import LogLine
+from boardgame_viewer.ui.shots import Shot
+from boardgame_viewer.ui.track import HOW_TO_WATCH, Track
 
-_BETTER = "#5fe08a"
 _SNAP = 0.012
 """A click this near to a mistake's mark, as a share of the timeline, goes to the mistake."""
 
 
 class WatchLoop(TimelineLoop):
-    how_to = (
-        "Watching. Space pauses, ← and → step, Page Up and Page Down jump by a round, Home and End "
-        "go to either end, and ↑ and ↓ change the speed. Drag along the timeline to seek. Its "
-        "curves are each side's chance of winning or expected return, and its red marks the "
-        "costliest mistakes, which M visits in turn. "
-        "T shows what an agent thinks, and L folds the log.",
-    )
+    how_to = (HOW_TO_WATCH,)
 
     def __init__(
         self,
@@ -41,14 +34,13 @@ class WatchLoop(TimelineLoop):
     ) -> None:
         super().__init__(window, timeline, speed, background)
         self.is_paused, self._steps_asked = False, 0
-        self.review: Review | None = None
         self.rematch: Callable[[], RenderLoop] | None = None
-        self._reviewing: Future[Review] | None = None
-        self._remarks: dict[int, str] = {}
-        """On each mistake, by its keyframe before the move."""
-        self._mistakes: dict[int, Mistake] = {}
-        self._note = ""
-        self._colours = team_colours(window.stage.scene, self.keyframe.state)
+        self._reviewing: Future[Reviewed] | None = None
+        self._commentary, self._note = Commentary(timeline), ""
+
+    @property
+    def review(self) -> Review | None:
+        return self._commentary.review
 
     def controls(self) -> Controls:
         usual, last = super().controls(), len(self.keyframes) - 1
@@ -66,31 +58,25 @@ class WatchLoop(TimelineLoop):
             *usual.buttons,
             *([Button("rematch", "Rematch")] if self.rematch else []),
         )
-        caption = (
-            f"Move {self.cursor:,} of {last:,}  ·  Round {self.timeline.round_at(self.cursor)}"
-        )
-        note = self._remarks.get(self.cursor, self._note)
         track = Track(
-            self.cursor, last, caption, note, self.timeline.round_starts, self._colours, self.review
+            self.cursor,
+            last,
+            self._commentary.caption(self.cursor),
+            self._commentary.note(self.cursor) or self._note,
+            self.timeline.round_starts,
+            self.window.stage.director.team_colours,
+            self.review,
         )
         return usual._replace(buttons=buttons, track=track)
 
     def entries(self, index: int) -> list[LogLine]:
-        entries = super().entries(index)
-        if remark := self._remarks.get(index - 1):
-            entries.insert(1, LogLine(remark, MISTAKE, entries[0].stripe))
-        return entries
+        return self._commentary.with_remark(index, super().entries(index))
 
     def decorate(self, shot: Shot) -> Shot:
-        scene, labels = self.window.stage.scene, list(shot.labels)
-        if (mistake := self._mistakes.get(self.cursor)) and scene.places():
-            for action, words, fill in (
-                (mistake.played, "Played", MISTAKE),
-                (mistake.better, "Better", _BETTER),
-            ):
-                if at := scene.places().get(scene.place_of(shot.state, action)):
-                    labels.append(Label(words, (*at, 0.3), fill))
-        return super().decorate(shot._replace(labels=labels))
+        scene = self.window.stage.scene
+        pieces, labels = self._commentary.on_the_board(scene, shot.state, self.cursor)
+        shot = shot._replace(pieces=[*shot.pieces, *pieces], labels=[*shot.labels, *labels])
+        return super().decorate(shot)
 
     def handle(self, event: Input) -> None:
         if event == "space":
@@ -108,7 +94,7 @@ class WatchLoop(TimelineLoop):
 
     def _target_of(self, event: Input) -> int | None:
         starts, cursor, last = self.timeline.round_starts, self.cursor, len(self.keyframes) - 1
-        marked = [m.index for m in self.review.mistakes[:MOST_MARKED]] if self.review else []
+        marked = self._commentary.marked
         if isinstance(event, Seek):
             near = [at for at in marked if abs(at - event.share * last) <= _SNAP * last]
             return near[0] if near and not event.is_drag else round(event.share * last)
@@ -132,21 +118,12 @@ class WatchLoop(TimelineLoop):
 
     def _review(self) -> None:
         if not (self._reviewing or self.timeline.can_extend()):
-            self._reviewing, self._note = (
-                self.background.review(self.timeline.replay(), self.seat),
-                "Reviewing…",
+            replay, self._note = self.timeline.replay(), "Reviewing…"
+            self._reviewing = in_turn(
+                lambda: self.background.review(replay, self.seat, let_others_in)
             )
         elif self._reviewing and self._reviewing.done() and not self.review:
             if failure := self.background.failure(self._reviewing):
                 self._note = f"No review: {failure}"
-                return
-            self.review, name = self._reviewing.result(), self.timeline.game.action_name
-            titles = self.window.stage.seat_names(self.players).titles
-            self._remarks = {
-                at: f"{titles[seat]} gives up {self.review.format(cost)}: "
-                f"“{name(better)}” beats “{name(played)}”"
-                for at, played, better, cost, seat in self.review.mistakes
-            }
-            self._mistakes = {mistake.index: mistake for mistake in self.review.mistakes}
-            marks = "; ① is the worst mistake (M)" if self._remarks else ""
-            self._note = f"{self.review.measure.capitalize()}, says {self.review.player}{marks}"
+            else:
+                self._commentary = Commentary(self.timeline, self._reviewing.result())

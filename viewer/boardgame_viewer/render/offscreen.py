@@ -47,7 +47,7 @@ class Renderer:
         with _drawing:
             stage = self._stage_for(keyframe.state)
             sprites = stage.arrange(
-                self._size, stage.shot(keyframe, players, progress, thoughts, events)
+                self._size, stage.director.shot(keyframe, players, progress, thoughts, events)
             )
             width, height = (self._samples * side for side in stage.hud.view_size)
             if (width, height) != (self._buffer.get_x_size(), self._buffer.get_y_size()):

@@ -1,61 +1,37 @@
 """A game's scene graph, camera and HUD, for a window or a buffer to draw."""
 
-import functools
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 import numpy as np
 from panda3d import core as p3d
 
-from boardgame_envs.authoring.events import Event
-from boardgame_envs.authoring.introspection import overrides
-from boardgame_envs.authoring.seats import CHANCE
-from boardgame_envs.authoring.teams import WON
-from boardgame_envs.engine.game import BaseState, Game
-from boardgame_envs.session.keyframes import Keyframe, Thoughts
+from boardgame_envs.engine.game import Game
+from boardgame_envs.session.keyframes import Keyframe
 from boardgame_envs.support.arrays import Array
-from boardgame_viewer.scene.base import Piece, Scene, Transition
+from boardgame_viewer.scene.base import Piece
 from boardgame_viewer.scene.camera import Camera, Pixel
-from boardgame_viewer.scene.default import scene_for
 from boardgame_viewer.scene.meshes import Mesh, rgba
 from boardgame_viewer.scene.picking import Picker, Thing
-from boardgame_viewer.scene.seat_names import SeatNames
-from boardgame_viewer.ui import dialogs, panels, thoughts
-from boardgame_viewer.ui.dialogs import Dialog
-from boardgame_viewer.ui.hud import Controls, Hud, HudContent
+from boardgame_viewer.ui import dialogs, panels
+from boardgame_viewer.ui.hud import Hud, HudContent
 from boardgame_viewer.ui.painting import Button, Sprite, is_inside
-from boardgame_viewer.ui.panels import Label, Log, Tooltip
+from boardgame_viewer.ui.shots import Director, Shot
 
 _VERTEX = np.dtype([("point", "f4", 3), ("colour", "u1", 4)])
 _MOST_IDLE_MODELS = 200
 
 
-class Shot(NamedTuple):
-    """All that is in one picture."""
-
-    state: BaseState
-    content: HudContent
-    pieces: Sequence[Piece]
-    labels: Sequence[Label] = ()
-    markers: Sequence[Piece] = ()
-    """They stand on the places that can be clicked."""
-    log: Log | None = None
-    dialog: Dialog | None = None
-    tooltip: Tooltip | None = None
-
-
 class Stage:
     def __init__(self, game: Game, size: tuple[int, int], camera: Mapping[str, float]) -> None:
-        self.scene = scene = scene_for(game)
-        self.seat_names = functools.cache(functools.partial(SeatNames, game, scene.seat_titles()))
-        """For a tuple of the players' labels."""
-        start, scenery = Keyframe.opening(game), scene.scenery()
-        self.hud, self._shot = Hud(size, self.describe(start)), self.shot(start)
-        home = {"pitch": scene.pitch, **camera}
-        self.camera = Camera(np.array(scene.bounds(), float), self.hud.view_size, home)
-        self._picker = Picker(scene, scenery)
+        self.director = director = Director(game)
+        self.scene, scenery = director.scene, director.scenery
+        self._shot = director.shot(Keyframe.opening(game))
+        self.hud = Hud(size, self._shot.content)
+        home = {"pitch": self.scene.pitch, **camera}
+        self.camera = Camera(director.bounds, self.hud.view_size, home)
+        self._picker = Picker(self.scene, scenery)
         self._root = p3d.NodePath("stage")
         self._root.set_antialias(p3d.AntialiasAttrib.M_multisample)
         _node(scenery).reparent_to(self._root)
@@ -145,82 +121,6 @@ class Stage:
         for key, nodes in self._nodes.items():
             for node in nodes[used[key] :]:
                 node.hide()
-
-    def describe(
-        self, keyframe: Keyframe, players: Sequence[str] = (), controls: Controls | None = None
-    ) -> HudContent:
-        state, seat_names = keyframe.state, self.seat_names(tuple(players))
-        prompt = "" if state.is_over else state.game.rules.prompt(state.position)
-        return HudContent(
-            heading=self.scene.heading(state),
-            caption=seat_names.tell(keyframe.caption),
-            status=seat_names.prompt(
-                prompt, state.current_player, controls is not None and controls.takes_moves
-            )
-            or " — ".join(result(state, seat_names)),
-            is_result=state.is_over,
-            names=seat_names.titles,
-            players=seat_names.players,
-            cards=tuple(self.scene.cards(state)),
-            active=state.current_player,
-            controls=controls or Controls(),
-        )
-
-    def shot(
-        self,
-        keyframe: Keyframe,
-        players: Sequence[str] = (),
-        progress: float = 1,
-        thought: Thoughts | None = None,
-        events: Sequence[Event] = (),
-        controls: Controls | None = None,
-    ) -> Shot:
-        scene, state = self.scene, keyframe.state
-        content, pieces = (
-            self.describe(keyframe, players, controls),
-            pieces_at(scene, keyframe, progress),
-        )
-        labels = [
-            Label(event.label, scene.point_of(state, event), is_raised=True)
-            for event in events
-            if event.label
-        ]
-        if thought:
-            heat, numbers = thoughts.on_the_board(scene, state, thought)
-            content = thoughts.in_the_hud(
-                content, scene, state, thought, self.seat_names(tuple(players))
-            )
-            pieces, labels = [*pieces, *heat], [*numbers, *labels]
-        return Shot(state, content, pieces, labels)
-
-
-def pieces_at(scene: Scene, keyframe: Keyframe, progress: float = 1) -> list[Piece]:
-    """Every piece, at `progress` from 0 to 1 of the way to a keyframe from the position before."""
-    new, die = scene.pieces(keyframe.state), scene.outcome_piece(keyframe.outcome)
-    if (before := keyframe.before) is None or progress >= 1:
-        return [*new.values(), *filter(None, [die])]
-    old, transition = scene.pieces(before), Transition(before, keyframe.state, progress)
-    pieces = []
-    for key in {**old, **new}:
-        was, now = old.get(key), new.get(key)
-        pieces += [new[key]] if was == now else scene.animate(key, was, now, transition)
-    if die and before.current_player == CHANCE:
-        height = 0.8 * die.scale * transition.arc
-        die = replace(die, z=die.z + height, heading=die.heading + 360 * progress)
-    return [*pieces, *filter(None, [die])]
-
-
-def winner(state: BaseState) -> int | None:
-    outcomes = state.game.teams.results(np.array([state.returns]))[0].tolist()
-    return outcomes.index(WON) if WON in outcomes else None
-
-
-def result(state: BaseState, seat_names: SeatNames) -> list[str]:
-    """Who won a game that is over, and then why, if the rules have more to say."""
-    team, rules = winner(state), state.game.rules
-    line = "No winner" if team is None else f"Winner: {seat_names.teams[team]}"
-    says_more = overrides(type(rules), "ending") or state.truncated or state.position.forfeited
-    return [line, seat_names.tell(state.ending())] if says_more else [line]
 
 
 def _node(mesh: Mesh) -> p3d.NodePath:

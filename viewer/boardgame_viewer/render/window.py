@@ -10,12 +10,13 @@ from PIL import Image
 
 from boardgame_envs.engine.game import Game
 from boardgame_viewer.render import pipes
-from boardgame_viewer.render.stage import Shot, Stage, finish_frame
+from boardgame_viewer.render.stage import Stage, finish_frame
 from boardgame_viewer.scene.base import Place
 from boardgame_viewer.scene.camera import Pixel
 from boardgame_viewer.scene.fonts import one_line
 from boardgame_viewer.scene.view import WINDOW_SIZE, View
 from boardgame_viewer.ui.painting import Sprite
+from boardgame_viewer.ui.shots import Shot
 
 _DRAG_PIXELS = 5
 _LEFT, _RIGHT = "mouse1", "mouse3"

@@ -10,23 +10,20 @@ from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 
+from boardgame_envs.authoring.derived.grid_moves import grid_move
 from boardgame_envs.authoring.events import Event
 from boardgame_envs.engine.game import Game, State, View
+from boardgame_envs.players.seat_names import titles_of
 from boardgame_envs.support.arrays import Array
 from boardgame_viewer.scene import fields
+from boardgame_viewer.scene.colours import seat_colours
 from boardgame_viewer.scene.meshes import Mesh, disc, join, ring
-from boardgame_viewer.scene.seat_names import titles_of
 
 Place = tuple[int, ...]
 """Somewhere that can be clicked, such as a cell's row and column."""
 Point = tuple[float, float, float]
 Shown: TypeAlias = Any
 """A `State` or, in a game with secrets, a seat's `View`. A subclass annotates what it can get."""
-
-_SEAT_COLOURS = (
-    *("#f0523f", "#ffc727", "#1fc2b0", "#a763e8", "#f277b8", "#9ccc3d", "#e9edf2", "#ff8a1f"),
-    *("#6fb7ff", "#a8693a", "#2e9e4f", "#b5305f", "#8d96a8", "#d9c8ff", "#ffe3b3", "#5560e0"),
-)
 
 
 @dataclass(frozen=True)
@@ -81,7 +78,7 @@ class Transition:
 class Scene(ABC):
     """One game's look. x runs to the right, y away from the camera, and z up from the board."""
 
-    background: ClassVar[str] = "#33475b"
+    background: ClassVar[str] = "#2b3b4d"
     pitch: ClassVar[float] = 52.0
     buttons: ClassVar[Mapping[str, str]] = {}
     """A key for each action, by name, whose button is always there."""
@@ -110,7 +107,9 @@ class Scene(ABC):
 
     def bounds(self) -> Array:
         """Points, of shape (n, 3), that the camera must frame."""
-        points = self.scenery().triangles.reshape(-1, 3)
+        scenery = self.scenery()
+        is_solid = scenery.colours[:, 3] == 255
+        points = scenery.triangles[is_solid | ~is_solid.any()].reshape(-1, 3)
         low, high = points.min(axis=0), np.maximum(points.max(axis=0), (-np.inf, -np.inf, 0.5))
         return np.array(list(itertools.product(*zip(low, high, strict=True))))
 
@@ -122,7 +121,7 @@ class Scene(ABC):
         return [
             Card(colour, f"{earned:+.4g}" if earned else "", detail)
             for colour, earned, detail in zip(
-                itertools.cycle(_SEAT_COLOURS), state.returns, fields.details(state)
+                seat_colours(self.game.agents), state.returns, fields.details(state), strict=True
             )
         ]
 
@@ -144,6 +143,14 @@ class Scene(ABC):
 
     def place_of(self, state: Shown, action: int) -> Place | None:
         return self.game.rules.place_of(state.position, action)
+
+    def origin_of(self, state: Shown, action: int) -> Place | None:
+        """The place of the piece that an action moves to `place_of`, if it moves one."""
+        return grid_move(self.game.rules, state.position, action).origin
+
+    def why_not(self, state: Shown, place: Place) -> str:
+        """Why a click there plays nothing, where there is more to say than that."""
+        return ""
 
     def place_at(self, x: float, y: float) -> Place | None:
         """The place that holds a point, taking places for squares of side 1."""

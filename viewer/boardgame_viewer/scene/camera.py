@@ -1,6 +1,7 @@
 """The camera: it orbits a point on the table, and can be moved, rotated and zoomed."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,12 @@ _FILL = 0.96
 _NEAREST = 7.0
 _DEGREES_PER_PIXEL = 0.3
 _ZOOM_STEP = 1.15
+
+SETTINGS: dict[str, Any] = {
+    **{"fieldOfView": _FIELD_OF_VIEW, "fill": _FILL, "nearest": _NEAREST, "zoomStep": _ZOOM_STEP},
+    **{"degreesPerPixel": _DEGREES_PER_PIXEL, "limits": CAMERA_LIMITS, "home": _HOME},
+}
+"""For the page's camera, which moves as this one does."""
 
 Pixel = tuple[float, float]
 

@@ -49,6 +49,18 @@ class Mesh:
         colours[:, :3] *= (0.71 + 0.36 * normals @ _LIGHT)[:, None]
         return colours.clip(0, 255).astype(np.uint8)
 
+    def with_shadow(self, heading: float = 0) -> "Mesh":
+        """This, and what it casts on the level of its foot when it stands at this heading."""
+        points = self.turned(z=heading).triangles.reshape(-1, 3)
+        floor, directions = points[:, 2].min(), _circle(1, 0, 16)
+        cast = points - (points[:, 2:] - floor) * _LIGHT / _LIGHT[2] * (1.2, 0.4, 1)
+        outline = cast[(cast @ directions.T).argmax(axis=0)]
+        blur = 0.06 * np.ptp(outline, axis=0).max() ** 0.5
+        layers = (
+            _loft([outline + directions * blur * n], "#00000026", floor=False) for n in (0, 1)
+        )
+        return join(join(*layers).turned(z=-heading).at(z=0.02), self)
+
     def mirrored(self) -> "Mesh":
         """This, and its reflection in x = 0."""
         return join(self, Mesh(self.scaled(-1, 1, 1).triangles[:, ::-1], self.colours))

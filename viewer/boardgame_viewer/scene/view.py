@@ -13,7 +13,7 @@ CAMERA_LIMITS = {"heading": (-360.0, 360.0), "pitch": (15.0, 89.0), "zoom": (0.5
 MIN_SIDE, MAX_SIDE = 64, 4096
 MOVES_PER_SECOND = 3.0
 SPEEDS = (1 / 8, 32.0)
-ENDINGS = {"video": (".mp4", ".gif"), "image": (".png", ".jpg", ".jpeg")}
+ENDINGS = {"video": (".mp4", ".gif"), "image": (".png", ".jpg", ".jpeg"), "html": (".html", ".htm")}
 
 
 class View(NamedTuple):

@@ -24,7 +24,7 @@ from boardgame_viewer.ui.painting import (
 )
 
 _PAD, _TITLE, _TEXT, _GAP = 12, 33, 12, 6
-_ICON, _LEGEND_WIDTH = 36, 185
+_ICON, _LEGEND_WIDTH = 36, 180
 _TALLEST = 8000
 
 
@@ -104,17 +104,17 @@ def _body(
     step = (right - _PAD) / columns
     for index, (piece, text) in enumerate(legend):
         x, y = _PAD + index % columns * step, sum(heights[:1]) + index // columns * (_ICON + _GAP)
-        canvas.image.paste(_icon(piece, round(_ICON * scale)), scaled((x, y, x, y), scale)[:2])
+        canvas.image.paste(icon(piece, round(_ICON * scale)), scaled((x, y, x, y), scale)[:2])
         span = (x + _ICON + 5, x + step - 4)
         lines = len(lines_of(text, 11, span[1] - span[0], scale))
         canvas.paragraph(text, (*span, y + (_ICON - lines * 11 * LEADING) / 2), 11, DIM)
     return canvas.image
 
 
-def _icon(piece: Piece, side: int) -> Image.Image:
+def icon(piece: Piece, side: int) -> Image.Image:
     """A piece as the camera would see it, painted from its farthest triangle to its nearest."""
     mesh = piece.model(*piece.arguments).turned(z=piece.heading)
-    canvas, colours = Canvas((3 * side, 3 * side), 1, "#8f9bb0"), mesh.shaded()
+    canvas, colours = Canvas((3 * side, 3 * side), 1, "#6f7c94"), mesh.shaded()
     if not (is_solid := colours[:, 3] == 255).any():
         return Image.new("RGB", (side, side), PANEL)
     points, colours = mesh.turned(x=-40).triangles[is_solid] * (1, -1, 1), colours[is_solid]

@@ -1,11 +1,12 @@
-"""The HUD: a bar above the 3D view and a panel below it, so that it never hides the board."""
+"""The HUD: a bar above the 3D view, a panel below and a column beside it. None hides the board."""
 
 import functools
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from boardgame_viewer.scene.base import Card
+from boardgame_viewer.scene.colours import legible
 from boardgame_viewer.ui import track
 from boardgame_viewer.ui.painting import (
     ACCENT,
@@ -21,16 +22,17 @@ from boardgame_viewer.ui.painting import (
     Button,
     Canvas,
     Sprite,
+    banner,
     flow,
     scaled,
     width_of,
 )
 from boardgame_viewer.ui.track import Track
 
-_CARD_WIDTH, _CARD_HEIGHT, _TOP, _LINE, _GAUGE = 150, 40, 46, 16, 22
-_ROOMY_CARD = 200
+_CARD_WIDTH, _CARD_HEIGHT, _TOP, _LINE, _CARD_LINE = 150, 25, 42, 15, 14
+_ROOMY_CARD = 190
 """Only a card as wide as this has room for its player beside its name."""
-_NARROWEST_BUTTON, _LOG_WIDTH = 62, 175
+_NARROWEST_BUTTON, _SIDE_WIDTH, _SHORTEST_LOG = 62, 196, 110
 
 
 class Menu(NamedTuple):
@@ -55,25 +57,26 @@ class Controls(NamedTuple):
 
 
 class Gauge(NamedTuple):
-    """Each team's chance of winning, or its expected return."""
+    """A team's chance of winning, or its expected return."""
 
-    title: str
-    teams: tuple[tuple[str, str, float], ...]
-    """A name, a colour, and the share of its bar that is filled."""
-    figures: tuple[str, ...]
+    share: float
+    """Of its bar that is filled."""
+    figure: str
 
 
 class HudContent(NamedTuple):
     heading: str
     caption: str
     status: str
-    is_result: bool
+    winners: Sequence[int] | None
+    """Their seats, once the game is over."""
     names: tuple[str, ...]
     players: tuple[str, ...]
     cards: tuple[Card, ...]
     active: int
     controls: Controls
-    gauge: Gauge | None = None
+    gauges: tuple[Gauge, ...] = ()
+    """For each seat."""
 
 
 class Hud:
@@ -84,20 +87,30 @@ class Hud:
         buttons, menu, hint, has_track, has_log, *_ = content.controls
         scale = min(size[0] / 560, size[1] / 480) if size[0] >= size[1] else size[0] / 440
         # A picture may be shown at any size. A larger window is for a larger board.
-        self.scale = scale = scale**0.6 if hint is not None and scale > 1 else scale
+        self.scale = scale = scale**0.35 if hint is not None and scale > 1 else scale
         self._width = width = size[0] / scale
-        bottom = self._lay_out_cards(_GAUGE * bool(content.gauge))
-        areas = self._grid(len(menu.buttons), menu.columns, BUTTON_ROW, bottom)
-        bottom += menu.rows * BUTTON_ROW
-        self._track = (MARGIN, bottom + 4, width - MARGIN, bottom + track.HEIGHT * bool(has_track))
+        top = _TOP + content.heading.count("\n") * _LINE
+        side = min(_SIDE_WIDTH, 0.4 * width) if has_log else 0
+        rows = flow(buttons, MARGIN, width - MARGIN, 0)
+        below: float = menu.rows * BUTTON_ROW + (track.HEIGHT if has_track else 0) + MARGIN
+        below += (rows[-1][3] if rows else 0) + (0 if hint is None else _LINE)
+        # Beside the board, the cards take none of its height.
+        cards_end = self._lay_out_cards(side)
+        self._are_cards_beside = side == _SIDE_WIDTH and (
+            top + cards_end + _SHORTEST_LOG + below <= size[1] / scale
+        )
+        y = 0 if self._are_cards_beside else self._lay_out_cards(width)
+        self._top, self._bottom = round(top * scale), round((y + below) * scale)
+        areas = _grid(len(menu.buttons), menu.columns, width, BUTTON_ROW, y)
+        y += menu.rows * BUTTON_ROW
+        self._track = (MARGIN, y + 4, width - MARGIN, y + (track.HEIGHT if has_track else 0))
         areas += flow(buttons, MARGIN, width - MARGIN, self._track[3])
         self._buttons = list(zip((*menu.buttons, *buttons), areas, strict=True))
         self._hint_at = areas[-1][3] if buttons else self._track[3]
-        self._top = round((_TOP + content.heading.count("\n") * _LINE) * scale)
-        self._bottom = round((self._hint_at + (hint is not None) * _LINE + MARGIN) * scale)
-        right = size[0] - round(min(_LOG_WIDTH, 0.4 * width) * scale) * has_log
+        right = size[0] - round(side * scale)
         self.view: Box = (0, self._top, right, max(self._top + 1, size[1] - self._bottom))
-        self.log_box: Box = (right, self._top, size[0], self.view[3])
+        log_top = self._top + (round((cards_end + 4) * scale) if self._are_cards_beside else 0)
+        self.log_box: Box = (right, log_top, size[0], self.view[3])
         self.track_box = scaled(self._track, scale, 0, self.view[3])
         self.buttons = [(it, scaled(area, scale, 0, self.view[3])) for it, area in self._buttons]
         """In pixels of the whole picture."""
@@ -111,21 +124,16 @@ class Hud:
         left, _, right, _ = self.track_box
         return min(1, max(0, (x - left) / (right - left)))
 
-    def _lay_out_cards(self, top: float) -> float:
-        cards = self.content.cards
-        rows = max(1, math.ceil(len(cards) / max(1, self._width // _CARD_WIDTH)))
+    def _lay_out_cards(self, width: float) -> float:
+        """Returns their height."""
+        content, cards = self.content, self.content.cards
+        rows = max(1, math.ceil(len(cards) / max(1, width // _CARD_WIDTH)))
         columns = max(1, math.ceil(len(cards) / rows))
-        self._is_narrow = self._width / columns < _ROOMY_CARD and any(self.content.players)
-        lines = max((len(card.detail.splitlines()) for card in cards), default=0) + self._is_narrow
-        self._cards = self._grid(len(cards), columns, _CARD_HEIGHT + (lines - 1) * 14, top)
-        return max((area[3] for area in self._cards), default=top)
-
-    def _grid(
-        self, count: int, columns: int, height: int, top: float, left: float = 0
-    ) -> list[Area]:
-        step = (self._width - left - MARGIN) / columns
-        corners = ((left + i % columns * step, top + i // columns * height) for i in range(count))
-        return [(x + MARGIN, y + 4, x + max(step, MARGIN), y + height) for x, y in corners]
+        self._is_narrow = width / columns < _ROOMY_CARD and any(content.players)
+        lines = max((len(card.detail.splitlines()) for card in cards), default=0)
+        height = _CARD_HEIGHT + (lines + self._is_narrow + bool(content.gauges)) * _CARD_LINE
+        self._cards = _grid(len(cards), columns, width, height, 0)
+        return rows * height
 
     def columns_for(self, labels: Iterable[str]) -> int:
         """How many buttons with such labels fit side by side."""
@@ -133,73 +141,74 @@ class Hud:
         return max(2, int(self._width // max(_NARROWEST_BUTTON, longest + 16)))
 
     @functools.cached_property
-    def sprites(self) -> tuple[Sprite, Sprite]:
-        return Sprite(self._draw_top().image, 0, 0), Sprite(
-            self._draw_bottom().image, 0, self.view[3]
-        )
+    def sprites(self) -> list[Sprite]:
+        bottom = cards = self._draw_bottom()
+        sprites = [Sprite(self._draw_top().image, 0, 0), Sprite(bottom.image, 0, self.view[3])]
+        if self._are_cards_beside:
+            left, foot, right, _ = self.log_box
+            cards = Canvas((right - left, foot - self._top), self.scale)
+            sprites.append(Sprite(cards.image, left, self._top))
+        for seat, area in enumerate(self._cards[: len(self.content.names)]):
+            self._draw_card(cards, area, seat)
+        return sprites
 
     def _draw_top(self) -> Canvas:
-        content, right, top = (
-            self.content,
-            self._width - 8,
-            Canvas((self.size[0], self._top), self.scale),
-        )
+        content, right, winners = self.content, self._width - 8, self.content.winners
+        colour = banner(legible(content.cards[winners[0]].colour)) if winners else PANEL
+        top = Canvas((self.size[0], self._top), self.scale, colour)
         heading, *notes = content.heading.split("\n")
-        used = top.write(heading, (8, right, 4), 14, bold=True)
+        used = top.write(heading, (8, right, 3), 14, bold=True)
         for line, note in enumerate(notes):
-            top.write(note, (8, right, 24 + line * _LINE), 12)
-        y = 24 + len(notes) * _LINE
-        status = top.write(content.status, (8, right, y), 13, ACCENT, bold=content.is_result)
+            top.write(note, (8, right, 22 + line * _LINE), 12)
+        y, words = 22 + len(notes) * _LINE, f"★ {content.status}" if winners else content.status
+        status = top.write(words, (8, right, y), 13, ACCENT, bold=winners is not None)
         if not content.controls.has_log:
             # The last action goes on whichever line has more room.
-            span = (used + 24, right, 6) if used <= status else (status + 24, right, y + 1)
+            span = (used + 24, right, 5) if used <= status else (status + 24, right, y + 1)
             top.write(content.caption, span, 12, DIM, align=1)
         return top
 
     def _draw_bottom(self) -> Canvas:
-        content, bottom = self.content, Canvas((self.size[0], self._bottom), self.scale)
-        if content.gauge:
-            self._draw_gauge(bottom, content.gauge)
-        for seat, area in enumerate(self._cards[: len(content.names)]):
-            self._draw_card(bottom, area, seat)
-        if content.controls.track:
-            track.draw(bottom, self._track, content.controls.track)
+        controls, bottom = self.content.controls, Canvas((self.size[0], self._bottom), self.scale)
+        if controls.track:
+            track.draw(bottom, self._track, controls.track)
         for button, area in self._buttons:
             bottom.button(area, button)
-        if hint := content.controls.hint:
-            bottom.write(hint, (8, self._width - 8, self._hint_at + 4), 11, DIM, align=0.5)
+        if controls.hint:
+            size, ink = (12, ACCENT) if controls.is_hint_new else (11, DIM)
+            span = (8, self._width - 8, self._hint_at + 3)
+            bottom.write(controls.hint, span, size, ink, align=0.5)
         return bottom
-
-    def _draw_gauge(self, canvas: Canvas, gauge: Gauge) -> None:
-        room = self._width * (0.4 if len(gauge.teams) <= 3 else 0.2)
-        used = canvas.write(gauge.title, (8, room, 6), 11, DIM) + 8
-        areas = self._grid(len(gauge.teams), max(1, len(gauge.teams)), _GAUGE, 0, used)
-        for (name, colour, share), figure, (left, top, right, bottom) in zip(
-            gauge.teams, gauge.figures, areas, strict=False
-        ):
-            canvas.fill((left, top, right, bottom), CARD)
-            canvas.fill((left, top, left + share * (right - left), bottom), colour)
-            words = f"{name} {figure}" if right - left > 90 else figure
-            for shift, ink in ((1, PANEL), (0, TEXT)):
-                span = (left + 4 + shift, right + shift, top + 1 + shift)
-                canvas.write(words, span, 12, ink, bold=True, keep_end=True)
 
     def _draw_card(self, canvas: Canvas, area: Area, seat: int) -> None:
         (left, top, right, bottom), content = area, self.content
-        card, is_active = content.cards[seat], seat == content.active
-        canvas.fill(area, *((ACTIVE, ACCENT) if is_active else (CARD, None)))
-        canvas.fill((left, top, left + 5, bottom), card.colour)
-        right -= canvas.write(
-            card.figure, (left + 10, right - 4, top + 2), 13, ACCENT, bold=True, align=1
+        card, name, has_won = (
+            content.cards[seat],
+            content.names[seat],
+            seat in (content.winners or ()),
         )
-        name = f"▸ {content.names[seat]}" if is_active else content.names[seat]
-        used = canvas.write(name, (left + 10, right - 8, top + 3), 12, bold=True)
-        player = content.players[seat] if content.players else ""
-        span = (
-            (left + 10, area[2], top + 19)
-            if self._is_narrow
-            else (left + 18 + used, right - 8, top + 3)
+        is_lit = has_won or seat == content.active
+        canvas.fill(area, ACTIVE if is_lit else CARD, ACCENT if is_lit else None, radius=4)
+        canvas.fill((left + 5, top + 5, left + 16, top + 16), card.colour, DIM, radius=6)
+        end = right - canvas.write(
+            card.figure, (left + 21, right - 4, top + 2), 12, ACCENT, bold=True, align=1
         )
-        canvas.write(player, span, 12, ACCENT if player == "You" else DIM, keep_end=True)
+        name = f"{name} ★" if has_won else name
+        used = canvas.write(name, (left + 21, end - 8, top + 2), 12, bold=True)
+        player, y = content.players[seat] if content.players else "", top + 18
+        span = (left + 6, right, y) if self._is_narrow else (left + 27 + used, end - 6, top + 3)
+        canvas.write(player, span, 11, ACCENT if player == "You" else DIM, keep_end=True)
         for line, detail in enumerate(card.detail.splitlines(), self._is_narrow):
-            canvas.write(detail, (left + 10, area[2] - 2, top + 19 + line * 14), 12, DIM)
+            canvas.write(detail, (left + 6, right - 2, y + line * _CARD_LINE), 11, DIM)
+        if content.gauges:
+            (share, figure), y = content.gauges[seat], bottom - _CARD_LINE - 2
+            start, end = left + 6, right - 10 - max(56, width_of(figure, 11))
+            canvas.write(figure, (end, right - 4, y), 11, TEXT, align=1)
+            canvas.fill((start, y + 5, end, y + 11), PANEL)
+            canvas.fill((start, y + 5, start + share * (end - start), y + 11), legible(card.colour))
+
+
+def _grid(count: int, columns: int, width: float, height: float, top: float) -> list[Area]:
+    step = (width - MARGIN) / columns
+    corners = ((i % columns * step, top + i // columns * height) for i in range(count))
+    return [(x + MARGIN, y + 4, x + max(step, MARGIN), y + height) for x, y in corners]

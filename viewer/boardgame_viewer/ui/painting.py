@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from PIL import Image, ImageDraw
 
+from boardgame_viewer.scene.colours import mixed
 from boardgame_viewer.scene.fonts import lettering, wrapped
 
 PANEL, CARD, ACTIVE = "#171c26", "#252c3a", "#3b465c"
 TEXT, DIM, ACCENT, FAINT = "#f4f6fa", "#b4bdcc", "#ffd75e", "#6c7587"
 THOUGHT, MISTAKE = "#c4168c", "#ff6b5e"
-MARGIN, BUTTON_ROW, LEADING = 6, 30, 1.28
+MARGIN, BUTTON_ROW, LEADING = 6, 28, 1.28
 
 Box = tuple[int, int, int, int]
 Area = tuple[float, float, float, float]
@@ -39,6 +40,10 @@ class Button(NamedTuple):
     """The one that a button with a key plays."""
     share: float = 0
     """How much of it is filled, to show how much an agent likes it."""
+
+
+def banner(winners_colour: str) -> str:
+    return mixed(PANEL, winners_colour, 0.4)
 
 
 def is_inside(box: Sequence[float], pixel: Sequence[float]) -> bool:
@@ -78,9 +83,11 @@ class Canvas:
         self.image, self.scale = Image.new("RGB", (max(1, size[0]), max(1, size[1])), colour), scale
         self.pen = ImageDraw.Draw(self.image)
 
-    def fill(self, area: Area, colour: str | None, edge: str | None = None) -> None:
+    def fill(
+        self, area: Area, colour: str | None, edge: str | None = None, radius: int = 0
+    ) -> None:
         if area[2] > area[0] and area[3] > area[1]:
-            self.pen.rectangle(scaled(area, self.scale), colour, edge)
+            self.pen.rounded_rectangle(scaled(area, self.scale), radius * self.scale, colour, edge)
 
     def write(
         self,
@@ -113,11 +120,11 @@ class Canvas:
         fill, ink = (ACTIVE, TEXT) if button.enabled else (PANEL, FAINT)
         fill, ink = (ACCENT, PANEL) if button.pressed else (fill, ink)
         left, top, right, bottom = area
-        self.pen.rounded_rectangle(scaled(area, self.scale), 4, fill, ACTIVE)
+        self.fill(area, fill, ACTIVE, radius=4)
         if not button.pressed:
             self.fill((left, top, left + button.share * (right - left), bottom), THOUGHT)
         # Long names of actions tend to differ only at their ends.
-        span, is_action = (left + 2, right - 2, top + 5), isinstance(button.key, int)
+        span, is_action = (left + 2, right - 2, top + 4), isinstance(button.key, int)
         self.write(button.label, span, 12, ink, align=0.5, keep_end=is_action)
 
 

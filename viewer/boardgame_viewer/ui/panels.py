@@ -1,6 +1,7 @@
 """What floats in front of the board or lies beside it: labels, a tooltip and the log."""
 
 import functools
+import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -29,11 +30,11 @@ _TOOLTIP_WIDTH, _WIDEST_LABEL, _LOG_TEXT = 250, 220, 11
 class Label(NamedTuple):
     text: str
     point: Point | None
-    """With None, it goes at the top of the view."""
+    """With None, it goes at the top of the view: in the middle if it is raised."""
     fill: str = ACCENT
     ink: str = PANEL
     is_raised: bool = False
-    """Whether it stands above its point, and clear of every other label."""
+    """Whether it stands above its point."""
 
 
 class Tooltip(NamedTuple):
@@ -55,22 +56,24 @@ class Log(NamedTuple):
 
 
 def place_labels(labels: Sequence[Label], camera: Camera, hud: Hud) -> list[Sprite]:
+    """None covers another. Those that lie on their points give way to any that came before."""
     sprites: list[Sprite] = []
     _, top, width, bottom = hud.view
     for label in labels:
-        image = _label(label._replace(point=None), hud.scale)
-        x, y = camera.pixel_of(*label.point) if label.point else (width / 2, 0)
-        if not (label.is_raised or is_inside(hud.view, (x, y + top))):
+        image, can_move = _label(label._replace(point=None), hud.scale), True
+        if label.point is None:
+            x, y = width / 2 if label.is_raised else 0, 0.0
+        else:
+            (x, y), can_move = camera.pixel_of(*label.point), label.is_raised
+        if not (can_move or is_inside(hud.view, (x, y + top))):
             continue
-        x = min(max(0, x - image.width / 2), width - image.width)
-        y = min(
-            max(top, y + top - image.height / (1 if label.is_raised else 2)), bottom - image.height
-        )
-        sprite, step = Sprite(image, round(x), round(y)), 1 if y < top + 3 * image.height else -1
-        for _ in range(6 if label.is_raised else 0):
-            if any(_overlap(sprite, other) for other in sprites):
-                sprite = sprite._replace(y=sprite.y + step * (image.height + 1))
-        sprites.append(sprite)
+        x = min(max(2, x - image.width / 2), width - image.width)
+        y += top - image.height / (1 if label.is_raised else 2)
+        y = min(max(top + 2, y), bottom - image.height)
+        step = (image.height + 1) * (1 if y < top + 3 * image.height else -1)
+        tries = (Sprite(image, round(x), round(y + n * step)) for n in range(8 if can_move else 1))
+        free = (one for one in tries if not any(_overlap(one, other) for other in sprites))
+        sprites += itertools.islice(free, 1)
     return sprites
 
 
@@ -80,7 +83,7 @@ def _overlap(one: Sprite, other: Sprite) -> bool:
 
 @functools.lru_cache(maxsize=256)
 def _label(label: Label, scale: float) -> Image.Image:
-    size, lines = 12 if label.is_raised else 10, label.text.split("\n")[:4]
+    size, lines = 11 if label.is_raised else 10, label.text.split("\n")[:4]
     width = min(_WIDEST_LABEL, max(width_of(line, size, True) for line in lines) + size // 2)
     canvas = Canvas(
         (round(width * scale), round((size + 3) * len(lines) * scale + 1)), scale, label.fill
@@ -125,7 +128,7 @@ def _log(log: Log, size: tuple[int, int], scale: float) -> Image.Image:
     y = min(y, 20 + sum(heights) + 2 * len(heights))
     for (text, ink, stripe), height in zip(log.entries, heights, strict=True):
         y -= height + 2
-        if y + height < 0:
+        if y < 14 and y + height < canvas.image.height / scale - 4:
             break
         if stripe:
             canvas.fill((4, y + 1, 6, y + height + 2), stripe)

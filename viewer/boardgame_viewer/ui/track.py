@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from boardgame_envs.players.review import CHANCE_OF_WINNING, Review
+from boardgame_envs.players.review import CHANCE_OF_WINNING, MOST_MARKED, Review
+from boardgame_envs.support.arrays import Array
 from boardgame_viewer.ui.painting import (
     ACTIVE,
     CARD,
@@ -19,9 +20,14 @@ from boardgame_viewer.ui.painting import (
     scaled,
 )
 
-HEIGHT = 52
-MOST_MARKED = 5
+HEIGHT = 42
 _CAPTION = 14
+HOW_TO_WATCH = (
+    "Watching. Space pauses, ← and → step, Page Up and Page Down jump by a round, Home and End go "
+    "to either end, and ↑ and ↓ change the speed. Drag along the timeline to seek. Its curves are "
+    "each side's chance of winning or expected return, and its red marks the costliest mistakes, "
+    "which M visits in turn. T shows what an agent thinks, and L folds the log."
+)
 
 
 class Track(NamedTuple):
@@ -43,6 +49,14 @@ def draw(canvas: Canvas, area: Area, track: Track) -> None:
     canvas.image.paste(_chart(_Chart(track), (end - x, low - y), canvas.scale), (x, y))
     at = left + (right - left) * track.cursor / max(1, track.last)
     canvas.fill((at - 1, top + _CAPTION - 2, at + 1, bottom + 1), TEXT)
+
+
+def shares_of(review: Review) -> Array:
+    """Its curve, from 0 at the foot of the timeline to 1 at the top."""
+    curve = review.curve
+    if review.measure == CHANCE_OF_WINNING:
+        return curve
+    return np.asarray(0.5 + (curve - (curve.min() + curve.max()) / 2) / max(np.ptp(curve), 1e-6))
 
 
 class _Chart(NamedTuple):
@@ -67,10 +81,7 @@ def _chart(chart: _Chart, size: tuple[int, int], scale: float) -> Image.Image:
         for start in track.round_starts:
             canvas.pen.line((start * across, 0, start * across, height), ACTIVE, 2)
     if track.review:
-        shares = curve = track.review.curve
-        if track.review.measure != CHANCE_OF_WINNING:
-            shares = 0.5 + (curve - (curve.min() + curve.max()) / 2) / max(np.ptp(curve), 1e-6)
-        heights = rim + (1 - shares) * (height - 2 * rim)
+        heights = rim + (1 - shares_of(track.review)) * (height - 2 * rim)
         moves = np.unique(np.linspace(0, len(heights) - 1, width).round().astype(int))
         for team, colour in enumerate(track.colours):
             points = np.stack([moves * across, heights[moves, team]], axis=1)

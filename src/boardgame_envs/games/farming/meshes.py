@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from boardgame_envs.games.shapes import bolt, number, shadow
+from boardgame_envs.games.shapes import bolt, number
 from boardgame_viewer import Mesh, ball, box, cone, cylinder, disc, join, lathe
 
 SEAT_COLOURS = (
     *("#2f86eb", "#f0523f", "#ffc727", "#a763e8"),
     *("#1fc2b0", "#f277b8", "#e9edf2", "#9ccc3d"),
 )
+DOG_HEADING, PEST_HEADING = 75, 30
 _INK, _WHITE, _LEAF, _GOLD = "#23232b", "#fbfbf7", "#5fc94b", "#ffd21f"
 
 
@@ -23,7 +24,7 @@ def frame(seat: int, rows: int, cols: int) -> Mesh:
         (col, col, 0.22 - rows) for col in range(cols)
     ]
     numbers = (number(index, _INK).scaled(0.34).at(x, y, 0.17) for index, x, y in spots)
-    return join(wood.at((cols - 1) / 2 - 0.22, (1 - rows) / 2 - 0.22), *numbers)
+    return join(wood.with_shadow().at((cols - 1) / 2 - 0.22, (1 - rows) / 2 - 0.22), *numbers)
 
 
 def badge(seat: int, has_turn: bool) -> Mesh:
@@ -56,7 +57,7 @@ def corn(growth: int) -> Mesh:
     cob = ball(0.12, _GOLD, 6).scaled(1, 1, 2.3).turned(y=28)
     if growth == 2:
         parts.append(cob.at(0.19, -0.12, 0.68).mirrored())
-    return join(*parts)
+    return join(*parts).with_shadow()
 
 
 def pumpkin(growth: int) -> Mesh:
@@ -88,7 +89,7 @@ def dog(seat: int) -> Mesh:
         head.scaled(0.85).turned(x=-8).at(0, -0.22, 0.55),
     )
     # It leans back a little, so that a camera above the table sees its profile.
-    return join(shadow(0.34), body.turned(y=18))
+    return body.turned(y=18).at(z=0.04).with_shadow(DOG_HEADING)
 
 
 def pest(seat: int) -> Mesh:
@@ -106,27 +107,33 @@ def pest(seat: int) -> Mesh:
     )
     shell = ball(0.26, SEAT_COLOURS[seat]).scaled(1, 1.2, 0.75).at(0, 0.05, 0.17)
     seam = box(0.025, 0.4, 0.06, _INK).at(0, 0.05, 0.31)
-    return join(shadow(0.34), shell, seam, ball(0.14, _INK, 6).at(0, -0.27, 0.15), half.mirrored())
+    body = join(shell, ball(0.14, _INK, 6).at(0, -0.27, 0.15)).at(z=0.02)
+    return join(body.with_shadow(PEST_HEADING), seam, half.mirrored())
 
 
 def coin() -> Mesh:
     return join(cylinder(0.26, 0.06, "#e0a100", 10), cylinder(0.19, 0.08, _GOLD, 10)).turned(x=55)
 
 
-def _faced(die: Mesh, face: int, y: float, z: float, slope: float, size: float) -> Mesh:
-    """With a number on the face that slopes toward the camera. At 0 it has not been rolled."""
-    digits = number(face, _WHITE).scaled(size).turned(x=slope).at(0, y, z) if face else join()
-    return join(die, digits)
+def tray() -> Mesh:
+    """For a die."""
+    return join(
+        cylinder(0.86, 0.05, "#6b4426", 20).with_shadow(), cylinder(0.77, 0.07, "#2f6b52", 20)
+    )
 
 
-def four_sided_die(face: int) -> Mesh:
-    pyramid = cone(0.8, 0.8, "#c9452f", 3).turned(z=-30)
-    die = _faced(pyramid, face, -0.26, 0.28, 63.4, 0.42).turned(x=-22)
-    return join(shadow(0.6), die.at(z=0.3))
+def _digits(face: int, ink: str, size: float) -> Mesh:
+    return number(face, ink).scaled(size * (0.8 if face > 9 else 1))
 
 
-def ten_sided_die(face: int) -> Mesh:
-    """Ten kites, which meet along a zigzag."""
+def four_sided_die(face: int, is_in_play: bool) -> Mesh:
+    """On its base, with the number on the face that slopes toward the camera."""
+    digits = _digits(face, _WHITE if is_in_play else "#b0b0ba", 0.36).turned(x=58).at(0, -0.23, 0.2)
+    return join(cone(0.7, 0.56, "#44444f", 3).turned(z=-30).with_shadow(), digits)
+
+
+def ten_sided_die(face: int, is_in_play: bool) -> Mesh:
+    """Ten kites, which meet along a zigzag. It lies on one, with the number on the opposite one."""
     turns = np.radians(270 + 36 * np.arange(10))
     zigzag = np.stack([np.cos(turns), np.sin(turns), np.resize([-0.1056, 0.1056], 10)], axis=1)
     halves = [
@@ -135,14 +142,15 @@ def ten_sided_die(face: int) -> Mesh:
         for side, pole in ((1, (0, 0, 1)), (-1, (0, 0, -1)))
         for pair in [(zigzag[index - 1], zigzag[index])]
     ]
-    solid = Mesh(0.64 * np.array(halves), np.tile((58, 84, 170, 255), (len(halves), 1)))
-    die = _faced(solid, face, -0.39, 0.21, 47.9, 0.3 if face == 10 else 0.38).turned(x=-18)
-    return join(shadow(0.6), die.at(z=0.55))
+    solid = Mesh(0.6 * np.array(halves), np.tile((240, 228, 196, 255), (len(halves), 1)))
+    lying = solid.turned(x=-47.9).at(z=0.402)
+    digits = _digits(face, _INK if is_in_play else "#7d7560", 0.34).at(0, -0.12, 0.8)
+    return join(lying.with_shadow(), digits)
 
 
 def dial(edges: tuple[float, ...]) -> Mesh:
     """The spinner's face. `edges` are its sectors', in degrees anticlockwise from the front."""
-    parts = [cylinder(1.16, 0.06, _INK, 24)]
+    parts = [cylinder(1.16, 0.06, _INK, 24).with_shadow()]
     for start, stop, colour in zip(
         edges, edges[1:], ("#8cc4f5", "#fff0b0", "#9b93ad"), strict=False
     ):

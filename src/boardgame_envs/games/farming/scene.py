@@ -12,7 +12,7 @@ from boardgame_envs import Array, Event, Game, State
 from boardgame_envs.games.farming import farms, meshes, rules, text
 from boardgame_envs.games.farming.cells import has
 from boardgame_envs.games.farming.options import Setup
-from boardgame_envs.games.farming.position import Phase
+from boardgame_envs.games.farming.position import OFF_THE_LAND, PLANT_DIE, WALK_DIE, Phase
 from boardgame_viewer import Card, Mesh, Piece, Scene, Transition, box, join
 
 Place = tuple[int, ...]
@@ -24,8 +24,8 @@ _TABLE_TOP = -0.26
 _CROPS = {"basic": meshes.corn, "advanced": meshes.pumpkin}
 _WEATHER = ("rain", "dry", "crop_failure")
 _DICE = {
-    "plant die": (meshes.ten_sided_die, (Phase.PULL, Phase.WATER)),
-    "walk die": (meshes.four_sided_die, (Phase.MOVE_PEST, Phase.MOVE_DOG)),
+    "plant die": (meshes.ten_sided_die, PLANT_DIE, (Phase.PULL, Phase.WATER)),
+    "walk die": (meshes.four_sided_die, WALK_DIE, (Phase.MOVE_PEST, Phase.MOVE_DOG)),
 }
 _PROPS = {
     "spinner": "The spinner gives each round's weather",
@@ -86,6 +86,8 @@ class FarmingScene(Scene):
             )
             for index in range(planks)
         ]
+        parts = [join(*parts).with_shadow()]
+        parts += [meshes.tray().at(*self._props[name], _TABLE_TOP) for name in _DICE]
         soils = [meshes.soil(shade) for shade in (0, 1)]
         parts += [soils[(row + col) % 2].at(*at) for (_, row, col), at in self._places.items()]
         for seat in self._seats:
@@ -96,9 +98,10 @@ class FarmingScene(Scene):
     def pieces(self, state: State) -> dict[Any, Piece]:
         position = state.to_dict()
         pieces, players = self._spinner(position["weather"]), position["players"]
-        for name, (model, phases) in _DICE.items():
-            face = position["die"] if state.position.phase in phases else 0
-            pieces[name, 0] = Piece(model, (face,), *self._props[name], _TABLE_TOP, scale=1.2)
+        for name, (model, sides, phases) in _DICE.items():
+            # Between rolls it shows its highest face, faintly.
+            face = (position["die"], True) if state.position.phase in phases else (sides, False)
+            pieces[name, 0] = Piece(model, face, *self._props[name], _TABLE_TOP + 0.07)
         staying = [seat for seat in self._seats if not players[seat]["has_left"]]
         attackers = dict(zip(staying, staying[-1:] + staying[:-1], strict=True))
         for seat, player in enumerate(players):
@@ -151,10 +154,10 @@ class FarmingScene(Scene):
             )
         if player["dog"]:
             dog = Piece(meshes.dog, (seat,), *standing(player["dog"], 0.24, 1.05))
-            pieces["dog", seat] = replace(dog, heading=75)
+            pieces["dog", seat] = replace(dog, heading=meshes.DOG_HEADING)
         waiting = (*self._point(seat, -1.08, (self._cols - 1) / 2 - 1), _TABLE_TOP, 0, 1.15)
         beetle = Piece(meshes.pest, (attacker,), *(standing(pest, 0.24, 1.15) if pest else waiting))
-        return pieces | {("pest", attacker): replace(beetle, heading=30)}
+        return pieces | {("pest", attacker): replace(beetle, heading=meshes.PEST_HEADING)}
 
     def animate(
         self, key: Any, old: Piece | None, new: Piece | None, transition: Transition
@@ -163,7 +166,7 @@ class FarmingScene(Scene):
         if seat == "arrow" and new:
             is_spun = transition.before.position.phase == Phase.SPIN
             return [replace(new, heading=new.heading - 900 * is_spun * (1 - progress) ** 2)]
-        if kind in _DICE and new and new.arguments != (0,):
+        if kind in _DICE and new and new.arguments[1]:
             return [replace(new, z=new.z + 0.8 * transition.arc, heading=360 * progress)]
         if kind not in ("plant", "pest") or not old:
             return super().animate(key, old, new, transition)
@@ -203,11 +206,11 @@ class FarmingScene(Scene):
         return [f"Farmer {seat + 1}" for seat in self._seats]
 
     def cards(self, state: State) -> list[Card]:
-        cards, is_brief = [], len(self._seats) > 3
+        cards = []
         for colour, player in zip(meshes.SEAT_COLOURS, state.to_dict()["players"], strict=False):
-            detail = f"Sells {'' if is_brief else 'Basic '}at ${player['basic_price']}"
+            detail = f"Sells Basic ${player['basic_price']}"
             if player["advanced_unlocked"]:
-                detail += f", {'Adv.' if is_brief else 'Advanced at'} ${player['advanced_price']}"
+                detail += f", Advanced ${player['advanced_price']}"
             figure = "out" if player["has_left"] else f"${player['money']}"
             cards.append(Card(colour, figure, "Bankrupt" if player["bankrupt"] else detail))
         return cards
@@ -221,6 +224,20 @@ class FarmingScene(Scene):
             None if cell is None else (int(rules.land_in_play(self._setup, state.position)), *cell)
         )
 
+    def origin_of(self, state: State, action: int) -> Place | None:
+        position = state.position
+        land = int(rules.land_in_play(self._setup, position))
+        walkers = {
+            Phase.MOVE_PEST: position.farms[land].pest,
+            Phase.MOVE_DOG: position.farms[land].dog,
+        }
+        cell = walkers.get(position.phase, OFF_THE_LAND)
+        return None if cell == OFF_THE_LAND else (land, *divmod(cell, self._cols))
+
+    def why_not(self, state: State, place: Place) -> str:
+        land = int(rules.land_in_play(self._setup, state.position))
+        return "" if place[0] == land else f"This move is made on {text.agent(land)}'s land."
+
     def point_of(self, state: State, event: Event) -> tuple[float, float, float] | None:
         if event.seat is None:
             return None
@@ -228,7 +245,7 @@ class FarmingScene(Scene):
             return (*self._point(event.seat, *event.place), 0.5)
         if event.label:
             return (*self._point(event.seat, 0.5, (self._cols - 1) / 2), 0)
-        return (*self._point(event.seat, self._rows + 1.1, 0.3), 0)
+        return (*self._point(event.seat, self._rows + 0.55, 0.2), 0)
 
     def name_of(self, state: State, place: Place | None, key: Any) -> str:
         kind, seat, *_ = key or ("", 0)

@@ -2,21 +2,29 @@
 
 import numpy as np
 
-from boardgame_envs.games.shapes import bolt, number, shadow
+from boardgame_envs.games.shapes import bolt, number
 from boardgame_viewer import Mesh, ball, box, cone, cylinder, disc, join, lathe, ring
 
 TRUCK_COLOURS = ("#2f86eb", "#ff8a1f")
 FUR = "#868a99"
+TRUCK_HEADING, RACCOON_HEADING = 75, -22
 MARKER_COLOURS = {
     **dict.fromkeys(("place", "drop", "remove"), "#ff5a3c"),
     **{"move": "#ffd21f", "pick": "#12c962", "deliver": "#19b8f2", "teleport": "#b04df5"},
 }
 """By an action's first word."""
+_LEAVES = ("#3c8c4c", "#529f4f", "#2f7a4a")
 _INK, _WHITE, _GLASS, _WOOD = "#23232b", "#fbfbf7", "#aee3f7", "#8a5a33"
 
 
 def tile(colour: str) -> Mesh:
     return lathe([(0.985, -0.3), (0.985, -0.07), (0.91, 0)], colour, sides=6)
+
+
+def kerb() -> Mesh:
+    """Under a hex at the edge of the town."""
+    shade = disc(1.32, "#5a9450", 6).at(0.1, -0.03, -0.3)
+    return join(shade, lathe([(1.16, -0.3), (1.13, -0.16)], "#a9a596", sides=6))
 
 
 def halo() -> Mesh:
@@ -55,7 +63,7 @@ def _bag(colour: str = "#2c3a34") -> Mesh:
 def trash() -> Mesh:
     can = cylinder(0.1, 0.26, "#e2483d", 6).turned(x=90, z=50).at(0.3, -0.36, 0.1)
     paper = ball(0.13, _WHITE, 5).at(-0.42, -0.3, 0.1)
-    return join(shadow(0.56), _bag(), _bag("#44564d").scaled(0.6).at(0.4, 0.16), can, paper)
+    return join(join(_bag(), _bag("#44564d").scaled(0.6).at(0.4, 0.16)).with_shadow(), can, paper)
 
 
 def poop() -> Mesh:
@@ -69,7 +77,9 @@ def poop() -> Mesh:
     ]
     tip = cone(0.11, 0.24, "#a0632d").turned(y=25).at(z=0.72)
     fly = join(ball(0.04, _INK, 4), ball(0.05, _WHITE, 4).at(0.06, 0, 0.04).mirrored())
-    return join(shadow(0.48), *coils, tip, fly.at(0.35, 0, 0.85), fly.at(-0.33, 0, 0.7))
+    return join(
+        join(*coils, tip).at(z=0.06).with_shadow(), fly.at(0.35, 0, 0.85), fly.at(-0.33, 0, 0.7)
+    )
 
 
 def manhole(sewer: int) -> Mesh:
@@ -88,7 +98,6 @@ def truck(seat: int, is_loaded: bool, has_boost: bool) -> Mesh:
     paint = TRUCK_COLOURS[seat]
     wheel = join(cylinder(0.18, 0.14, _INK), cylinder(0.08, 0.16, "#d5dae3", 6)).turned(y=90)
     parts = [
-        shadow(0.5).scaled(1, 1.65, 1),
         box(0.62, 1.4, 0.14, "#3b3d47").at(z=0.14),
         box(0.76, 0.86, 0.66, paint, bevel=0.08).at(0, 0.16, 0.28),
         box(0.7, 0.34, 0.5, "#4a4e5a", bevel=0.05).turned(x=22).at(0, 0.66, 0.24),
@@ -105,7 +114,7 @@ def truck(seat: int, is_loaded: bool, has_boost: bool) -> Mesh:
         parts.append(_bag().scaled(0.72).at(0, 0.62, 0.72))
     if has_boost:
         parts.append(bolt("#ffd21f").scaled(0.62).turned(z=-75).at(0, -0.52, 1.06))
-    return join(*parts)
+    return join(*parts).with_shadow(TRUCK_HEADING)
 
 
 def raccoon(load: int) -> Mesh:
@@ -135,13 +144,12 @@ def raccoon(load: int) -> Mesh:
         for x, y in ((0, 0.2), (-0.24, 0.08), (0.24, 0.08), (-0.14, 0.4))[:load]
     ]
     return join(
-        shadow(girth + 0.2),
         ball(girth, FUR).scaled(1, 0.52 / girth, 1).at(0, 0.1, girth + 0.08),
         *(cylinder(0.09, 0.3, _INK, 5).at(0.6 * girth, y).mirrored() for y in (-0.18, 0.36)),
         *rings,
         *bags,
         head.scaled(1.12).turned(x=-24).at(0, -0.38, 0.66),
-    )
+    ).with_shadow(RACCOON_HEADING)
 
 
 def dump() -> Mesh:
@@ -173,7 +181,7 @@ def den() -> Mesh:
             (0.3, "#358a45", (0.38, 0.05, 1.02)),
         )
     ]
-    return join(trunk, hollow, *crown).scaled(0.85).at(0, 0.36)
+    return join(trunk, hollow, *crown).scaled(0.85).at(0, 0.36).with_shadow()
 
 
 def cobbler() -> Mesh:
@@ -197,7 +205,7 @@ def cobbler() -> Mesh:
         box(0.42, 0.04, 0.24, _GLASS).at(0.2, -0.41, 0.14),
         *awning,
         boot.scaled(1.15).turned(x=-20).at(0, -0.02, 0.7),
-    )
+    ).with_shadow()
 
 
 def _roof(colour: str) -> Mesh:
@@ -211,9 +219,29 @@ def house(style: int) -> Mesh:
     walls = ("#f3e6cf", "#dfe8ef", "#f0d2c0")[style % 3]
     tiles = ("#c4553f", "#5a6c8c", "#8c6d4f")[style % 3]
     windows = [box(0.2, 0.04, 0.2, _GLASS).at(x, -0.41, 0.2) for x in (-0.28, 0.28)]
-    return join(box(1, 0.8, 0.55, walls), _roof(tiles).at(z=0.55), *windows)
+    return join(box(1, 0.8, 0.55, walls), _roof(tiles).at(z=0.55), *windows).with_shadow()
 
 
 def bush(style: int) -> Mesh:
-    leaves = ("#4c9a52", "#5aa857", "#428c4e")[style % 3]
-    return join(ball(0.4, leaves, 6).at(z=0.25), ball(0.27, leaves, 6).at(0.4, -0.12, 0.16))
+    leaves = _LEAVES[style % 3]
+    return join(ball(0.4, leaves, 6).at(z=0.38), ball(0.27, leaves, 6).at(0.4, -0.12, 0.26))
+
+
+def tree(style: int) -> Mesh:
+    leaves = _LEAVES[style % 3]
+    if style % 2:
+        crown = join(*(cone(0.85 - 0.2 * n, 0.95, leaves, 7).at(z=0.4 + 0.5 * n) for n in range(3)))
+    else:
+        crown = join(ball(0.8, leaves, 7).at(z=1.25), ball(0.5, leaves, 6).at(0.55, -0.25, 0.9))
+    return join(cylinder(0.14, 0.7, _WOOD, 5), crown).with_shadow()
+
+
+def flowers(style: int) -> Mesh:
+    petals = (_WHITE, "#ffe066", "#f7a8c9")[style % 3]
+    blades = (
+        cone(0.07, 0.34, _LEAVES[1], 3).turned(y=lean).at(lean / 200) for lean in (-28, 0, 28)
+    )
+    heads = (
+        disc(0.08, petals, 5).at(x, y, 0.1) for x, y in ((0.35, -0.1), (0.55, 0.15), (-0.3, 0.2))
+    )
+    return join(*blades, *heads)

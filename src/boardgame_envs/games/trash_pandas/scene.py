@@ -5,15 +5,23 @@ import math
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from boardgame_envs import GAME_OVER, Array, Event, Game, State
-from boardgame_envs.games.trash_pandas import meshes
+from boardgame_envs.games.trash_pandas import meshes, rules
 from boardgame_envs.games.trash_pandas.boards.board import Tile
 from boardgame_envs.games.trash_pandas.boards.parsing import parse_board
-from boardgame_envs.games.trash_pandas.position import HUMAN_0, HUMAN_1, RACCOON, Action, Phase
+from boardgame_envs.games.trash_pandas.options import Setup
+from boardgame_envs.games.trash_pandas.position import (
+    HUMAN_0,
+    HUMAN_1,
+    RACCOON,
+    Action,
+    Litter,
+    Phase,
+)
 from boardgame_viewer import Card, Mesh, Piece, Scene, Transition, join, text
 
 Place = tuple[int, ...]
@@ -35,7 +43,7 @@ _NAMES = {
     "poop": "Poop, which blocks Humans",
 }
 _PAINT = "#27502a"
-_PLUMPEST = 6
+_PLUMPEST, _WOODS = 6, 260
 # On its base a pawn shrinks and stands aside, so that all there can be seen.
 _PARKING = ((-0.42, -0.3, 0.62), (0.42, -0.3, 0.62), (0, -0.42, 0.8))
 
@@ -45,7 +53,7 @@ def _centre(row: int, col: int) -> tuple[float, float]:
 
 
 class TrashPandasScene(Scene):
-    background = "#79b465"
+    background, pitch = "#66a457", 56.0
     buttons = {"boost": "b", "deliver": "d", "end turn": "e"}  # noqa: RUF012
     tools = {"place poop": "p"}  # noqa: RUF012
     owners = {"boost": (HUMAN_0, HUMAN_1), "place poop": (RACCOON,)}  # noqa: RUF012
@@ -62,13 +70,13 @@ class TrashPandasScene(Scene):
     def bounds(self) -> Array:
         corners = ((-1, 0, 0), (1, 0, 0), (0, -0.9, -0.3), (0, 0.7, 1.5))
         centres = np.array([(x, y, 0) for x, y in self._places.values()])
-        numbers = [(x - 0.2, y - 0.2, -0.3) for x, y, _ in self._rulers()]
+        numbers = [(x + side, y - 0.2, -0.3) for x, y, _ in self._rulers() for side in (-0.5, 0.5)]
         return np.vstack([np.reshape(centres[:, None] + corners, (-1, 3)), numbers])
 
     def scenery(self) -> Mesh:
         parts: list[Mesh] = []
         streets = [meshes.tile(colour) for colour in _STREETS]
-        sewers = self._board.find(Tile.SEWER)
+        sewers, kerb = self._board.find(Tile.SEWER), meshes.kerb()
         for at, tile in enumerate(self._board.tiles):
             row, col = divmod(at, self._board.cols)
             if tile in _BUILDINGS:
@@ -79,8 +87,23 @@ class TrashPandasScene(Scene):
             else:
                 here = [streets[(row + col % 2 * 2) % 3]]
                 here += [meshes.manhole(sewers.index(at))] if tile == Tile.SEWER else []
+            here += [kerb] if tile and self._streets_beside(at) < 6 else []
             parts += [mesh.at(*_centre(row, col)) for mesh in here]
-        return join(*parts, *self._coordinates())
+        return join(*parts, *self._coordinates(), *self._woods())
+
+    def _woods(self) -> Iterator[Mesh]:
+        """Flowers around the town, and trees wherever they hide nothing."""
+        taken = np.array([*self._places.values(), *(ruler[:2] for ruler in self._rulers())])
+        low, high = taken.min(axis=0) - 4, taken.max(axis=0) + 6
+        kinds = [[plant(style) for style in range(6)] for plant in (meshes.flowers, meshes.tree)]
+        for index, spot in enumerate(np.random.default_rng(1).uniform(low, high, (_WOODS, 2))):
+            if np.linalg.norm(taken - spot, axis=1).min() > 1.9:
+                is_clear = np.linalg.norm(taken - spot - (0, 1.2), axis=1).min() > 2.6
+                taken = np.vstack([taken, spot]) if is_clear else taken
+                yield kinds[bool(is_clear and index % 4)][index % 6].at(spot[0], spot[1], -0.3)
+
+    def _streets_beside(self, at: int) -> int:
+        return sum(self._board.tiles[near] != Tile.NO_HEX for near in self._board.neighbours[at])
 
     def _coordinates(self) -> Iterator[Mesh]:
         """The columns' numbers along the front, and the rows' down the left."""
@@ -97,10 +120,10 @@ class TrashPandasScene(Scene):
 
     def _wayside(self, at: int) -> list[Mesh]:
         """A gap among the streets is a house, and some beside them are bushes."""
-        beside = sum(self._board.tiles[near] != Tile.NO_HEX for near in self._board.neighbours[at])
-        if beside >= 4:
+        if (beside := self._streets_beside(at)) >= 4:
             return [meshes.house(at).at(z=-0.3)]
-        return [meshes.bush(at).turned(z=at * 50).at(z=-0.3)] if beside >= 2 and at % 2 else []
+        is_bush = beside >= 2 and at % 2
+        return [meshes.bush(at).turned(z=at * 50).at(z=-0.3).with_shadow()] if is_bush else []
 
     def pieces(self, state: State) -> dict[Any, Piece]:
         position = state.to_dict()
@@ -123,9 +146,12 @@ class TrashPandasScene(Scene):
         right, up, scale = _PARKING[seat] if self._tiles[place] in _BUILDINGS else (0, 0, 1.12)
         x, y = np.add(_centre(*place), (right, up)).tolist()
         if seat == RACCOON:
-            return Piece(meshes.raccoon, (min(load, _PLUMPEST),), x, y, 0, -22, scale)
+            return Piece(
+                meshes.raccoon, (min(load, _PLUMPEST),), x, y, 0, meshes.RACCOON_HEADING, scale
+            )
         cargo = (seat, load > 0, position["boosts"][seat] > 0)
-        return Piece(meshes.truck, cargo, x, y, 0, 75 if scale > 1 else 35, min(scale, 1.02))
+        heading = meshes.TRUCK_HEADING if scale > 1 else 35
+        return Piece(meshes.truck, cargo, x, y, 0, heading, min(scale, 1.02))
 
     def animate(
         self, key: Any, old: Piece | None, new: Piece | None, transition: Transition
@@ -184,7 +210,28 @@ class TrashPandasScene(Scene):
         if event.place or event.seat is None:
             return super().point_of(state, event)
         pawn = self._pawn(state.to_dict(), event.seat)
-        return pawn.x, pawn.y, 1.5 * pawn.scale
+        # With no words, it asks where the seat is. Above the pawn, that would hide its base.
+        return (pawn.x, pawn.y, 1.5 * pawn.scale) if event.label else (pawn.x, pawn.y - 0.75, 0)
+
+    def origin_of(self, state: State, action: int) -> Place | None:
+        is_step = self.game.action_name(action).startswith(("move", "teleport"))
+        return tuple(state.to_dict()["positions"][state.current_player]) if is_step else None
+
+    def why_not(self, state: State, place: Place) -> str:
+        setup, town, seat = cast(Setup, self.game.rules), state.position, state.current_player
+        at, mover = place[0] * setup.cols + place[1], self.game.agents[seat]
+        if town.phase == Phase.SCARED:
+            return "The Trash must be dropped on a bare street, beside the Raccoon."
+        if town.litter[at] == Litter.TRASH and not rules.can_pick_up(setup, town, seat, at):
+            return f"{mover} cannot carry more Trash."
+        if at == setup.home[rules.team_of(seat)] and seat != RACCOON and not town.carrying[seat]:
+            return f"{mover} has no Trash to deliver."
+        if at == town.position[seat]:
+            return f"{mover} is there already."
+        is_goal = town.litter[at] == Litter.TRASH or at == setup.home[rules.team_of(seat)]
+        if is_goal or rules.can_enter(setup, town, seat, at):
+            return f"That is out of reach, with {town.moves_left} of this turn's moves left."
+        return f"{self.name_of(state, place, None).partition('  ·')[0]}: {mover} cannot go there."
 
     def name_of(self, state: State, place: Place | None, key: Any) -> str:
         if place is None:

@@ -1,5 +1,6 @@
 """Seats as people read them: "Human 1" for `human_0`, and "You" for the person at the window."""
 
+import contextlib
 import re
 from collections.abc import Sequence
 
@@ -20,11 +21,20 @@ def titles_of(names: Sequence[str]) -> list[str]:
     return [title[:1].upper() + title[1:].replace("_", " ") for title in titles]
 
 
+def seat_titles(game: Game) -> tuple[str, ...]:
+    """As the game's own scene has them, so that a review and a window agree."""
+    with contextlib.suppress(ImportError):  # A scene may need what only drawing does.
+        if hasattr(scene := game.rules.scene(), "seat_titles"):
+            return tuple(scene(game).seat_titles())  # type: ignore[misc]
+    return tuple(titles_of(game.agents))
+
+
 class SeatNames:
     """Who sits where, and what to call them."""
 
-    def __init__(self, game: Game, titles: Sequence[str], players: Sequence[str] = ()) -> None:
-        self.titles, self._agents = tuple(titles), game.agents
+    def __init__(self, game: Game, players: Sequence[str] = ()) -> None:
+        self.titles = titles = seat_titles(game)
+        self._agents = game.agents
         by_agent, names = dict(zip(game.agents, titles, strict=True)), game.rules.team_names
         self.teams = tuple(map(by_agent.get, names, titles_of(names)))
         players = () if tuple(players) == game.agents else players

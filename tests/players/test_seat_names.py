@@ -1,7 +1,7 @@
 import pytest
 
 import boardgame_envs as bg
-from boardgame_viewer.scene.seat_names import SeatNames, titles_of
+from boardgame_envs.players.seat_names import SeatNames, titles_of
 
 
 @pytest.mark.parametrize(
@@ -18,7 +18,7 @@ from boardgame_viewer.scene.seat_names import SeatNames, titles_of
 )
 def test_the_person_at_the_window_is_you(text, told):
     game = bg.load_game("farming")
-    assert SeatNames(game, titles_of(game.agents), ("human", "greedy")).tell(text) == told
+    assert SeatNames(game, ("human", "greedy")).tell(text) == told
 
 
 def test_seats_have_titles():

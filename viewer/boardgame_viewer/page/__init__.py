@@ -1,0 +1,1 @@
+"""An episode as one web page. It needs no Panda3D."""
