@@ -64,7 +64,12 @@ def test_a_snippet_prints_what_is_shown(page, code, shown, readers_folder, monke
 
 def shortened(words):
     """The same command, with a small budget and no window."""
-    short = {"mcts": "mcts:1", "champion": "champion:2", "champion:200": "champion:2"}
+    short = {
+        "mcts": "mcts:1",
+        "mcts:50": "mcts:1",
+        "champion": "champion:2",
+        "champion:200": "champion:2",
+    }
     words = [short.get(word, word) for word in words]
     if "--minutes" in words:
         del words[words.index("--minutes") : words.index("--minutes") + 2]
@@ -73,6 +78,7 @@ def shortened(words):
         "match": "--games 2",
         "ladder": "--games 2 --workers 1",
         "balance": "--games 2 --workers 1",
+        "tune": "--games 2 --workers 1 --check-with random",
         "train": "--steps 200 --tables 8 --eval-games 1 --no-variety",
         "compare": "--games 2",
         "exploit": "--games 2 --simulations 2",

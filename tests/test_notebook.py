@@ -17,13 +17,12 @@ def shown(thing):
     return DisplayFormatter().format(thing)[0]
 
 
-def test_the_tour_runs_and_shows_pictures_tables_and_a_video(tmp_path, monkeypatch):
+def test_the_tour_runs_and_shows_pictures_tables_and_a_page(tmp_path, monkeypatch):
     cells = json.loads((ROOT / "examples" / "tour.ipynb").read_text(encoding="utf-8"))["cells"]
     train = boardgame_training.train
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # IPython replaces it.
-    monkeypatch.setattr(notebook, "_VIDEO_SECONDS", 1)
     monkeypatch.setattr(
         boardgame_training, "train", lambda *given, **_: train(*given, **SMALL_RUN), raising=False
     )
@@ -34,14 +33,14 @@ def test_the_tour_runs_and_shows_pictures_tables_and_a_video(tmp_path, monkeypat
         done.raise_error()
         bundle = shown(done.result)
         pages.append(
-            [tag for tag in ("table", "img", "video") if f"<{tag}" in bundle.get("text/html", "")]
+            [tag for tag in ("table", "img", "iframe") if f"<{tag}" in bundle.get("text/html", "")]
             or sorted(bundle)
         )
     both = ["table", "img"]
     assert pages[1:] == [
         both,
         ["image/png", "text/plain"],
-        ["video"],
+        ["iframe"],
         ["text/plain"],
         both,
         ["table"],
@@ -66,11 +65,7 @@ def test_a_users_name_stays_text_in_a_table():
 
 @pytest.mark.filterwarnings("ignore")
 def test_no_object_and_no_error_passes_on_a_names_escape_codes(monkeypatch):
-    def refuse(*_, **__):
-        raise MissingExtraError.of("viewer", "3D rendering")
-
     name = "a\x1b[2J\x9b\ud800"
-    monkeypatch.setattr(notebook, "save_video", refuse)
     monkeypatch.setattr(toys.Heap1, "actions", (name, "b"))
     monkeypatch.setattr(toys.Heap1, "seats", (name, "b"))
     game, player = bg.load_game("heap", stones=3), bg.TextPlayer(lambda _: name, name=name)

@@ -16,6 +16,7 @@ class Pig(bg.Rules[Table]):
     """Roll to add to what is at stake; hold to bank it. A 1 loses it. Reach the goal to win."""
 
     goal: int = bg.field(100, low=1, high=10_000)
+    """The score that wins."""
     num_players: int = bg.field(2, low=2, high=8, counts_seats=True)
 
     actions = ("roll", "hold")

@@ -2,6 +2,7 @@
 
 from boardgame_envs.arena.exploitation.exploit import exploit as exploit
 from boardgame_envs.arena.fairness.balance import balance as balance
+from boardgame_envs.arena.fairness.tune import tune as tune
 from boardgame_envs.arena.match.matches import match as match
 from boardgame_envs.arena.rating.ladder import ladder as ladder
 from boardgame_envs.authoring.events import Event as Event

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from boardgame_envs.arena import charts
-from boardgame_envs.arena.fairness.balance import BalanceResult
+from boardgame_envs.arena.fairness.results import StudyResult
 from boardgame_envs.arena.match.matches import MatchResult
 from boardgame_envs.arena.rating.ladder import LadderResult
 from boardgame_envs.engine.game import BaseState
@@ -66,13 +66,8 @@ def _ladder(result: LadderResult) -> Bundle:
 
 
 @show.register
-def _balance(result: BalanceResult) -> Bundle:
-    wanted = [*result.summary()["rows"][0]["options"], "draw_rate", "mean_rounds", "skill_gain"]
-    rows = [
-        {k: v for k, v in row.items() if k in wanted or k.endswith("_win_rate")}
-        for row in result.rows
-    ]
-    return _page(result, result.verdict[:_MOST_ROWS], rows, result.figure())
+def _study(result: StudyResult) -> Bundle:
+    return _page(result, result.answer, result.ranking(), result.figure())
 
 
 @show.register

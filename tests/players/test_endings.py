@@ -55,7 +55,7 @@ def test_an_expected_return_is_called_that_wherever_it_is_shown(boardgame, tmp_p
     replay.save(path := tmp_path / "g.json")
     _, out, _ = boardgame("analyse", path)
     assert "expected return" in out and "%" not in out and "points" not in out
-    assert "player_1: from 50.0 to 30.0, +0.0 by luck and -20.0 by play" in out
+    assert "Player 2: from 50.0 to 30.0, +0.0 by luck and -20.0 by play" in out
     review = bg.analyse(replay, BLIND)
     assert review.figure().axes[0].get_ylabel() == "Expected return"
     assert json.loads(json.dumps(review.summary(), allow_nan=False))["win_chances"][0] == [None] * 2

@@ -10,7 +10,7 @@ from boardgame_envs.players.seat_names import SeatNames, titles_of
         ("player_0 goes bankrupt", "You go bankrupt"),
         ("player_0 carries 1. player_0 catches it", "You carry 1. You catch it"),
         ("The pest eats player_0's seed", "The pest eats your seed"),
-        ("player_1 scares player_0 into it", "Player 2 scares you into it"),
+        ("player_1 scares player_0 into it", "Farmer 2 scares you into it"),
         ("player_0's price falls", "Your price falls"),
         ("player_0: roll", "You: roll"),
         ("player_10 sells", "player_10 sells"),

@@ -102,7 +102,7 @@ def test_an_agent_with_absurd_weights_still_plays_legally(tmp_path):
 @pytest.mark.parametrize(
     ("pointer", "message"),
     [
-        ({"format": 3, "checkpoint": 0}, "newer than the 2"),
+        ({"format": 4, "checkpoint": 0}, "newer than the 3"),
         ({"format": 1, "checkpoint": "../../elsewhere"}, "checkpoint must be a whole number"),
         ({"format": 1, "checkpoint": 77}, "checkpoint 77, which is missing"),
     ],

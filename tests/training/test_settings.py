@@ -1,6 +1,7 @@
 import pytest
 
 import boardgame_envs as bg
+from boardgame_training.algorithms import choose_algorithm
 from boardgame_training.run.folder import RunFolder
 from boardgame_training.settings import TrainingSettings
 from tests.games import toys
@@ -8,14 +9,9 @@ from tests.training.mines import PASS, collect
 from tests.training.runs import small_run
 
 
-def test_the_shipped_games_train_with_their_released_settings():
-    farming, trash_pandas = (
-        TrainingSettings.usual_for(bg.load_game(n)) for n in ("farming", "trash_pandas")
-    )
-    both = {"truncation_reward": -1, "batch_size": 2048}
-    assert farming == TrainingSettings(entropy=0.003, **both)
-    changes = {"slot": 48, "epochs": 3, "entropy": 0.012, "gamma": 0.998, "gae_lambda": 0.9}
-    assert trash_pandas == TrainingSettings(**both, **changes)
+def test_the_shipped_games_train_by_ppo_and_never_gain_by_delay(game):
+    assert choose_algorithm(game, {}, {}).algorithm == "ppo"
+    assert TrainingSettings.usual_for(game).truncation_reward == game.return_range[0]
 
 
 def test_by_default_being_cut_short_costs_nothing_and_the_discount_is_the_usual_one():

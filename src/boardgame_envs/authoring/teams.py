@@ -1,7 +1,7 @@
 """Which seats play together, and who won. Every count of wins, and every rating, starts here."""
 
 import functools
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Self
 
 import numpy as np
@@ -48,3 +48,10 @@ class Teams(tuple[tuple[int, ...], ...]):
         is_best = np.isclose(scores, scores.max(axis=1, keepdims=True), rtol=1e-12, atol=0)
         is_alone = is_best.sum(axis=1, keepdims=True) == 1
         return np.where(is_best, np.where(is_alone, WON, DREW), LOST)
+
+
+@functools.lru_cache(maxsize=256)
+def winning_team(teams: Sequence[Sequence[int]], returns: tuple[float, ...]) -> int | None:
+    """Of one game. Cached, since a study asks it of every game, and few returns are usual."""
+    results = Teams(teams).results(np.array([returns]))[0].tolist()
+    return results.index(WON) if WON in results else None

@@ -12,7 +12,7 @@ from boardgame_envs.authoring.introspection import library_base
 from boardgame_envs.authoring.numbering import outcome_names
 from boardgame_envs.authoring.options import as_typed
 from boardgame_envs.authoring.position import Record
-from boardgame_envs.authoring.teams import WON, Teams
+from boardgame_envs.authoring.teams import winning_team
 from boardgame_envs.support.untrusted import JsonValue
 
 
@@ -70,8 +70,8 @@ class TextHooks(RulesBase[P]):
         """Why the rules ended the game."""
         if state.truncated:
             return "the moves ran out"
-        results = Teams(self.teams).results(state.returns[None])[0].tolist()
-        return f"{self.team_names[results.index(WON)]} won" if WON in results else "nobody won"
+        team = winning_team(self.teams, tuple(state.returns.tolist()))
+        return "nobody won" if team is None else f"{self.team_names[team]} won"
 
     def write_position(self, state: P) -> dict[str, Any]:
         return dicts.write_position(self.layout, state)

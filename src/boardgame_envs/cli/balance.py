@@ -4,15 +4,20 @@ import argparse
 import csv
 import re
 from decimal import Decimal
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from boardgame_envs.authoring import registry
 from boardgame_envs.authoring.options import parse_typed
 from boardgame_envs.cli import common, study_arguments
 from boardgame_envs.support.errors import OptionError, brief
 
+if TYPE_CHECKING:
+    from boardgame_envs.arena.fairness.results import StudyResult
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+_MOST_SHOWN = 20
+
+
+def add_arguments(parser: argparse.ArgumentParser, games: str = "for each combination") -> None:
     common.add_game(parser)
     parser.add_argument(
         "--vary",
@@ -29,33 +34,39 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PLAYER",
         help="to measure skill by (default: the same players, with slips)",
     )
-    study_arguments.add_arguments(parser, "for each combination")
+    study_arguments.add_arguments(parser, games)
 
 
 def run(args: argparse.Namespace) -> common.Report:
-    from boardgame_envs.arena.fairness.balance import balance, describe
+    from boardgame_envs.arena.fairness.balance import balance
 
+    return as_report(balance(args.game, **read_arguments(args, "balance")))
+
+
+def read_arguments(args: argparse.Namespace, command: str) -> dict[str, Any]:
+    """Those that `bg.balance` and `bg.tune` share."""
     fixed = common.read_options(args)
-    varied = _read_grid(args, fixed)
+    # For tune, --set gives the present value of an option that varies.
+    varied = _read_grid(args, fixed if command == "balance" else {})
     if registry.find(args.game).declared.seats_option not in varied:
         fixed = common.with_seats(args.game, fixed, args.players)
-    result = balance(
-        args.game,
-        varied,
-        options=fixed,
-        weaker=args.weaker,
-        **study_arguments.settings(args, "balance"),
-    )
-    results = result.summary()
-    rows: list[tuple[str, ...]] = [("options", *common.TEAM_COLUMNS, "draws", "mean rounds")]
-    for row in results["rows"]:
-        first, *others = map(common.team_cells, row["teams"])
-        draws = f"{row['draws']} ({row['draws'] / row['games']:.1%})"
-        rows.append((describe(row["options"]), *first, draws, f"{row['rounds']['mean']:.1f}"))
-        rows += [("", *cells, "", "") for cells in others]
-    return study_arguments.report(
-        "\n".join([common.table(rows), "", *result.verdict]), results, "Report", result.saved
-    )
+    own = {"vary": varied, "options": fixed, "weaker": args.weaker}
+    return own | study_arguments.settings(args, command)
+
+
+def as_report(result: "StudyResult") -> common.Report:
+    ranking = result.ranking()
+    shown = [
+        row for rank, row in enumerate(ranking) if rank < _MOST_SHOWN or "present" in row["options"]
+    ]
+    lines = [
+        *result.answer,
+        "",
+        common.table([tuple(shown[0]), *(tuple(it.values()) for it in shown)]),
+    ]
+    if more := len(ranking) - len(shown):
+        lines.append(f"{more} more rows are in the report.")
+    return study_arguments.report("\n".join(lines), result.summary(), "Report", result.saved)
 
 
 def _read_grid(args: argparse.Namespace, fixed: dict[str, Any]) -> dict[str, list[Any]]:
@@ -75,7 +86,7 @@ def _read_grid(args: argparse.Namespace, fixed: dict[str, Any]) -> dict[str, lis
 
 def _expand(name: str, word: str) -> list[str]:
     """FIRST..LAST, or FIRST..LAST..STEP, with both ends included."""
-    from boardgame_envs.arena.fairness.balance import MAX_ROWS
+    from boardgame_envs.arena.fairness.grid import MAX_ROWS
 
     if ".." not in (word := word.replace("…", "..")):
         return [word]

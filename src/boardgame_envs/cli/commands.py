@@ -23,6 +23,7 @@ from boardgame_envs.cli import (
     match,
     play,
     train,
+    tune,
     watch,
 )
 from boardgame_envs.cli.common import MISTAKE, Report
@@ -46,6 +47,7 @@ _COMMANDS = {
     "analyse": analyse,
     "ladder": ladder,
     "balance": balance,
+    "tune": tune,
     "check": check,
     "board": board,
 }

@@ -34,7 +34,7 @@ def add_game(parser: argparse.ArgumentParser, name: str = "GAME", also: str = ""
         action="append",
         default=[],
         metavar="KEY=VALUE",
-        help="a game option; may be repeated (see boardgame list)",
+        help="a game option; may be repeated (see boardgame list GAME)",
     )
 
 

@@ -1,4 +1,4 @@
-"""What `ladder` and `balance` share: where and how their games are played."""
+"""What `ladder`, `balance` and `tune` share: where and how their games are played."""
 
 import argparse
 from collections.abc import Sequence
@@ -31,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser, games: str) -> None:
 
 
 def settings(args: argparse.Namespace, command: str) -> dict[str, Any]:
-    """The arguments that `bg.ladder` and `bg.balance` share."""
+    """The arguments that every study takes."""
     from boardgame_envs.arena.study.studies import MAX_WORKERS
     from boardgame_envs.arena.study.workers import available_cores
 

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import boardgame_envs as bg
+from tests.arena import coins  # noqa: F401 (registers its games)
 from tests.arena.pages import report
 
 
@@ -58,7 +59,10 @@ def test_a_trained_player_outside_its_options_gets_a_warning(study):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("balance farming --vary goal=50,5 --players greedy", "with goal=5: goal .* above"),
+        ("balance farming --vary goal=5,6 --players greedy", "with goal=5: goal .* above"),
+        ("tune farming --vary goal=5,6 --players greedy", "with goal=5: goal .* above"),
+        ("tune mine --set miners=1 --players random", "only one side"),
+        ("tune farming --players greedy --check-with nobody", "nobody"),
         ("balance farming --vary gaol=50 --players greedy", "did you mean 'goal'"),
         ("balance farming --vary goal=50, --players greedy", "empty value"),
         ("balance farming --vary goal=50 --set goal=60 --players greedy", "given twice"),
@@ -108,22 +112,16 @@ def test_a_studys_figures_are_those_of_its_games():
     game = bg.load_game("farming", goal=40)
     study = bg.balance("farming", {"goal": np.array([40])}, ["greedy"], 60)
     ([row], [full], [examples]) = study.rows, study.summary()["rows"], study.replays
-    margins, comebacks, buys, lengths = [], [], [], []
+    margins, buys, lengths = [], [], []
     for replay in bg.match(game, ["greedy"] * 2, 60, replays=True).replays:
         states = list(replay.states())
-        money = {
-            s.position.round_number: [farm.money for farm in s.position.farms]
-            for s in reversed(states)
-        }
-        lengths.append(last := max(money))
+        lengths.append(states[-1].position.round_number)
         if 1 in replay.returns:
             winner, ends = (
                 replay.returns.index(1),
                 [farm.money for farm in states[-1].position.farms],
             )
             margins.append(ends[winner] - ends[1 - winner])
-            halfway = money[last // 2 + 1]
-            comebacks += [halfway[winner] < max(halfway)] * (halfway[0] != halfway[1])
             buys.append(
                 sum(
                     s.current_player == winner and move < 25
@@ -131,7 +129,6 @@ def test_a_studys_figures_are_those_of_its_games():
                 )
             )
     assert row["goal"] == 40 and row["margin"] == pytest.approx(np.mean(margins))
-    assert row["comeback_rate"] == pytest.approx(np.mean(comebacks))
     assert row["uses: plant basic, by winners"] == pytest.approx(np.mean(buys))
     assert full["scores"]["winners"][-1] > full["scores"]["losers"][-1]
     rounds = {
@@ -140,3 +137,38 @@ def test_a_studys_figures_are_those_of_its_games():
     assert rounds == {"typical": sorted(lengths)[30], "short": min(lengths), "long": max(lengths)}
     assert pd.DataFrame(study.rows).shape == (1, len(row))
     json.dumps(study.summary())
+
+
+def test_a_refused_combination_is_left_out_and_named(study, tmp_path):
+    results, err = study(
+        "balance", "farming", "--vary", "goal=20,5", "--players", "greedy", "--games", 4
+    )
+    assert [row["options"] for row in results["rows"]] == [{"goal": 20}]
+    assert [each["options"] for each in results["left_out"]] == [{"goal": 5}]
+    for text in (err, report(tmp_path).text):
+        assert "1 combination is refused, and left out: with goal=5: goal (5) must be" in text
+
+
+def test_the_luckiest_of_many_unfair_rows_is_not_called_fair():
+    """Every row gives the first side 57%. In 200 games, one or another will look even."""
+    looked_even = 0
+    for seed in range(5):
+        found = bg.balance("coin", {"salt": range(12)}, ["random"], 200, seed, options={"odds": 57})
+        rows = found.rows
+        looked_even += min(abs(row["heads_win_rate"] - 0.5) for row in rows) < 0.025
+        assert "none is confirmed" in found.verdict[0] and "about fair" not in " ".join(
+            found.verdict
+        )
+        fresh = [f"{max(x, 1 - x):.1%}" for row in rows if (x := row["fresh_share"])]
+        assert any(f"wins {share}" in found.verdict[0] for share in fresh)
+    assert looked_even >= 3
+
+
+def test_a_fair_row_is_confirmed_and_the_present_one_marked():
+    found = bg.balance("coin", {"odds": [30, 50, 71]}, ["random"])
+    assert found.verdict[0].startswith("Of these 3 rows, the fairest has odds=50.")
+    assert [(row["is_present"], bool(row["fresh_games"])) for row in found.rows] == [
+        (False, False),
+        (False, True),
+        (True, False),
+    ]

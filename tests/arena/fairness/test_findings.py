@@ -1,4 +1,5 @@
 import boardgame_envs as bg
+from boardgame_envs.arena.match.leads import are_behind
 from tests.arena.pages import Page
 
 
@@ -22,3 +23,21 @@ def test_noise_lets_a_board_without_dice_be_judged(study, tmp_path):
     assert text.index(results["verdict"][0]) < text.index("Who wins") < text.index("place poop")
     replay = bg.Replay.load(tmp_path / "study" / "replays" / "row-2-long.json")
     assert replay.game.options["raccoon_speed"] == 7
+
+
+def test_a_raccoon_who_is_about_to_win_is_not_behind():
+    game = bg.load_game("trash_pandas")
+    position = game.new_state().to_dict()
+    den = position["positions"][2]
+    position |= {"score": [3, 1], "carrying": [0, 0, 4], "trash": position["trash"][:2], "turn": 2}
+    state = game.state_from_dict(
+        position | {"moves_left": 3, "positions": [[0, 6], [0, 6], [den[0] - 1, den[1]]]}
+    )
+    assert are_behind([state]).tolist() == [[True, False]]
+
+
+def test_without_an_agent_playouts_say_who_is_behind():
+    game = bg.load_game("pig")
+    scores = ([90, 10], [40, 40], [0, 80])
+    states = [game.state_from_dict(game.new_state().to_dict() | {"scores": it}) for it in scores]
+    assert are_behind(states).tolist() == [[False, True], [False, False], [True, False]]

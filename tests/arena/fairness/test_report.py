@@ -1,4 +1,5 @@
 import csv
+import re
 
 import boardgame_envs as bg
 from tests.arena.pages import Page, report
@@ -39,7 +40,23 @@ def test_a_users_names_stay_text_in_the_report_the_csv_and_the_picture(
     study("balance", *arguments, "--vary", f"board=park,{board}")
     page = Page((tmp_path / "study" / "report.html").read_text(encoding="utf-8"))
     assert board in page.text and agent in page.text and "polygon" in page.tags
-    assert not page.tags & {"script", "img", "link"} and all(x[0] == "#" for x in page.links)
+    assert not page.tags & {"script", "img", "link"}
+    assert all(re.fullmatch(r"#row-\d|replays/row-\d-[a-z]+\.html", link) for link in page.links)
     with open(tmp_path / "study" / "balance.csv", encoding="utf-8-sig") as file:
         row = list(csv.DictReader(file))[1]
     assert (row["board"], row["humans_player"]) == (f"'{board}", f"'{agent}")
+
+
+def test_twelve_rows_make_a_short_page_that_leads_to_an_example_game(study, browse, tmp_path):
+    vary = ("--vary", "goal=10..15", "num_players=2,3")
+    results, _ = study("balance", "pig", *vary, "--players", "random", "--games", 30)
+    tab = browse(tmp_path / "study" / "report.html", 1200, 800)
+    assert tab.inner_text(".answer") == results["verdict"][0]
+    assert (
+        tab.locator(".ranking tbody tr").count() == 12
+        and tab.locator("figure:visible").count() == 2
+    )
+    assert tab.evaluate("document.body.scrollHeight") < 1800
+    tab.locator(".ranking a").first.click()
+    tab.click("text=a typical game")
+    tab.wait_for_selector("#cards li[aria-current]")

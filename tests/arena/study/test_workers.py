@@ -114,9 +114,8 @@ def test_windows_gets_61_workers_and_chunks_are_taken_as_needed(monkeypatch):
         workers, "ProcessPoolExecutor", lambda size, *_: sizes.append(size) or ThreadPoolExecutor(1)
     )
     monkeypatch.setattr(Chunk, "play", lambda _: MatchCounts())
-    finished = workers.on_cores((Chunk(None, (), 0, first, 1) for first in taken), 128)
-    next(finished)
-    finished.close()
+    with workers.on_cores(128) as play:
+        next(play(Chunk(None, (), 0, first, 1) for first in taken))
     assert sizes == [61] and next(taken) < 500
 
 

@@ -12,7 +12,14 @@ from tests.training.runs import small_run
 def test_it_learns_to_bluff_in_kuhn_poker(tmp_path):
     game = bg.load_game("kuhn")
     result = small_run(
-        tmp_path, game, steps=150_000, tables=256, rollout=2048, batch_size=512, eval_every=10**9
+        tmp_path,
+        game,
+        steps=150_000,
+        learning_rate=0.006,
+        tables=256,
+        rollout=2048,
+        batch_size=512,
+        eval_every=10**9,
     )
     assert result.algorithm == "ppo" and load_weights(tmp_path).temperature == 1
 

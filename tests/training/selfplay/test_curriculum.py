@@ -46,8 +46,10 @@ def test_variants_that_change_the_vector_are_left_out():
     assert [(game.options["miners"], game.options["gold"]) for game in plan.training] == [(3, 1)]
 
 
-def test_without_greedy_each_of_many_teams_meets_random_alone(boardgame, tmp_path):
+def test_without_greedy_each_of_many_teams_meets_random_and_a_search(boardgame, tmp_path):
     arguments = ("mine", "--set", "miners=5", "--out", tmp_path, "--steps", 1500, *FLAGS)
     status, out, _ = boardgame("train", *arguments)
-    rows = [line.split()[:2] for line in out.splitlines()[2:]]
-    assert status == 0 and rows == [[f"player_{n}", "random"] for n in range(5)]
+    rows = [line.split()[:2] for line in out.splitlines()[2:-2]]
+    assert status == 0 and rows == [
+        [f"player_{n}", it] for it in ("random", "mcts:50") for n in range(5)
+    ]

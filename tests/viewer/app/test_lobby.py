@@ -32,15 +32,17 @@ def test_a_newcomer_picks_a_side_reads_the_rules_and_takes_a_hint():
     assert loop.players == ("Medium", "human")
     hands.wait_for(lambda: loop.is_ready)
     hands.do("key", "i")
-    hands.wait_for(lambda: loop.hint.startswith("Hint: You move the dog"))
-    hands.do("key", "Return", "t")
+    hands.wait_for(lambda: loop.hint.startswith("Hint: dog 0,"))
+    hands.do("key", "t")
     hands.wait_for(lambda: any(label.text.endswith("%") for label in hands.shot.labels))
-    assert (
-        hands.log()[-1].startswith("You move the dog") and len(hands.shot.content.gauge.teams) == 2
-    )
+    hands.do("key", "Return")
+    hands.wait_for(lambda: loop.cursor > 4 and hands.has_a_choice())
+    assert any(line.startswith("You move the dog") for line in hands.log())
+    assert len(hands.shot.content.gauges) == 2
     assert bg.Replay.load("farming-1.json").moves == loop.timeline.replay().moves
     hands.point(np.reshape(hands.stage.hud.log_box, (2, 2)).mean(axis=0))
+    before = hands.log()
     hands.do("click", WHEEL_UP)
-    assert hands.log()[-1].startswith("Farmer 1")
+    assert hands.log() == before[: len(hands.log())] != before
     hands.press("Log")
     assert hands.stage.hud.view_size[0] == 800 and not hands.shot.log

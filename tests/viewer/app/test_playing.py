@@ -224,6 +224,7 @@ def test_a_click_on_a_shared_cell_asks_which_action():
 def test_a_click_on_the_top_of_a_bag_picks_it_up_and_pointing_says_so_first():
     hands, timeline = start_playing(bg.load_game("trash_pandas"), ["human", "greedy"])
     bag, walk = next(each for each in hands.loop.choices().clicks.items() if len(each[1]) == 3)
+    hands.stage.camera.pitch = 40
     top = hands.pixel_of(bag, z=1)
     assert (
         hands.stage.scene.place_at(*hands.stage.camera.ground_at(hands.stage.in_view(top))[:2])

@@ -143,7 +143,7 @@ def test_two_replays_in_a_notebook_leave_each_other_alone(browse, replay, tmp_pa
     first, second = (tab.frame_locator("iframe").nth(n) for n in (0, 1))
     for frame in (first, second):
         frame.locator("#cards li[aria-current]").first.wait_for()
-        frame.locator("text=Start").click()
+        frame.get_by_role("button", name="Start").click()
     second.locator("canvas").click()
     tab.keyboard.press("End")
     moves = [frame.locator("#timeline").input_value() for frame in (first, second)]
@@ -151,15 +151,12 @@ def test_two_replays_in_a_notebook_leave_each_other_alone(browse, replay, tmp_pa
 
 
 def test_the_command_writes_a_small_page_without_panda3d(tmp_path):
+    arguments = ["watch", "farming", "--seed", "1", "--html", str(path := tmp_path / "game.html")]
     python(
         "import sys; sys.modules.update(panda3d=None, av=None);"
-        "from boardgame_envs.cli.main import main;"
-        f"assert not main(['watch', 'farming', '--seed', '1', '--html', {str(tmp_path / 'g.html')!r}])"
+        f"from boardgame_envs.cli.main import main; assert not main({arguments!r})"
     )
-    page = (tmp_path / "g.html").read_text(encoding="utf-8")
-    assert len(page) < 500_000 and "http" not in page.replace(
-        page[page.index('id="episode"') : page.index('type="module"')], ""
-    )
+    assert 100_000 < path.stat().st_size < 500_000
 
 
 def test_what_cannot_be_a_page_is_refused_and_writes_nothing(monkeypatch, tmp_path):

@@ -71,7 +71,7 @@ def test_any_text_and_16_seats_are_drawn(name, options, size):
 
 
 def test_four_farmers_with_thoughts_leave_the_board_most_of_the_window():
-    state, size = bg.load_game("farming", num_players=4).new_state().after(2), (960, 720)
+    state, size = bg.load_game("farming", num_players=4).new_state().after(127), (960, 720)
     stage, buttons = Stage(state.game, size, {}), (Button("space", "Pause"),)
     controls = Controls(buttons, hint="", track=Track(0, 1, "", "", (), (), None), has_log=True)
     even = Thoughts(tuple(state.action_mask() / state.action_mask().sum()), (0.25,) * 4)

@@ -4,11 +4,9 @@ from boardgame_envs.engine.game import Game
 from boardgame_envs.players.loading import PlayerLike
 from boardgame_envs.session.background import BackgroundPlayers
 from boardgame_envs.session.timelines import LiveTimeline
-from boardgame_viewer.page.writing import is_made_by, page_of
+from boardgame_viewer.page.writing import MOST_UNASKED_MOVES, is_made_by, page_of
 
 _MAKER = "training"
-_MOST_MOVES = 1000
-"""An agent that has learned little may never finish."""
 
 
 def is_page(content: bytes) -> bool:
@@ -17,5 +15,5 @@ def is_page(content: bytes) -> bool:
 
 def draw_page(game: Game, agent: PlayerLike, seed: int) -> str:
     """With the agent's thoughts, but no review, whose searches could outlast a short run."""
-    timeline = LiveTimeline.between(game, [agent] * len(game.teams), seed).up_to(_MOST_MOVES)
+    timeline = LiveTimeline.between(game, [agent] * len(game.teams), seed).up_to(MOST_UNASKED_MOVES)
     return page_of(timeline, BackgroundPlayers(game, chosen=agent), reviews=False, maker=_MAKER)

@@ -32,9 +32,11 @@ from boardgame_viewer.ui.panels import Label
 from boardgame_viewer.ui.shots import MOVING_SHARE, Director, steps_to_reach, times_to_stay
 
 MOST_MOVES = 20_000
+MOST_UNASKED_MOVES = 1000
+"""Of a page that a run or a study leaves, whose players may never finish a game."""
 _MOMENTS = np.linspace(0, 0.999, 9).tolist()
 """Of a scene's animation. The script goes straight from one to the next."""
-_SCRIPTS = ("episode", "camera", "raster", "board", "panels", "player")
+_SCRIPTS = ("episode", "camera", "raster", "view", "panels", "player")
 _ICON_PIXELS, _MOST_POINTS = 72, 1000
 _HOW_TO = (
     "Left-drag moves the camera, right-drag rotates it, the wheel zooms, and R resets it. By "

@@ -3,7 +3,7 @@
 import numpy as np
 
 from boardgame_envs.authoring.introspection import overrides
-from boardgame_envs.authoring.teams import WON
+from boardgame_envs.authoring.teams import winning_team
 from boardgame_envs.engine.game import BaseState
 from boardgame_envs.players.seat_names import SeatNames
 from boardgame_viewer.scene import props
@@ -14,8 +14,7 @@ _MOST_STANDINGS = 8
 
 
 def winner(state: BaseState) -> int | None:
-    outcomes = state.game.teams.results(np.array([state.returns]))[0].tolist()
-    return outcomes.index(WON) if WON in outcomes else None
+    return winning_team(state.game.teams, tuple(state.returns))
 
 
 def result(state: BaseState, seat_names: SeatNames) -> list[str]:

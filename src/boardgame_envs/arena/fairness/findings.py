@@ -6,35 +6,50 @@ from typing import Any
 
 import numpy as np
 
+from boardgame_envs.arena.fairness.odds import first_player
+from boardgame_envs.arena.fairness.rows import Row
 from boardgame_envs.arena.match.counts import MatchCounts
-from boardgame_envs.arena.match.matches import is_mostly_forfeited, sample_warning
+from boardgame_envs.arena.match.matches import is_mostly_forfeited
 from boardgame_envs.arena.match.move_statistics import THOUSANDTHS, MoveStatistics
 from boardgame_envs.arena.statistics import wilson_interval
 from boardgame_envs.authoring.teams import LOST, WON
 from boardgame_envs.engine.game import Game
 
-_FAIR_WITHIN = 0.05
-"""Of an even share of the games that have a winner."""
 _MANY_DRAWS, _SELDOM_USED = 0.1, 0.05
 _GROUPS = {"winners": WON, "losers": LOST}
 
 
-def figures(game: Game, counted: MatchCounts, handicapped: Sequence[MatchCounts]) -> dict[str, Any]:
-    sample, (won, decided) = counted.sample, _first_player(counted)
+def summarise(row: Row, weaker: str | None) -> dict[str, Any]:
+    """Of a row that has been examined."""
+    found = {
+        "options": row.options,
+        "is_present": row.is_present,
+        **row.match.summary(row.counts),
+        **_figures(row.match.game, row.counts, row.handicapped),
+        "fairness": row.odds.summary() | {"is_fresh": row.fresh.games > 0},
+    }
+    remarks = [] if is_mostly_forfeited(found) else _remarks(found, weaker)
+    return found | {"verdict": " ".join([row.odds.in_words(), *remarks])}
+
+
+def _figures(
+    game: Game, counted: MatchCounts, handicapped: Sequence[MatchCounts]
+) -> dict[str, Any]:
+    sample, first = counted.sample, first_player(counted)
     lengths, counts = np.array(sorted((*key, count) for key, count in counted.rounds.items())).T
     low, median, high = np.quantile(
         lengths, [0.05, 0.5, 0.95], weights=counts, method="inverted_cdf"
     )
     return {
         "rounds": {
-            "mean": float(np.average(lengths, weights=counts)),
+            "mean": counted.mean_rounds,
             "median": int(median),
             "middle_90": [int(low), int(high)],
         },
         "endings": {ending: count for (ending,), count in sorted(counted.endings.items())},
         "first_player": {
-            "win_rate": won / decided if decided else None,
-            "interval": list(wilson_interval(won, decided)),
+            "win_rate": first.rate if first.decided else None,
+            "interval": list(first.interval),
             "fair_share": 1 / len(game.teams),
         },
         "actions": list(_uses(game, sample)),
@@ -46,12 +61,6 @@ def figures(game: Game, counted: MatchCounts, handicapped: Sequence[MatchCounts]
         "scores": dict(_curves(game, sample)),
         "skill": _skill(counted, handicapped),
     }
-
-
-def _first_player(counted: MatchCounts) -> tuple[int, int]:
-    return sum(
-        count for (_, has_won), count in counted.starters.items() if has_won
-    ), counted.starters.total()
 
 
 def _mean(counted: Sequence[tuple[float, int]]) -> float | None:
@@ -124,53 +133,16 @@ def _skill(counted: MatchCounts, handicapped: Sequence[MatchCounts]) -> dict[str
     return {"gain": gain, "interval": [gain - error, gain + error]}
 
 
-def unfairness(row: dict[str, Any]) -> float:
-    """How far the most successful side is above an even share of the games that had a winner."""
-    wins = [team["wins"] for team in row["teams"]]
-    return max(wins) / sum(wins) - 1 / len(wins) if sum(wins) else math.inf
-
-
-def verdict(row: dict[str, Any], sides_are_alike: bool, weaker: str | None) -> str:
-    if is_mostly_forfeited(row):
-        return f"It cannot be judged, since {sample_warning(row)}."
-    is_repeated = bool(sample_warning(row))
-    sentences = [_fairness(row, is_repeated)]
-    if (draws := row["draws"] / row["games"]) >= _MANY_DRAWS and draws < 1:
-        sentences.append(f"Many games are drawn: {draws:.0%}.")
-    first = row["first_player"]
-    if sides_are_alike and first["interval"][0] > first["fair_share"] and not is_repeated:
-        sentences.append(f"The side that starts wins {first['win_rate']:.0%}.")
+def _remarks(row: dict[str, Any], weaker: str | None) -> Iterator[str]:
+    if _MANY_DRAWS <= (draws := row["draws"] / row["games"]) < 1:
+        yield f"Many games are drawn: {draws:.0%}."
     gain, (low, _) = row["skill"]["gain"], row["skill"]["interval"]
     change = f"giving its seat to {weaker}" if weaker else "making more of its moves at random"
-    sentences.append(
-        f"Skill matters: a side loses {100 * gain:.0f} points by {change}."
-        if low > 0
-        else f"A side loses nothing clear by {change}."
-    )
+    if low > 0:
+        yield f"Skill matters: a side loses {100 * gain:.0f} points by {change}."
+    else:
+        yield f"A side loses nothing clear by {change}."
     if (rate := row["comebacks"]["rate"]) is not None:
-        sentences.append(f"A side that trails at halfway wins {rate:.0%} of the time.")
+        yield f"A side that is clearly behind at halfway wins {rate:.0%} of the time."
     if seldom := [use["kind"] for use in row["actions"] if use["per_game"] < _SELDOM_USED]:
-        sentences.append(
-            f"Hardly ever used: {', '.join(seldom[:5])}{', and others' if len(seldom) > 5 else ''}."
-        )
-    return " ".join(sentences)
-
-
-def _fairness(row: dict[str, Any], is_repeated: bool) -> str:
-    teams, best = row["teams"], max(row["teams"], key=lambda team: team["wins"])
-    decided, even = sum(team["wins"] for team in teams), 1 / len(teams)
-    if not decided:
-        return "Nobody ever wins."
-    if len(teams) == 1:
-        return f"The game is won {best['win_rate']:.0%} of the time."
-    share = best["wins"] / decided
-    figure = f"the “{best['side']}” side wins {share:.0%} of the games that have a winner"
-    if is_repeated:
-        return f"It cannot be judged, since the games repeat each other; {figure}. Add noise."
-    low, high = wilson_interval(best["wins"], decided)
-    mixed = " between these different players" if len({t["player"] for t in teams}) > 1 else ""
-    if low > even and share > even + _FAIR_WITHIN:
-        return f"It is unfair{mixed}: {figure}."
-    if high < even + 2 * _FAIR_WITHIN:
-        return f"It is about fair{mixed}: {figure}."
-    return f"There are too few games to say whether it is fair: {figure}."
+        yield f"Hardly ever used: {', '.join(seldom[:5])}{', and others' if seldom[5:] else ''}."

@@ -1,71 +1,74 @@
-"""A balance study as one HTML page, with no script and nothing to fetch."""
+"""A study as one HTML page, with no script and nothing to fetch. The answer comes first."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from importlib import resources
 from typing import Any
 
 import jinja2
-import numpy as np
-from matplotlib import colormaps, colors
 
-from boardgame_envs.arena.match.counts import MatchCounts
-from boardgame_envs.arena.study.chunks import Chunk
-from boardgame_envs.engine.game import Game
+from boardgame_envs.arena.fairness import plots
+from boardgame_envs.arena.fairness.grid import Grid
+from boardgame_envs.arena.fairness.odds import FAIR_WITHIN
+from boardgame_envs.arena.fairness.rows import SLIPS, Row, describe
+from boardgame_envs.support.errors import printable
 from boardgame_envs.support.version import __version__
 
-_HISTOGRAM_BARS = 40
+_BAR_LENGTH = 170
+
+
+def in_the_table(row: Row) -> dict[str, str]:
+    """What is common to a report's table, a terminal's and a notebook's."""
+    odds, counts, share, title = row.odds, row.shown, row.odds.shown, row.title
+    return {
+        "options": f"{title} (present)"
+        if title and row.is_present
+        else title or "the present rules",
+        "side": share.side if share else "nobody",
+        "wins": f"{share.rate:.1%}" if share else "–",
+        "95% interval": "{:.1%} to {:.1%}".format(*share.interval) if share else "–",
+        "games": f"{odds.games:,}{' fresh' if row.fresh.games else ''}",
+        "verdict": odds.verdict if odds.even < 1 else "–",
+        "draws": f"{counts.draws / counts.games:.1%}",
+        "rounds": f"{counts.mean_rounds:.1f}",
+    }
 
 
 def as_html(
-    results: dict[str, Any],
-    matches: Sequence[Chunk],
-    all_counts: Sequence[MatchCounts],
-    *,
-    titles: Sequence[str],
-    players: Sequence[str],
-    fixed: str,
-    noise: float,
-    weaker: str,
+    kind: str,
+    grid: Grid,
+    answer: Sequence[str],
+    warnings: Sequence[str],
+    ranked: Sequence[Row],
+    details: Mapping[Row, dict[str, Any]],
 ) -> str:
-    """`results` is the study's summary. Each of its rows has a match, its counts and a title."""
-    longest = max(rounds for counted in all_counts for (rounds,) in counted.rounds)
-    rows = [
-        row
-        | {
-            "title": title or "The options as set",
-            "heat_maps": list(_heat_maps(match.game, counted.sample.heat)),
-            "chart": _chart(row["scores"]),
-            "lengths": _histogram(counted.rounds, longest),
-        }
-        for row, match, counted, title in zip(
-            results["rows"], matches, all_counts, titles, strict=True
-        )
-    ]
-    starters = {
-        match.game.rules.team_names[team]
-        for match, counted in zip(matches, all_counts, strict=True)
-        for team, _ in counted.starters
-    }
-    templates = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
+    """`details` has the findings of the rows that were examined, and their examples' pages."""
+    table = [(row, in_the_table(row), details.get(row)) for row in ranked]
+    varied = {name for row in grid.rows for name in row.options}
+    templates = jinja2.Environment(
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+    )
     templates.filters["percent"] = "{:.1%}".format
     templates.filters["figure"] = lambda value: "–" if value is None else f"{value:,.1f}"
     page = resources.files(__package__).joinpath("report.html")
     return templates.from_string(page.read_text(encoding="utf-8")).render(
-        rules=matches[0].game.rules,
-        seed=matches[0].seed,
-        players=players,
-        fixed=fixed,
-        verdict=results["verdict"],
-        noise=noise,
-        weaker=weaker,
-        warnings=results["warnings"],
-        rows=rows,
-        longest=longest,
-        starters=sorted(starters),
-        has_rivals=any(len(match.game.teams) > 1 for match in matches),
-        has_maps=any(row["heat_maps"] for row in rows),
+        title=f"{ranked[0].match.game.rules.title}: {kind}",
+        answer=answer,
+        warnings=warnings,
+        grid=grid,
+        fixed=describe({name: value for name, value in grid.given.items() if name not in varied}),
+        weaker=grid.weaker.label
+        if grid.weaker
+        else f"itself, with {SLIPS:.0%} more moves at random",
+        table=table,
+        sides={cells["side"] for _, cells, _ in table} - {"nobody"},
+        axis=plots.share_axis(ranked, _BAR_LENGTH),
+        charts=list(plots.against_options(ranked)),
+        fair_within=FAIR_WITHIN,
+        plots=plots,
         version=__version__,
     )
 
@@ -74,59 +77,3 @@ def is_report(content: bytes) -> bool:
     """Whether a file is a page that `as_html` made."""
     last_lines = rb'<p class="quiet">Made by boardgame-envs [^<]+</p>\s*</body>\s*</html>\s*\Z'
     return re.search(last_lines, content[-200:]) is not None
-
-
-def _histogram(rounds: Counter[tuple[Any, ...]], longest: int) -> list[float]:
-    """Bars from 0 to 1, on the same axis in every row."""
-    step = -(-max(1, longest) // _HISTOGRAM_BARS)
-    edges = np.arange(0.5, max(1, longest) + step, step)
-    heights, _ = np.histogram([key for (key,) in rounds], edges, weights=list(rounds.values()))
-    return [round(float(height), 3) for height in heights / max(1, heights.max())]
-
-
-def _chart(curves: dict[str, list[float]]) -> dict[str, Any] | None:
-    """Lines in a box of 100 by 50."""
-    scores = [score for curve in curves.values() for score in curve]
-    low, high, rounds = (
-        min([0, *scores]),
-        max([0, *scores]),
-        max(map(len, curves.values()), default=0),
-    )
-    if low == high or rounds < 2:
-        return None
-    lines = [
-        {
-            "name": name,
-            "colour": colors.to_hex(f"C{number}"),
-            "points": " ".join(
-                f"{100 * at / (rounds - 1):.1f},{50 * (high - score) / (high - low):.1f}"
-                for at, score in enumerate(curve)
-            ),
-        }
-        for number, (name, curve) in enumerate(curves.items())
-    ]
-    return {"lines": lines, "low": low, "high": high, "rounds": rounds}
-
-
-def _heat_maps(game: Game, heat: Counter[tuple[Any, ...]]) -> Iterator[dict[str, Any]]:
-    if not (outlines := game.rules.outlines()):
-        return
-    corners = np.concatenate([outline.corners for outline in outlines])
-    box = [*(corners.min(axis=0) - 0.1), *(np.ptp(corners, axis=0) + 0.2)]
-    for activity in sorted({key[0] for key in heat}):
-        counts = np.array([heat[activity, *outline.place] for outline in outlines])
-        shares = counts / max(1, counts.sum())
-        shades = np.sqrt(counts / max(1, counts.max()))
-        places = [
-            {
-                "points": " ".join(f"{x:.2f},{y:.2f}" for x, y in outline.corners),
-                "centre": np.mean(outline.corners, axis=0).round(2).tolist(),
-                "colour": colors.to_hex(colormaps["YlOrRd"](shade)),
-                "is_dark": shade > 0.65,
-                "share": share,
-                **outline._asdict(),
-            }
-            for outline, share, shade in zip(outlines, shares, shades, strict=True)
-        ]
-        view = " ".join(f"{edge:.2f}" for edge in box)
-        yield {"activity": activity, "view": view, "places": places, "most": shares.max()}

@@ -1,23 +1,25 @@
-"""A balance study as a spreadsheet: one line for each combination of options."""
+"""A study as a spreadsheet: one line for each combination of options."""
 
 import csv
 import io
 import itertools
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from boardgame_envs.authoring.options import as_typed
 
 _COLUMN = re.compile(
     r"(?s)(distinct_)?games|draws|draw_rate|.+_(player|wins|win_rate|low|high|rounds)|ended: .*"
-    r"|forfeits|margin|comeback_rate|skill_gain|uses: .*"
+    r"|forfeits|margin|comeback_rate|skill_gain|uses: .*|is_present|fresh_(games|side|share)"
 )
 
 
 def as_csv(rows: list[dict[str, Any]]) -> str:
+    """Of flat dicts."""
     lines = [
         line | {name: as_typed(value) for name, value in line.items() if isinstance(value, bool)}
-        for line in flatten(rows)
+        for line in rows
     ]
     text = io.StringIO()
     header = {key: key for line in lines for key in line}
@@ -29,11 +31,19 @@ def as_csv(rows: list[dict[str, Any]]) -> str:
 
 def is_balance_csv(content: bytes) -> bool:
     """Whether a file has the columns of `as_csv`, and none that someone has added."""
-    start = io.StringIO(content[: 2**16].decode(errors="replace"), newline=None)
-    header = next(csv.reader(start), [])
+    header = _header(content)
     if not {"games", "distinct_games", "draws", "first_player_low", "mean_rounds"} <= set(header):
         return False
     return all(map(_COLUMN.fullmatch, header[header.index("games") :]))
+
+
+def is_tune_csv(content: bytes) -> bool:
+    return _header(content)[-4:] == ["share", "low", "high", "verdict"]
+
+
+def _header(content: bytes) -> list[str]:
+    start = io.StringIO(content[: 2**16].decode(errors="replace"), newline=None)
+    return next(csv.reader(start), [])
 
 
 def flatten(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
@@ -64,13 +74,20 @@ def _flatten(row: dict[str, Any]) -> dict[str, Any]:
         side = "" if use["side"] == "any" else f" as {use['side']}"
         line[f"uses: {use['kind']}, by {group}{side}"] = use[group]
     line |= {f"ended: {ending}": count for ending, count in row["endings"].items()}
-    options = {
-        f"option: {name}" if name in line else name: as_typed(value)
-        if isinstance(value, list)
-        else value
-        for name, value in row["options"].items()
-    }
-    return options | line
+    fairness, line["is_present"] = row["fairness"], row["is_present"]
+    low, high = fairness["interval"]
+    for key, value in (fairness | {"low": low, "high": high}).items():
+        if key in ("games", "side", "share", "low", "high"):
+            line[f"fresh_{key}"] = value if fairness["is_fresh"] else None
+    return with_options(row["options"], line)
+
+
+def with_options(options: Mapping[str, Any], line: dict[str, Any]) -> dict[str, Any]:
+    columns = {}
+    for name, value in options.items():
+        is_list = isinstance(value, list | tuple)
+        columns[f"option: {name}" if name in line else name] = as_typed(value) if is_list else value
+    return columns | line
 
 
 def _inert(value: Any) -> Any:

@@ -62,6 +62,10 @@ class MatchCounts:
         """Games with no winner, apart from those that a lone team lost."""
         return sum(count for outcome, count in self.results.items() if max(outcome) == DREW)
 
+    @property
+    def mean_rounds(self) -> float:
+        return sum(rounds * count for (rounds,), count in self.rounds.items()) / self.games
+
     def count_results(self, batch: StateBatch, fingerprints: Array, may_forfeit: bool) -> None:
         game = batch.games[0]
         self.results.update(map(tuple, game.teams.results(batch.returns).tolist()))
@@ -82,8 +86,7 @@ class MatchCounts:
                 self.starters[team, outcome[team] == WON] += 1
         if not logged:
             return
-        for row in range(len(logged)):
-            self.sample.follow(batch.state(row))
+        self.sample.follow_all([batch.state(row) for row in range(len(logged))])
         lengths = [int(rules.round_of(batch.position(row))) for row in range(len(logged))]
         ordered = np.argsort(lengths, kind="stable").tolist()
         for kind, at, sign in zip(EXAMPLES, (len(ordered) // 2, 0, -1), (0, 1, -1), strict=True):
@@ -100,6 +103,7 @@ class MatchCounts:
         for kind, example in chunk.examples.items():
             self._offer(kind, example)
         self._distinct.add(chunk._distinct.sample())
+        self._closed_count += chunk._closed_count
 
     def close(self) -> None:
         """No more games will come, so let go of their fingerprints."""

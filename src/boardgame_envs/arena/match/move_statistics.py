@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from boardgame_envs.arena.match.leads import are_behind
 from boardgame_envs.authoring.position import Position
 from boardgame_envs.authoring.teams import LOST, WON
 from boardgame_envs.engine.game import Game, State
@@ -31,13 +32,20 @@ class MoveStatistics:
     margins: Counts = field(default_factory=Counter)
     """Games with a winner, by its lead over the best of the rest."""
     comebacks: Counts = field(default_factory=Counter)
-    """Those in which some side trailed at halfway, by whether the winner did."""
+    """Those in which some side was clearly behind at halfway, by whether the winner was."""
     scores: Counts = field(default_factory=Counter)
     """Summed, by side, outcome and round."""
     scored: Counts = field(default_factory=Counter)
     """How many are in each of those sums."""
 
-    def follow(self, end: State) -> None:
+    def follow_all(self, ends: Sequence[State]) -> None:
+        if won := list(filter(None, map(self._follow, ends))):
+            behind = are_behind([halfway for halfway, _ in won])
+            pairs = zip(behind.tolist(), won, strict=True)
+            self.comebacks.update((teams[winner],) for teams, (_, winner) in pairs if any(teams))
+
+    def _follow(self, end: State) -> tuple[State, int] | None:
+        """Gives the position at halfway and the winner, if the game had both."""
         game, (state, moves) = end.game, end.start_and_moves()
         rules, position = game.rules, state.position
         outcomes = game.teams.results(np.array([end.returns]))[0].tolist()
@@ -46,7 +54,8 @@ class MoveStatistics:
             for team, outcome in enumerate(outcomes)
         ]
         self.sides.update(keys)
-        by_round, now = [], rules.round_of(position)
+        by_round, halfway, now = [], None, rules.round_of(position)
+        last_round = rules.round_of(end.position)
         for move in moves:
             if state.current_player >= 0:
                 self.uses[*keys[game.teams.of(state.current_player)], rules.action_kinds[move]] += 1
@@ -55,25 +64,18 @@ class MoveStatistics:
             state.apply(move)
             if now != (now := rules.round_of(position)) and now > 1:
                 by_round.append(_scores(game, position))
+                if halfway is None and now > last_round // 2 and not state.is_over:
+                    halfway = State(game, state.data.copy())
         by_round.append(_scores(game, position))
         for number, scores in enumerate(by_round[:_MOST_ROUNDS], 1):
             for key, score in zip(keys, scores, strict=True):
                 self.scores[*key, number] += score
                 self.scored[*key, number] += 1
-        if WON in outcomes and LOST in outcomes:
-            self._count_win(
-                outcomes.index(WON),
-                by_round[max(0, len(by_round) // 2 - 1)],
-                by_round[-1],
-                len(by_round) > 1,
-            )
-
-    def _count_win(
-        self, winner: int, halfway: Sequence[int], last: Sequence[int], has_halves: bool
-    ) -> None:
+        if not (WON in outcomes and LOST in outcomes):
+            return None
+        last, winner = by_round[-1], outcomes.index(WON)
         self.margins[last[winner] - max(x for team, x in enumerate(last) if team != winner),] += 1
-        if has_halves and min(halfway) < max(halfway):
-            self.comebacks[halfway[winner] < max(halfway),] += 1
+        return (halfway, winner) if halfway else None
 
 
 def _scores(game: Game, position: Position) -> list[int]:

@@ -63,8 +63,9 @@ def ladder(
     plan = Ladder(build(**options or {}), players, settings)
     files = {"ladder.json": is_ladder_json, "cross_table.png": cross_table.is_cross_table}
     outputs = Outputs(study.folder, files) if study.folder else None
-    with study.played(plan.matches, progress) as all_counts:
-        results = plan.results(all_counts)
+    entered = (seat for match in plan.matches for seat in match.seats)
+    with study.begun(entered, progress, sum(match.count for match in plan.matches)) as rounds:
+        results = plan.results(rounds.play(plan.matches))
         result = LadderResult(plan.game, json.dumps(results, indent=1), [])
         if outputs:
             contents: list[str | bytes] = [result._summary, as_png(result.figure())]

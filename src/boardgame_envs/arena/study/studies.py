@@ -2,7 +2,7 @@
 
 import contextlib
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -62,14 +62,27 @@ class Study:
         return cls(folder, whole_number("workers", workers, 1, MAX_WORKERS), ray, resume)
 
     @contextlib.contextmanager
-    def played(self, matches: Sequence[Chunk], shows_progress: Any) -> Iterator[list[MatchCounts]]:
-        """The counts of each match. Chunks are kept until the block has saved the results."""
+    def begun(
+        self, players: Iterable[Competitor], shows_progress: Any, games: int | None = None
+    ) -> Iterator["Rounds"]:
+        """`games` are those that are sure to be played, if that is most of them.
+
+        Chunks are kept until the block has saved the results.
+        """
         shows_progress = flag("progress", shows_progress)
         kept = KeptChunks(self.folder) if self.folder else None
         if kept and not self.resumes and kept.clear():
             _say("Starting afresh: without --resume, an earlier study's games are not reused.")
+        needs_main = any(player.resolved.startswith("__main__:") for player in players)
+        where = self.ray_address
         try:
-            yield self._play(matches, kept, shows_progress)
+            with (
+                workers.on_ray(where)
+                if where
+                else workers.on_cores(self.workers, needs_main) as play,
+                counting_bar(games, "games", shows_progress) as bar,
+            ):
+                yield Rounds(self, kept, play, bar)
         except KeyboardInterrupt as interrupt:
             if kept and kept.has_games:
                 interrupt.add_note("to carry on, run it again with --resume")
@@ -78,10 +91,21 @@ class Study:
             kept.clear()
             kept.remove_folder()
 
-    def _play(
-        self, matches: Sequence[Chunk], kept: KeptChunks | None, shows_progress: bool
-    ) -> list[MatchCounts]:
-        totals = [MatchCounts() for _ in matches]
+
+class Rounds:
+    """Plays a study's matches, some at a time, so that results may decide what is played next."""
+
+    def __init__(
+        self, study: Study, kept: KeptChunks | None, play: workers.Workers, bar: Any
+    ) -> None:
+        self._study, self._kept, self._play, self._bar = study, kept, play, bar
+        self._is_catching_up = study.resumes
+        self.games = 0
+        """In all its rounds."""
+
+    def play(self, matches: Sequence[Chunk]) -> list[MatchCounts]:
+        """The counts of each match."""
+        study, kept, totals = self._study, self._kept, [MatchCounts() for _ in matches]
         # By identity, since two rows of a study may have equal chunks.
         match_of: dict[int, int] = {}
         reused: set[tuple[int, int]] = set()
@@ -93,36 +117,31 @@ class Study:
             totals[number].add(counted)
             if totals[number].games == matches[number].count:
                 totals[number].close()
+            self._bar.update(counted.games)
 
         def unplayed() -> Iterator[Chunk]:
             for number, chunk in chunks():
                 if (number, chunk.first) not in reused:
                     match_of[id(chunk)] = number
-                    if self.workers > 1 and not self.ray_address:
+                    if study.workers > 1 and not study.ray_address:
                         chunk.game.compile()
                     yield chunk
 
-        games = sum(match.count for match in matches)
-        if kept and self.resumes:
+        earlier, self.games = self.games, self.games + sum(match.count for match in matches)
+        self._bar.total = self._bar.total and self.games
+        if kept and study.resumes:
             for number, chunk in chunks():
                 if counted := kept.read(chunk):
                     reused.add((number, chunk.first))
                     count(number, counted)
-            done = sum(total.games for total in totals)
-            _say(f"Resuming: reused {done} games of {games}.")
-            games -= done
-        needs_main = any(s.resolved.startswith("__main__:") for m in matches for s in m.seats)
-        finished = (
-            workers.on_ray(unplayed(), self.ray_address)
-            if self.ray_address
-            else workers.on_cores(unplayed(), self.workers, needs_main)
-        )
-        with counting_bar(games, "games", shows_progress) as bar, contextlib.closing(finished):
-            for chunk, counted in finished:
-                if kept:
-                    kept.write(chunk, counted)
-                count(match_of.pop(id(chunk)), counted)
-                bar.update(counted.games)
+            done = earlier + sum(total.games for total in totals)
+            if self._is_catching_up and (done < self.games or self._bar.total):
+                _say(f"Resuming: reused {done} games of {self.games}.")
+                self._is_catching_up = False
+        for chunk, counted in self._play(unplayed()):
+            if kept:
+                kept.write(chunk, counted)
+            count(match_of.pop(id(chunk)), counted)
         return totals
 
 

@@ -1,6 +1,7 @@
 """Plays chunks here, on this machine's cores, or on a Ray cluster. Each yields them as they end."""
 
 import contextlib
+import functools
 import itertools
 import logging
 import multiprocessing
@@ -11,7 +12,7 @@ import sys
 import threading
 import traceback
 import warnings
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from multiprocessing.connection import Connection
@@ -27,7 +28,9 @@ from boardgame_envs.support.interrupts import (
     starting_children,
 )
 
-Finished = Generator[tuple[Chunk, MatchCounts], None, None]
+Finished = Iterator[tuple[Chunk, MatchCounts]]
+Workers = Callable[[Iterator[Chunk]], Finished]
+"""They serve a study for as many rounds of matches as it needs."""
 _CARRY_ON = "to carry on from the chunks that are kept under --out, add --resume"
 _MAX_WINDOWS_WORKERS = 61
 _IN_FLIGHT_PER_WORKER = 3
@@ -43,30 +46,34 @@ def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def on_cores(chunks: Iterator[Chunk], workers: int, needs_main: bool = False) -> Finished:
+@contextlib.contextmanager
+def on_cores(workers: int, needs_main: bool = False) -> Iterator[Workers]:
     """With `needs_main`, each worker imports the user's script, for a player that is in it."""
     if sys.platform == "win32":
         workers = min(workers, _MAX_WINDOWS_WORKERS)
-    first = list(itertools.islice(chunks, workers))
-    waiting = itertools.chain(first, chunks)
-    if len(first) <= 1:
-        yield from ((chunk, chunk.play()) for chunk in waiting)
-        return
-    running: dict[Future[MatchCounts | Exception], Chunk] = {}
+
+    def play(chunks: Iterator[Chunk]) -> Finished:
+        first = list(itertools.islice(chunks, workers))
+        waiting = itertools.chain(first, chunks)
+        if len(first) <= 1:
+            yield from ((chunk, chunk.play()) for chunk in waiting)
+            return
+        running: dict[Future[MatchCounts | Exception], Chunk] = {}
+        while True:
+            for chunk in itertools.islice(waiting, _IN_FLIGHT_PER_WORKER * workers - len(running)):
+                sent, started = pickle.dumps(chunk), pool()
+                with starting_children(), _main_hidden(not needs_main):
+                    running[started.submit(_play, sent)] = chunk
+            if not running:
+                return
+            # Windows hears Ctrl-C only between waits.
+            for future in wait(running, 0.25, FIRST_COMPLETED).done:
+                yield running.pop(future), _counts_of(future.result())
+
     try:
-        with _pool(len(first)) as pool:
-            while True:
-                for chunk in itertools.islice(
-                    waiting, _IN_FLIGHT_PER_WORKER * len(first) - len(running)
-                ):
-                    sent = pickle.dumps(chunk)
-                    with starting_children(), _main_hidden(not needs_main):
-                        running[pool.submit(_play, sent)] = chunk
-                if not running:
-                    return
-                # Windows hears Ctrl-C only between waits.
-                for future in wait(running, 0.25, FIRST_COMPLETED).done:
-                    yield running.pop(future), _counts_of(future.result())
+        with contextlib.ExitStack() as stack:
+            pool = functools.cache(lambda: stack.enter_context(_pool(workers)))
+            yield play
     except BrokenProcessPool:
         raise BoardgameError(f"a worker process died; {_CARRY_ON}") from None
 
@@ -134,23 +141,28 @@ def _start_worker(lifeline: Connection) -> None:
     threading.Thread(target=wait_for_parent, daemon=True).start()
 
 
-def on_ray(chunks: Iterator[Chunk], address: str) -> Finished:
+@contextlib.contextmanager
+def on_ray(address: str) -> Iterator[Workers]:
     """Ray runs a task again if its worker or node is lost."""
     try:
         import ray
     except ImportError:
         raise MissingExtraError.of("ray", "--ray") from None
-    _connect(ray, address)
-    try:
-        play = ray.remote(max_retries=_RAY_RETRIES, scheduling_strategy="SPREAD")(_play)
+
+    def play(chunks: Iterator[Chunk]) -> Finished:
         running: dict[Any, Chunk] = {}
         while True:
             for chunk in itertools.islice(chunks, _RAY_IN_FLIGHT - len(running)):
-                running[play.remote(pickle.dumps(chunk))] = chunk
+                running[task.remote(pickle.dumps(chunk))] = chunk
             if not running:
                 return
             [done], _ = ray.wait(list(running))
             yield running.pop(done), _counts_of(ray.get(done))
+
+    _connect(ray, address)
+    try:
+        task = ray.remote(max_retries=_RAY_RETRIES, scheduling_strategy="SPREAD")(_play)
+        yield play
     except ray.exceptions.RayError as error:
         cause = getattr(error, "cause", None) or error
         raise BoardgameError(f"on Ray: {_describe(cause)}; {_CARRY_ON}") from None

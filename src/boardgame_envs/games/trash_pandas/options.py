@@ -16,16 +16,27 @@ class BoardOptionError(BoardError, OptionError):
 
 class Setup(Rules[Town]):
     board: str = field("park", load=lambda given: str(load_board(given)))
+    """A shipped board's name, a path, or a board's text."""
     random_trash: bool = False
+    """Whether the Trash is scattered at random, over streets that touch neither base."""
     trash_to_win: int = field(5, low=1, high=MOST)
+    """Trash that a team must deliver."""
     raccoon_speed: int = field(5, low=1, high=MOST)
+    """The unloaded Raccoon's moves a turn."""
     human_speed: int = field(2, low=1, high=MOST)
+    """A Human's moves a turn."""
     boost_hexes: int = field(2, high=MOST)
+    """Moves that a Speed Boost adds."""
     raccoon_capacity: int = field(4, low=1, high=MOST)
+    """Trash that the Raccoon can carry."""
     start_poop: int = field(3, high="poop_capacity")
+    """Poop that the Raccoon begins with."""
     poop_capacity: int = field(5, high=MOST)
+    """Poop that the Raccoon can hold."""
     poop_tokens: int = field(9, high=MOST)
+    """Poop that can be in play, in hand and on the board together."""
     max_rounds: int = field(100, low=1, high=MOST)
+    """Rounds before truncation."""
 
     most_moves: int
     """Of any pawn, in one turn."""

@@ -1,9 +1,9 @@
 /** Moves along the episode, with the keys of the watching window. */
 
-/** @import { Pose } from "./episode.js" */
-import { Board } from "./board.js";
 import { clamp, element, unpack } from "./episode.js";
 import { showPanels } from "./panels.js";
+/** @import { Pose } from "./episode.js" */
+import { Board } from "./view.js";
 
 const episode = await unpack(element("episode").textContent ?? "");
 const { frames, mistakes, pace, roundStarts } = episode;
