@@ -94,3 +94,9 @@ def test_every_object_has_a_short_repr():
     assert repr(bg.load_game("farming", variant="playtest_2", goal=100)) == (
         "load_game('farming', variant='playtest_2', goal=100)"
     )
+
+
+def test_a_tuning_shows_its_answer_and_its_ranking():
+    found = bg.tune("pig", {"goal": [5, 10]}, ["random"], 20, progress=False)
+    page = shown(found)["text/html"]
+    assert found.verdict[0] in page and "the present rules" in page and "<img" in page

@@ -40,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser, games: str = "for each combin
 def run(args: argparse.Namespace) -> common.Report:
     from boardgame_envs.arena.fairness.balance import balance
 
-    return as_report(balance(args.game, **read_arguments(args, "balance")))
+    return as_report(balance(args.game, **read_arguments(args, "balance")), args.players)
 
 
 def read_arguments(args: argparse.Namespace, command: str) -> dict[str, Any]:
@@ -54,7 +54,7 @@ def read_arguments(args: argparse.Namespace, command: str) -> dict[str, Any]:
     return own | study_arguments.settings(args, command)
 
 
-def as_report(result: "StudyResult") -> common.Report:
+def as_report(result: "StudyResult", players: list[str]) -> common.Report:
     ranking = result.ranking()
     shown = [
         row for rank, row in enumerate(ranking) if rank < _MOST_SHOWN or "present" in row["options"]
@@ -64,8 +64,12 @@ def as_report(result: "StudyResult") -> common.Report:
         "",
         common.table([tuple(shown[0]), *(tuple(it.values()) for it in shown)]),
     ]
-    if more := len(ranking) - len(shown):
-        lines.append(f"{more} more rows are in the report.")
+    more = (
+        f" {len(ranking) - len(shown)} more rows are in the report."
+        if ranking[len(shown) :]
+        else ""
+    )
+    lines.append(f"Played by {' and '.join(players)}.{more}")
     return study_arguments.report("\n".join(lines), result.summary(), "Report", result.saved)
 
 

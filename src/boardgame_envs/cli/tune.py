@@ -18,4 +18,4 @@ def run(args: argparse.Namespace) -> common.Report:
     from boardgame_envs.arena.fairness.tune import tune
 
     given = balance.read_arguments(args, "tune")
-    return balance.as_report(tune(args.game, check_with=args.check_with, **given))
+    return balance.as_report(tune(args.game, check_with=args.check_with, **given), args.players)

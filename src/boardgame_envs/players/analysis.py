@@ -65,7 +65,7 @@ class Opinion(NamedTuple):
 def evaluate(states: Sequence[BaseState] | Batch, model: ModelLike) -> Evaluation:
     """Where chance is to act, values are the mean over its outcomes. At the end they are 0."""
     if isinstance(states, Batch):
-        found = _ask(load_model(model, states.game), states.live_states())
+        found = evaluate_rows(load_model(model, states.game), states.live_states())
     else:
         states = require_states(states)
         found = _evaluate(states, load_model(model, states[0].game))
@@ -86,7 +86,7 @@ def _evaluate(states: Sequence[BaseState], model: Model) -> Evaluation:
             np.array(owners),
             np.array(odds)[:, None],
         )
-        seen = _ask(model, batch)
+        seen = evaluate_rows(model, batch)
         is_own = [position is states[row] for row, position, _ in some]
         priors[rows[is_own]] = seen.priors[is_own]
         np.add.at(values[:, : seen.values.shape[1]], rows, weights * (batch.returns + seen.values))
@@ -135,7 +135,7 @@ def _merged(positions: Iterable[tuple[State, float]]) -> list[tuple[State, float
     return list(merged.values())
 
 
-def _ask(model: Model, batch: StateBatch) -> Evaluation:
+def evaluate_rows(model: Model, batch: StateBatch) -> Evaluation:
     """Of positions where chance is not to act."""
     is_over, variants = batch.is_over(batch.rows), batch.variants
     priors, values = np.zeros((len(is_over), batch.num_actions)), np.zeros(batch.returns.shape)

@@ -10,7 +10,7 @@ import numpy as np
 import scipy
 
 from boardgame_envs.engine.game import Game
-from boardgame_envs.engine.state_batch import StateBatch
+from boardgame_envs.engine.state_batch import StateBatch, bytes_per_game
 from boardgame_envs.players.compiled import search as steps
 from boardgame_envs.players.compiled.graph import EDGE, NODE, Graph
 from boardgame_envs.players.compiled.leaves import Guide, playout_guide
@@ -137,6 +137,7 @@ class Searcher:
         self._games = batch.games
         self._leaves = StateBatch(batch.games, shown, 0) if shown else None
         self._blanks = [_blank_graph(game, settings) for game in batch.games]
+        self._fixed_bytes = shown * bytes_per_game(batch.games)
 
     def search(
         self, batch: StateBatch, rows: Array, dice: Array, others: Iterable["Searcher"] = ()
@@ -249,14 +250,16 @@ class Searcher:
                 answer = model.predict(leaves, shown[:count])
 
 
+def _room_for_graphs(searchers: Sequence[Searcher]) -> int:
+    return _MOST_BYTES - sum(each._fixed_bytes for each in searchers)
+
+
 def _make_room(wanted: int, searchers: Sequence[Searcher]) -> bool:
     """Drop kept graphs until this many more bytes fit. False, with none dropped, if they cannot."""
-    if wanted > _MOST_BYTES:
+    if wanted > (room := _room_for_graphs(searchers)):
         return False
     for searcher in searchers:
-        while (
-            searcher._graphs and wanted + sum(each._kept_bytes for each in searchers) > _MOST_BYTES
-        ):
+        while searcher._graphs and wanted + sum(each._kept_bytes for each in searchers) > room:
             # The newest, since rows come round in turn and the oldest is next.
             searcher._take(next(reversed(searcher._graphs)))
     return True
@@ -275,7 +278,7 @@ def _grow_all(
         if needs_nodes:
             more = len(graph.nodes) * _node_bytes(len(graph.outcome))
         # For a moment, the new arrays stand beside the old.
-        while used + 2 * more > _MOST_BYTES and len(graphs) > max(1, index):
+        while used + 2 * more > _room_for_graphs(searchers) and len(graphs) > max(1, index):
             used -= _bytes_of(graphs.pop())
         if index == len(graphs):
             break

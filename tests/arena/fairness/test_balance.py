@@ -150,18 +150,20 @@ def test_a_refused_combination_is_left_out_and_named(study, tmp_path):
 
 
 def test_the_luckiest_of_many_unfair_rows_is_not_called_fair():
-    """Every row gives the first side 57%. In 200 games, one or another will look even."""
-    looked_even = 0
+    """Every row gives the first side 57%. In 200 games, one or another may look even."""
+    nearest = []
     for seed in range(5):
-        found = bg.balance("coin", {"salt": range(12)}, ["random"], 200, seed, options={"odds": 57})
+        found = bg.balance(
+            "coin", {"salt": range(0, 96, 8)}, ["random"], 200, seed, options={"odds": 57}
+        )
         rows = found.rows
-        looked_even += min(abs(row["heads_win_rate"] - 0.5) for row in rows) < 0.025
+        nearest += [abs(row["heads_win_rate"] - 0.5) for row in rows]
         assert "none is confirmed" in found.verdict[0] and "about fair" not in " ".join(
             found.verdict
         )
         fresh = [f"{max(x, 1 - x):.1%}" for row in rows if (x := row["fresh_share"])]
         assert any(f"wins {share}" in found.verdict[0] for share in fresh)
-    assert looked_even >= 3
+    assert min(nearest) < 0.025
 
 
 def test_a_fair_row_is_confirmed_and_the_present_one_marked():

@@ -33,11 +33,15 @@ def test_a_raccoon_who_is_about_to_win_is_not_behind():
     state = game.state_from_dict(
         position | {"moves_left": 3, "positions": [[0, 6], [0, 6], [den[0] - 1, den[1]]]}
     )
-    assert are_behind([state]).tolist() == [[True, False]]
+    assert are_behind(game, [state.data]).tolist() == [[True, False]]
 
 
 def test_without_an_agent_playouts_say_who_is_behind():
     game = bg.load_game("pig")
     scores = ([90, 10], [40, 40], [0, 80])
     states = [game.state_from_dict(game.new_state().to_dict() | {"scores": it}) for it in scores]
-    assert are_behind(states).tolist() == [[False, True], [False, False], [True, False]]
+    assert are_behind(game, [it.data for it in states]).tolist() == [
+        [False, True],
+        [False, False],
+        [True, False],
+    ]

@@ -10,7 +10,7 @@ from tests.training.mines import DIG, altered, collect
 from tests.training.runs import Listener, small_run, tiny_run
 
 
-@pytest.mark.parametrize(("algorithm", "steps"), [("ppo", 24_000), ("search", 60_000)])
+@pytest.mark.parametrize(("algorithm", "steps"), [("ppo", 48_000), ("search", 60_000)])
 @pytest.mark.parametrize("gold", [1.0, 1e6])
 def test_a_solitaire_is_learned_at_any_scale_with_values_in_its_own_unit(
     tmp_path, gold, algorithm, steps

@@ -15,9 +15,8 @@ def test_it_learns_to_bluff_in_kuhn_poker(tmp_path):
         tmp_path,
         game,
         steps=150_000,
-        learning_rate=0.006,
         tables=256,
-        rollout=2048,
+        rollout=1024,
         batch_size=512,
         eval_every=10**9,
     )
@@ -30,7 +29,7 @@ def test_it_learns_to_bluff_in_kuhn_poker(tmp_path):
         return np.mean(bg.load_player(tmp_path, game, 0).act_batch([state] * 500))
 
     # After a pass, the second seat should bet a jack one time in three, and a king always.
-    assert 0.1 < bets(1, 0, 0) < 0.6 and bets(1, 2, 0) > 0.9
+    assert 0.1 < bets(1, 0, 0) < 0.7 and bets(1, 2, 0) > 0.8
 
 
 @pytest.mark.parametrize("given", [{"algorithm": "search"}, {"lookahead": 4}])

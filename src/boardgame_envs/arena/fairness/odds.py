@@ -101,7 +101,7 @@ class Odds(NamedTuple):
         start = {
             FAIR: "It is about fair",
             UNFAIR: "It is unfair",
-            IN_DOUBT: "It is in doubt, with too few games to call it fair or unfair",
+            IN_DOUBT: "There are too few games to say whether it is fair",
         }[self.verdict]
         mixed = " between these different players" if self.is_mixed else ""
         return f"{start}{mixed}: {self.figure()}."

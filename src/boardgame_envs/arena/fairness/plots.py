@@ -85,8 +85,12 @@ def against_options(rows: Sequence[Row]) -> Iterator[Plot]:
             rest -= set(alike)
             if alike:
                 series.append(
-                    Series(f"the rest as in {label}", colour, sorted(map(points.get, alike)))
-                )  # type: ignore[arg-type,type-var]
+                    Series(
+                        f"with the other options as in {label}",
+                        colour,
+                        sorted(points[it] for it in alike),
+                    )
+                )
         others = (
             [Series("other rows", _FAINT, sorted(points[row] for row in rest), "dots")]
             if rest
@@ -125,16 +129,22 @@ def _option_axis(name: str, rows: Sequence[Row]) -> tuple[Axis, dict[Row, float]
 
 
 def lengths(rounds: Counter[tuple[Any, ...]]) -> Plot:
-    played = [key for (key,) in rounds]
-    step = -(-(max(played) - min(played) + 1) // _MOST_BARS)
-    edges = np.arange(min(played) - 0.5, max(played) + step, step)
-    shares = np.histogram(played, edges, weights=list(rounds.values()))[0] / rounds.total()
+    played, counts = [key for (key,) in rounds], list(rounds.values())
+    longest = int(np.quantile(played, 0.99, weights=counts, method="inverted_cdf"))
+    step = -(-(longest - min(played) + 1) // _MOST_BARS)
+    edges = np.arange(min(played) - 0.5, longest + step, step)
+    shares = np.histogram(played, edges, weights=counts)[0] / rounds.total()
     bars = list(zip(edges.tolist(), shares.tolist(), edges[1:].tolist(), strict=False))
     across, up = (
         Axis.fitting(edges.tolist(), WIDTH, is_whole=True),
         Axis.fitting([0, shares.max()], HEIGHT, "{:.0%}"),
     )
-    return Plot("Games, by their rounds", across, up, [Series("", "#7db6df", bars, "bars")])
+    return Plot(
+        "Games by their rounds, but for the longest 1%",
+        across,
+        up,
+        [Series("", "#7db6df", bars, "bars")],
+    )
 
 
 def scores(curves: dict[str, list[float]]) -> Iterator[Plot]:

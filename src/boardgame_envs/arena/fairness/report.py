@@ -29,7 +29,7 @@ def in_the_table(row: Row) -> dict[str, str]:
         "95% interval": "{:.1%} to {:.1%}".format(*share.interval) if share else "–",
         "games": f"{odds.games:,}{' fresh' if row.fresh.games else ''}",
         "verdict": odds.verdict if odds.even < 1 else "–",
-        "draws": f"{counts.draws / counts.games:.1%}",
+        "draws": f"{counts.draws:,} ({counts.draws / counts.games:.1%})",
         "rounds": f"{counts.mean_rounds:.1f}",
     }
 
@@ -60,9 +60,7 @@ def as_html(
         warnings=warnings,
         grid=grid,
         fixed=describe({name: value for name, value in grid.given.items() if name not in varied}),
-        weaker=grid.weaker.label
-        if grid.weaker
-        else f"itself, with {SLIPS:.0%} more moves at random",
+        slips=SLIPS,
         table=table,
         sides={cells["side"] for _, cells, _ in table} - {"nobody"},
         axis=plots.share_axis(ranked, _BAR_LENGTH),

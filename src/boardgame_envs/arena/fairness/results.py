@@ -43,7 +43,7 @@ class StudyResult(RichDisplay, ABC):
 
     def __init__(self, grid: Grid, folder: Path | None) -> None:
         """It refuses at once if a user's file is in the way of a result."""
-        self._grid, self._weaker = grid, grid.weaker and grid.weaker.label
+        self._grid, self._weaker = grid, grid.weaker.label if grid.weaker else None
         self.saved: list[Path | None] = []
         """Where each file went, with None for one that could not be written."""
         files: dict[str, Recogniser] = {"report.html": report.is_report} | dict([self._TABLE])
@@ -135,4 +135,4 @@ class StudyResult(RichDisplay, ABC):
             warnings.warn(printable(f"an example game has no page: {error!r}"), stacklevel=1)
             return None
         self.saved.append(path := outputs.write(_example(number, kind, "html"), page))
-        return path and f"replays/{path.name}"
+        return f"replays/{path.name}" if path else None

@@ -155,7 +155,7 @@ class TuneResult(StudyResult):
 
     def __init__(self, grid: Grid, folder: Path | None, present: Game) -> None:
         super().__init__(grid, folder)
-        self._present = present
+        self._rules_now = present
         self.pick: Row | None = None
         self.second_opinion: tuple[str, Odds] | None = None
         self.games = 0
@@ -169,7 +169,7 @@ class TuneResult(StudyResult):
     def changes(self) -> dict[str, Any] | None:
         """Empty if the game is fair already, and None if nothing was confirmed to be fair."""
         is_fair = self.pick and self.pick.odds.verdict == FAIR
-        return changes_in(self.pick, self._present) if self.pick and is_fair else None
+        return changes_in(self.pick, self._rules_now) if self.pick and is_fair else None
 
     @property
     def answer(self) -> list[str]:
@@ -226,14 +226,14 @@ class TuneResult(StudyResult):
     @cached_property
     def _summary(self) -> str:
         now, pick = next(row for row in self._grid.rows if row.is_present), self.pick
-        name, second = self.second_opinion or (None, None)
+        second = self.second_opinion
         document = {
             "changes": self.changes,
-            "nearest": pick and changes_in(pick, self._present),
+            "nearest": pick and changes_in(pick, self._rules_now),
             "verdict": self.answer,
             "games": self.games,
             "confirmation": pick and pick.odds.summary(),
-            "second_opinion": second and {"player": name, **second.summary()},
+            "second_opinion": second and {"player": second[0], **second[1].summary()},
             "before": self._measures(now),
             "after": pick and self._measures(pick),
             "rows": list(map(self._flat, self._grid.rows)),
@@ -244,13 +244,13 @@ class TuneResult(StudyResult):
 
     def _flat(self, row: Row) -> dict[str, Any]:
         names = dict.fromkeys(name for each in self._grid.rows for name in each.options)
-        values = self._present.listing.declared.defaults | self._grid.given | row.options
-        loaded = self._present.listing.declared.loaded
+        values = self._rules_now.listing.declared.defaults | self._grid.given | row.options
+        loaded = self._rules_now.listing.declared.loaded
         options = {
             name: (values if name in loaded else row.match.game.options)[name] for name in names
         }
         odds = row.odds.summary() if row.counts.games else {"verdict": "not needed"}
-        low, high = odds.get("interval", (None, None))
+        low, high = row.odds.summary()["interval"] if row.counts.games else (None, None)
         line = {
             "games": row.counts.games,
             "fresh_games": row.fresh.games,
@@ -269,4 +269,4 @@ class TuneResult(StudyResult):
         found = (
             "nothing is fair" if self.changes is None else describe(self.changes) or "it is fair"
         )
-        return f"<Tuning of {self._present.name}, in {self.games:,} games: {found}>"
+        return f"<Tuning of {self._rules_now.name}, in {self.games:,} games: {found}>"

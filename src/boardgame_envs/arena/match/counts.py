@@ -86,7 +86,7 @@ class MatchCounts:
                 self.starters[team, outcome[team] == WON] += 1
         if not logged:
             return
-        self.sample.follow_all([batch.state(row) for row in range(len(logged))])
+        self.sample.follow_all(game, map(batch.state, range(len(logged))))
         lengths = [int(rules.round_of(batch.position(row))) for row in range(len(logged))]
         ordered = np.argsort(lengths, kind="stable").tolist()
         for kind, at, sign in zip(EXAMPLES, (len(ordered) // 2, 0, -1), (0, 1, -1), strict=True):

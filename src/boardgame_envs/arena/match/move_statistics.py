@@ -1,7 +1,7 @@
 """How games went, move by move. That is slow to follow, so a study follows only a sample."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,6 +11,7 @@ from boardgame_envs.arena.match.leads import are_behind
 from boardgame_envs.authoring.position import Position
 from boardgame_envs.authoring.teams import LOST, WON
 from boardgame_envs.engine.game import Game, State
+from boardgame_envs.support.arrays import Array
 
 Counts = Counter[tuple[Any, ...]]
 THOUSANDTHS = 1000
@@ -38,14 +39,14 @@ class MoveStatistics:
     scored: Counts = field(default_factory=Counter)
     """How many are in each of those sums."""
 
-    def follow_all(self, ends: Sequence[State]) -> None:
+    def follow_all(self, game: Game, ends: Iterable[State]) -> None:
         if won := list(filter(None, map(self._follow, ends))):
-            behind = are_behind([halfway for halfway, _ in won])
+            behind = are_behind(game, [halfway for halfway, _ in won])
             pairs = zip(behind.tolist(), won, strict=True)
             self.comebacks.update((teams[winner],) for teams, (_, winner) in pairs if any(teams))
 
-    def _follow(self, end: State) -> tuple[State, int] | None:
-        """Gives the position at halfway and the winner, if the game had both."""
+    def _follow(self, end: State) -> tuple[Array, int] | None:
+        """Gives the first decision of its second half and the winner, if the game had both."""
         game, (state, moves) = end.game, end.start_and_moves()
         rules, position = game.rules, state.position
         outcomes = game.teams.results(np.array([end.returns]))[0].tolist()
@@ -64,8 +65,8 @@ class MoveStatistics:
             state.apply(move)
             if now != (now := rules.round_of(position)) and now > 1:
                 by_round.append(_scores(game, position))
-                if halfway is None and now > last_round // 2 and not state.is_over:
-                    halfway = State(game, state.data.copy())
+            if halfway is None and now > max(1, last_round // 2) and state.current_player >= 0:
+                halfway = state.data.copy()
         by_round.append(_scores(game, position))
         for number, scores in enumerate(by_round[:_MOST_ROUNDS], 1):
             for key, score in zip(keys, scores, strict=True):
@@ -75,7 +76,7 @@ class MoveStatistics:
             return None
         last, winner = by_round[-1], outcomes.index(WON)
         self.margins[last[winner] - max(x for team, x in enumerate(last) if team != winner),] += 1
-        return (halfway, winner) if halfway else None
+        return None if halfway is None else (halfway, winner)
 
 
 def _scores(game: Game, position: Position) -> list[int]:
