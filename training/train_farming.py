@@ -11,12 +11,10 @@ if __name__ == "__main__":
     train(
         "farming",
         sys.argv[1] if len(sys.argv) > 1 else "runs/farming",
-        steps=60_000_000,
-        hidden=192,
-        slot=64,
-        tables=2048,
-        rollout=98_304,
-        batch_size=2048,
+        steps=50_000_000,
+        slot=48,
+        rollout=32_768,
         learning_rate=3e-3,
-        snapshot_every=3_000_000,
+        snapshot_every=2_000_000,
+        eval_every=5_000_000,
     )
