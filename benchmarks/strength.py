@@ -1,6 +1,6 @@
 """Measures the shipped players, and writes a table of win rates with 95% Wilson intervals.
 
-Usage: python -m benchmarks.strength. Draws count as games not won. A stopped run carries on.
+Usage: python -m benchmarks.strength. Draws count as games not won.
 """
 
 import argparse
@@ -68,7 +68,8 @@ def win_rate(study: Study, row: Row, column: str) -> str:
         names = [row.player if n == team else row.opponent for n in range(len(game.teams))]
         seats = tuple(Competitor.enter(name, name, game) for name in by_seat(game, names))
         matches.append(Chunk(game, seats, seed, 0, row.games // len(games)))
-    return percent(sum(counted.wins(team) for counted in study.play(matches)), row.games)
+    with study.begun(seats, shows_progress=False) as rounds:
+        return percent(sum(counted.wins(team) for counted in rounds.play(matches)), row.games)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -79,7 +80,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parser.add_argument("--columns", nargs="+", help="only these, such as Humans Raccoon")
     parser.add_argument("--workers", type=int, default=available_cores())
     args = parser.parse_args(arguments)
-    study, planned = Study(args.out, args.workers), list(rows(not args.quick, args.board))
+    study, planned = Study(None, args.workers), list(rows(not args.quick, args.board))
     columns = args.columns or list(planned[0].tables)
     table = [["Player", "Against", "Games", *columns]]
     for row in planned:
@@ -88,6 +89,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         table.append([next(names), next(names) + row.where, f"{row.games:,}", *cells])
         print(*table[-1], sep=" | ", flush=True)
     report = markdown(table) + "\n"
+    args.out.mkdir(parents=True, exist_ok=True)
     (args.out / "strength.md").write_text(report, encoding="utf-8")
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 import pytest
 
 import boardgame_envs as bg
+from boardgame_envs.arena.study.chunks import Chunk
 from tests.arena import coins  # noqa: F401 (registers its games)
 from tests.arena.pages import report
 
@@ -85,3 +86,20 @@ def test_the_command_skips_what_is_refused_and_gives_the_same_on_two_workers(stu
     with open(tmp_path / "study" / "tune.csv", encoding="utf-8") as file:
         assert len(list(csv.DictReader(file))) == len(found["rows"]) == 4
     assert study(*arguments)[0] == found, "it replaces its own files"
+
+
+def test_an_interrupted_tuning_carries_on_to_the_same_answer(monkeypatch, tmp_path):
+    def run(**more):
+        return bg.tune("coin", {"odds": [40, 50, 60]}, ["random"], progress=False, **more).summary()
+
+    def play(chunk):
+        played.append(chunk)
+        if len(played) == 6:
+            raise KeyboardInterrupt
+        return original(chunk)
+
+    unbroken, played, original = run(), [], Chunk.play
+    monkeypatch.setattr(Chunk, "play", play)
+    with pytest.raises(KeyboardInterrupt):
+        run(out=tmp_path)
+    assert run(out=tmp_path, resume=True) == unbroken and played[6].name == played[5].name

@@ -4,7 +4,7 @@ from boardgame_envs.engine.game import Game
 from boardgame_envs.players.loading import PlayerLike
 from boardgame_envs.session.background import BackgroundPlayers
 from boardgame_envs.session.timelines import LiveTimeline
-from boardgame_viewer.page.writing import MOST_UNASKED_MOVES, is_made_by, page_of
+from boardgame_viewer.page.writing import example_page, is_made_by
 
 _MAKER = "training"
 
@@ -14,6 +14,6 @@ def is_page(content: bytes) -> bool:
 
 
 def draw_page(game: Game, agent: PlayerLike, seed: int) -> str:
-    """With the agent's thoughts, but no review, whose searches could outlast a short run."""
-    timeline = LiveTimeline.between(game, [agent] * len(game.teams), seed).up_to(MOST_UNASKED_MOVES)
-    return page_of(timeline, BackgroundPlayers(game, chosen=agent), reviews=False, maker=_MAKER)
+    """With the agent's thoughts."""
+    timeline = LiveTimeline.between(game, [agent] * len(game.teams), seed)
+    return example_page(_MAKER, timeline, BackgroundPlayers(game, chosen=agent))

@@ -8,6 +8,7 @@ import functools
 import io
 import json
 import re
+import time
 import zlib
 from collections.abc import Callable, Mapping, Sequence
 from importlib import resources
@@ -16,7 +17,7 @@ from typing import Any
 import jinja2
 import numpy as np
 
-from boardgame_envs.session.background import BackgroundPlayers
+from boardgame_envs.session.background import BackgroundPlayers, Reviewed
 from boardgame_envs.session.keyframes import Keyframe
 from boardgame_envs.session.timelines import Timeline
 from boardgame_envs.support.errors import OptionError, printable
@@ -32,8 +33,7 @@ from boardgame_viewer.ui.panels import Label
 from boardgame_viewer.ui.shots import MOVING_SHARE, Director, steps_to_reach, times_to_stay
 
 MOST_MOVES = 20_000
-MOST_UNASKED_MOVES = 1000
-"""Of a page that a run or a study leaves, whose players may never finish a game."""
+_EXAMPLE_MOVES, _EXAMPLE_SECONDS = 1000, 5.0
 _MOMENTS = np.linspace(0, 0.999, 9).tolist()
 """Of a scene's animation. The script goes straight from one to the next."""
 _SCRIPTS = ("episode", "camera", "raster", "view", "panels", "player")
@@ -48,29 +48,42 @@ def is_made_by(maker: str, content: bytes) -> bool:
     return f'name="generator" content="boardgame-envs {maker}"'.encode() in content[:300]
 
 
+def example_page(
+    maker: str, timeline: Timeline, background: BackgroundPlayers | None = None
+) -> str:
+    """One that a run or a study leaves unasked, and so must be quick: a long game is cut short."""
+    timeline, deadline = timeline.up_to(_EXAMPLE_MOVES), time.monotonic() + _EXAMPLE_SECONDS
+    frames = _Frames(timeline, background, None)
+    for keyframe in timeline.keyframes:
+        frames.add(keyframe)
+        if time.monotonic() > deadline:
+            break
+    return _assembled(frames, {}, 1, maker)
+
+
 def page_of(
     timeline: Timeline,
     background: BackgroundPlayers | None = None,
     *,
     home: Mapping[str, float] | None = None,
     speed: float = 1,
-    reviews: bool = True,
-    maker: str = "page",
     on_move: Callable[[], object] = lambda: None,
 ) -> str:
     """With `background`, it has thoughts. It is given only the view of the timeline's seat."""
     if (last := len(timeline.keyframes) - 1) > MOST_MOVES:
         raise OptionError(f"a page holds at most {MOST_MOVES:,} moves, and this game has {last:,}")
-    director = Director(timeline.game)
-    reviewed = (
-        background.review(timeline.replay(), timeline.seat) if background and reviews else None
-    )
-    frames = _Frames(director, timeline.players, background, Commentary(timeline, reviewed))
+    reviewed = background.review(timeline.replay(), timeline.seat) if background else None
+    frames = _Frames(timeline, background, reviewed)
     for keyframe in timeline.keyframes:
         frames.add(keyframe.seen_by(timeline.seat))
         on_move()
+    return _assembled(frames, home or {}, speed, "page")
+
+
+def _assembled(frames: "_Frames", home: Mapping[str, float], speed: float, maker: str) -> str:
+    timeline, director = frames.timeline, frames.director
     settings = camera.SETTINGS | {
-        "home": {**camera.SETTINGS["home"], "pitch": director.scene.pitch, **(home or {})},
+        "home": {**camera.SETTINGS["home"], "pitch": director.scene.pitch, **home},
         "bounds": director.bounds.round(3).tolist(),
     }
     episode = {
@@ -84,30 +97,26 @@ def page_of(
         "frames": frames.found,
     }
     return _template().render(
-        episode=_packed(episode, frames.models), maker=maker, **_words(timeline, director, frames)
+        episode=_packed(episode, frames.models), maker=maker, **_words(frames)
     )
 
 
 class _Frames:
     def __init__(
-        self,
-        director: Director,
-        players: Sequence[str],
-        background: BackgroundPlayers | None,
-        commentary: Commentary,
+        self, timeline: Timeline, background: BackgroundPlayers | None, reviewed: Reviewed | None
     ) -> None:
-        self._director, self._players = director, players
-        self.background, self.commentary = background, commentary
-        self.models, self.found = Models(director.scenery), list[dict[str, Any]]()
+        self.timeline, self.director = timeline, Director(timeline.game)
+        self.background, self.commentary = background, Commentary(timeline, reviewed)
+        self.models, self.found = Models(self.director.scenery), list[dict[str, Any]]()
         self.latest: Keyframe | None = None
 
     def add(self, keyframe: Keyframe) -> None:
-        director, commentary, state = self._director, self.commentary, keyframe.state
-        index, content = len(self.found), director.describe(keyframe, self._players)
+        director, commentary, state = self.director, self.commentary, keyframe.state
+        index, content = len(self.found), director.describe(keyframe, self.timeline.players)
         *moving, rest = director.poses(keyframe, [*_MOMENTS, 1])
         still = {id(piece) for piece in moving[0]} & {id(piece) for piece in moving[-1]}
         lines = commentary.with_remark(
-            index, director.log_lines(keyframe, self.latest, self._players)
+            index, director.log_lines(keyframe, self.latest, self.timeline.players)
         )
         frame = {
             "still": self.models.number(piece for piece in moving[0] if id(piece) in still),
@@ -162,9 +171,10 @@ def _packed(episode: dict[str, Any], models: Models) -> str:
     return base64.b64encode(zlib.compress(whole)).decode()
 
 
-def _words(timeline: Timeline, director: Director, frames: _Frames) -> dict[str, Any]:
+def _words(frames: _Frames) -> dict[str, Any]:
     """What is the same in every frame."""
     assert frames.latest
+    timeline, director = frames.timeline, frames.director
     names, state = director.seat_names(tuple(timeline.players)), frames.latest.state
     no_buttons, last = dialogs.Row("", ()), max(1, len(frames.found) - 1)
     won = endings.winner(state) if state.is_over else None

@@ -15,19 +15,24 @@ class Aim(NamedTuple):
     """Of the piece that it moves."""
 
 
+def aim_of(scene: Scene, state: BaseState, action: int) -> Aim | None:
+    """None for an action that has no place. Finding one may play the action, so it is cached."""
+    return _aim(scene, state, state.key(), action)
+
+
 def aims_of(scene: Scene, state: BaseState) -> dict[int, Aim]:
-    """For each legal action that has a place."""
-    return _aims(scene, state, state.key())
+    return {
+        action: aim for action in state.legal_actions() if (aim := aim_of(scene, state, action))
+    }
 
 
-@functools.lru_cache(maxsize=64)
-def _aims(scene: Scene, state: BaseState, _key: bytes) -> dict[int, Aim]:
-    places, found = scene.places(), {}
-    for action in state.legal_actions() if places else ():
-        if (target := scene.place_of(state, action)) is not None and target in places:
-            origin = scene.origin_of(state, action)
-            found[action] = Aim(target, origin if origin in places and origin != target else None)
-    return found
+@functools.lru_cache(maxsize=512)
+def _aim(scene: Scene, state: BaseState, _key: bytes, action: int) -> Aim | None:
+    places = scene.places()
+    if not places or (target := scene.place_of(state, action)) is None or target not in places:
+        return None
+    origin = scene.origin_of(state, action)
+    return Aim(target, origin if origin in places and origin != target else None)
 
 
 @functools.lru_cache(maxsize=4)

@@ -16,7 +16,7 @@ from boardgame_viewer.scene.base import Piece
 from boardgame_viewer.scene.colours import GOLD, INK, PALE, WHITE, ink_on, legible
 from boardgame_viewer.scene.meshes import Mesh, box, cylinder, disc, join, ring
 
-_WELL, _BACK = "#131923", "#2b4c9b"
+_WELL, _RULE, _BACK = "#131923", "#465165", "#2b4c9b"
 _MOST_IN_A_ROW, _MOST_ROWS, _MOST_TICKS = 14, 8, 20
 _FIGURE, _GOAL, _COLUMN = 1.3, 0.75, 1.3
 """The room for a track's value and for its goal, and the length of an upright track."""
@@ -39,7 +39,7 @@ def is_track(field: Field) -> bool:
 
 
 def _is_upright(field: Field) -> bool:
-    return field.has_limits and field.values.ndim == 1 and len(field.values) <= _MOST_IN_A_ROW
+    return field.has_limits and field.values.ndim == 1 and 0 < len(field.values) <= _MOST_IN_A_ROW
 
 
 def _rows_of(field: Field) -> list[list[Any]]:
@@ -79,7 +79,7 @@ def _span(field: Field) -> float:
 
 
 def _share(field: Field, value: Any) -> float:
-    return 0 if value == UNSEEN else round(np.clip((value - field.low) / _span(field), 0, 1), 2)
+    return 0 if value == UNSEEN else round(min(max(0, (value - field.low) / _span(field)), 1), 2)
 
 
 def _spots(field: Field, area: Component) -> Iterator[tuple[int, Any, float, float]]:
@@ -108,7 +108,7 @@ def printed(field: Field, area: Component) -> Mesh:
         well = _groove(field, _COLUMN).turned(z=90).at(y=0.5 - height / 2)
         parts.append(_goal(field).at(spots[-1][2] + 0.7, area.top - 0.4))
     elif field.kind in (bool, Seat):
-        well = disc(0.27 if field.kind is bool else 0.34, _WELL, 16).at(z=0.02)
+        well = (disc(0.27, _WELL, 16) if field.kind is bool else disc(0.34, _RULE, 16)).at(z=0.02)
     else:
         well = box(width - 0.12, height - 0.12, 0.02, _WELL)
     return join(*parts, *(well.at(x, y) for _, _, x, y in spots))
@@ -117,7 +117,7 @@ def printed(field: Field, area: Component) -> Mesh:
 def _groove(field: Field, length: float) -> Mesh:
     span = _span(field)
     steps = int(span) if field.kind is int and span <= _MOST_TICKS else 10
-    ticks = (box(0.025, 0.34, 0.085, "#465165").at(length * n / steps) for n in range(1, steps))
+    ticks = (box(0.025, 0.34, 0.085, _RULE).at(length * n / steps) for n in range(1, steps))
     return join(box(length, 0.4, 0.02, _WELL).at(length / 2), *ticks)
 
 

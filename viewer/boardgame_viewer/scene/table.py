@@ -10,7 +10,7 @@ from boardgame_envs.authoring.events import Event
 from boardgame_envs.engine.game import BaseState, Game
 from boardgame_viewer.scene import components, fields, props
 from boardgame_viewer.scene.base import Card, Piece, Place, Point, Scene, Transition
-from boardgame_viewer.scene.colours import GOLD, ink_on, seat_colours
+from boardgame_viewer.scene.colours import GOLD, ink_on, mixed, seat_colours
 from boardgame_viewer.scene.components import Component, is_track, size_of
 from boardgame_viewer.scene.meshes import Mesh, box, disc, join
 
@@ -113,7 +113,7 @@ class TableScene(Scene):
             if owner is not None:
                 colour = self._colours[owner]
                 parts.append(box(_TAB, depth, 0.12, colour, 0.04).at(x, top - depth / 2, -0.1))
-                parts.append(disc(0.5, _SLATE, 24).at(x, y, 0.035))
+                parts.append(disc(0.5, mixed(ink_on(colour), _SLATE, 0.5), 24).at(x, y, 0.035))
                 parts.append(
                     props.label(titles[owner], _TAB - 0.2, ink_on(colour)).at(x, y - 0.68, 0.04)
                 )

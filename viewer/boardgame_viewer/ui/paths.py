@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from boardgame_envs.authoring.derived.grid_moves import brief_name
 from boardgame_envs.engine.game import BaseState, State
-from boardgame_viewer.scene.aims import aims_of, mark
+from boardgame_viewer.scene.aims import aim_of, mark
 from boardgame_viewer.scene.base import Piece, Place, Scene
 from boardgame_viewer.ui.panels import Label
 
@@ -36,7 +36,7 @@ def on_the_board(
     pieces, words, last = [], dict[Place, list[str]](), None
     for at, action in _steps(state, actions):
         name = state.game.action_name(action)
-        if aim := aims_of(scene, at).get(action):
+        if aim := aim_of(scene, at, action):
             pieces.append(mark(scene, aim, colour, 0.7, _LIFT))
             last, name = aim.target, "" if aim.origin else name.rpartition(" ")[0] or name
         if last and name and len(actions) > 1:

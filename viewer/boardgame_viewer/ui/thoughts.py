@@ -10,7 +10,7 @@ from boardgame_envs.engine.game import BaseState
 from boardgame_envs.players.review import CHANCE_OF_WINNING, EXPECTED_RETURN, format_return
 from boardgame_envs.session.keyframes import Thoughts
 from boardgame_envs.support.arrays import Array
-from boardgame_viewer.scene.aims import Aim, aims_of, mark
+from boardgame_viewer.scene.aims import Aim, aim_of, mark
 from boardgame_viewer.scene.base import Piece, Scene
 from boardgame_viewer.ui.hud import Controls, Gauge, HudContent
 from boardgame_viewer.ui.painting import TEXT, THOUGHT, Button
@@ -48,10 +48,10 @@ def on_the_board(
 
     The labels of actions with no place go in a corner, unless they have buttons to show them.
     """
-    aims, name = aims_of(scene, state), state.game.action_name
+    name = state.game.action_name
     by_aim, placeless = dict[Aim, list[_Number]](), list[_Number]()
     for number in _numbers(state, thoughts):
-        aim = aims.get(number.action)
+        aim = aim_of(scene, state, number.action)
         (by_aim.setdefault(aim, []) if aim else placeless).append(number)
     verbs = {
         number.action: ""

@@ -16,7 +16,7 @@ from boardgame_envs.session.timelines import Timeline
 from boardgame_envs.support.display import RichDisplay
 from boardgame_envs.support.errors import printable
 from boardgame_envs.support.overwriting import Recogniser
-from boardgame_viewer.page.writing import MOST_UNASKED_MOVES, is_made_by, page_of
+from boardgame_viewer.page.writing import example_page, is_made_by
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -130,7 +130,7 @@ class StudyResult(RichDisplay, ABC):
     def _page(self, outputs: Outputs, row: Row, number: int, kind: str) -> str | None:
         """Its link. The study is whole without it, so a fault in a game's scene is a warning."""
         try:
-            page = page_of(Timeline(row.replays[kind]).up_to(MOST_UNASKED_MOVES), maker=_MAKER)
+            page = example_page(_MAKER, Timeline(row.replays[kind]))
         except Exception as error:
             warnings.warn(printable(f"an example game has no page: {error!r}"), stacklevel=1)
             return None

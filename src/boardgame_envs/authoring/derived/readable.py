@@ -45,8 +45,9 @@ class Field(NamedTuple):
         """Its own values, or others like them."""
         values = self.values if values is None else values
         if values.ndim:
-            parts = (self.in_words(seats, values[at, ...]) for at in range(len(values)))
-            shown = [*parts][:_MOST_ITEMS] + ["…"] * (len(values) > _MOST_ITEMS)
+            some = range(min(len(values), _MOST_ITEMS))
+            shown = [self.in_words(seats, values[at, ...]) for at in some]
+            shown += ["…"] if len(values) > _MOST_ITEMS else []
             return (" / " if values.ndim > 1 else ", ").join(shown)
         value = values.item()
         if isinstance(value, bool):
@@ -107,16 +108,7 @@ def _described(
     (low, high), declared = limits_of(member, rules), member.declared
     starts_empty = np.array_equal(declared.default, EMPTY) and declared.low in (None, EMPTY)
     outcomes = outcome_names(rules)
-    is_numbered_die = not outcomes and high is not None and high == rules.num_outcomes - 1
-    is_die = bool(
-        member.kind is int
-        and rules.num_outcomes
-        and (
-            (low, high) == (1, 6)
-            or {"die", "dice"} & set(words := re.findall("[a-z]+", name.lower()))
-            or (is_numbered_die and (low == 1 or {"roll", "face", "faces"} & set(words)))
-        )
-    )
+    is_die = member.kind is int and _is_die(rules, name, low, high)
     names = outcomes if starts_empty and high == len(outcomes) - 1 else ()
     if member.kind is bool and values.shape == (rules.num_actions,):
         names = [action.rpartition(" ")[2] for action in rules.action_names]
@@ -132,3 +124,14 @@ def _described(
         is_die,
         names,
     )
+
+
+def _is_die(rules: RulesBase[Any], name: str, low: float | None, high: float | None) -> bool:
+    """By its limits or its name. A count of dice has a name like a die's, but not its limits."""
+    words, faces = set(re.findall("[a-z]+", name.lower())), rules.num_outcomes - 1
+    if not rules.num_outcomes or (low, high) == (1, 6):
+        return rules.num_outcomes > 0
+    if words & {"die", "dice"}:
+        return high in (None, 6, faces)
+    is_named = words & {"roll", "face", "faces"}
+    return high == faces and not outcome_names(rules) and bool(low == 1 or is_named)
