@@ -47,6 +47,8 @@ class Lots(bg.Rules[Drawn]):
     """Any of three seats may start, and the one that does wins `odds` games in 99."""
 
     odds: int = bg.field(51, high=99)
+    is_rigged: bool = False
+    """Then those odds are seat 0's, whoever starts."""
 
     seats, actions, outcomes = 3, ("go", "go on"), 99
 
@@ -57,6 +59,5 @@ class Lots(bg.Rules[Drawn]):
         if state.first == bg.EMPTY:
             state.first = state.to_act = outcome % 3
         else:
-            self.win(
-                state, state.first if outcome < self.odds else (state.first + 1 + outcome % 2) % 3
-            )
+            favourite = 0 if self.is_rigged else state.first
+            self.win(state, favourite if outcome < self.odds else (favourite + 1 + outcome % 2) % 3)

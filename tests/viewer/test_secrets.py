@@ -22,6 +22,7 @@ from boardgame_viewer.app.playing import PlayLoop
 from boardgame_viewer.app.watching import WatchLoop
 from boardgame_viewer.render.window import GameWindow
 from boardgame_viewer.scene.default import scene_for
+from boardgame_viewer.ui.choices import find_choices
 from tests.games import toys
 from tests.viewer.pictures import frames_of
 from tests.viewer.windows import VIEW, Hands, start_playing
@@ -308,3 +309,28 @@ def test_oh_hell_is_played_by_clicking_cards():
     hands.wait_for(lambda: hands.shot.dialog)
     hands.press("Review")
     assert hands.shot.state.seat == 1
+
+
+class Minefield(bg.Position):
+    cells: bg.Array = bg.grid(2, 2)
+    mine: int = bg.field(high=2, seen_by=bg.NOBODY)
+    to_act: int = bg.CHANCE
+
+
+@bg.register("minefield-v0")
+class Sweep(bg.Rules[Minefield]):
+    """Its rules divide by a secret, which is 0 in a view."""
+
+    actions, outcomes = 4, (1, 2)
+
+    def apply_outcome(self, state, outcome):
+        state.mine, state.to_act = outcome, 0
+
+    def apply_action(self, state, action):
+        state.cells[action // 2, action % 2] = 0
+        self.win(state, action % state.mine)
+
+
+def test_rules_that_cannot_be_tried_on_a_view_get_buttons():
+    view = bg.load_game("minefield").new_state().after(2).view(0)
+    assert find_choices(scene_for(view.game), view, None, None).others == [0, 1, 2, 3]

@@ -7,6 +7,8 @@ import itertools
 import textwrap
 from typing import Any
 
+import numpy as np
+
 from boardgame_envs.authoring.base import RulesBase
 from boardgame_envs.authoring.fields import Declaration
 from boardgame_envs.authoring.options import choices_of
@@ -36,19 +38,12 @@ def limits_in_words(option: Declaration) -> str:
         return "true or false"
     if option.annotation is str:
         return "a name or a path" if option.load else "any text"
-    is_list = isinstance(option.default, tuple)
-    low = (
-        0
-        if option.low is None and min(option.default if is_list else [option.default]) >= 0
-        else option.low
-    )
+    return f"each {_span(option)}" if isinstance(option.default, tuple) else _span(option)
+
+
+def _span(option: Declaration) -> str:
+    low = 0 if option.low is None and np.min(option.default) >= 0 else option.low
     least, most = (f"{x:,}" if isinstance(x, int | float) else x for x in (low, option.high))
-    span = (
-        f"{least} or more"
-        if most is None
-        else f"{most} or less"
-        if least is None
-        else f"{least} to {most}"
-    )
-    span = "any number" if least is None and most is None else span
-    return f"each {span}" if is_list else span
+    if most is None:
+        return "any number" if least is None else f"{least} or more"
+    return f"{most} or less" if least is None else f"{least} to {most}"

@@ -14,8 +14,6 @@ from boardgame_envs.support.errors import OptionError, brief
 if TYPE_CHECKING:
     from boardgame_envs.arena.fairness.results import StudyResult
 
-_MOST_SHOWN = 20
-
 
 def add_arguments(parser: argparse.ArgumentParser, games: str = "for each combination") -> None:
     common.add_game(parser)
@@ -55,21 +53,9 @@ def read_arguments(args: argparse.Namespace, command: str) -> dict[str, Any]:
 
 
 def as_report(result: "StudyResult", players: list[str]) -> common.Report:
-    ranking = result.ranking()
-    shown = [
-        row for rank, row in enumerate(ranking) if rank < _MOST_SHOWN or "present" in row["options"]
-    ]
-    lines = [
-        *result.answer,
-        "",
-        common.table([tuple(shown[0]), *(tuple(it.values()) for it in shown)]),
-    ]
-    more = (
-        f" {len(ranking) - len(shown)} more rows are in the report."
-        if ranking[len(shown) :]
-        else ""
-    )
-    lines.append(f"Played by {' and '.join(players)}.{more}")
+    ranking, played_by = result.ranking(), f"Played by {' and '.join(players)}."
+    table = common.table([tuple(ranking[0]), *(tuple(row.values()) for row in ranking)])
+    lines = [*result.answer, "", table, played_by]
     return study_arguments.report("\n".join(lines), result.summary(), "Report", result.saved)
 
 

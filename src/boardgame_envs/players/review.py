@@ -110,20 +110,17 @@ class Review(RichDisplay):
     @cached_property
     def told(self) -> list[dict[str, Any]]:
         """The mistakes, as people read them everywhere: moves and seats count from 1."""
-        game, titles = self.replay.game, seat_titles(self.replay.game)
-        return [
-            {
-                "move": row["index"] + 1,
-                "round": row["round"],
-                "seat": titles[row["seat"]],
-                **{
-                    key: brief_name(game.rules, self._faced[row["index"]].position, row[key])
-                    for key in ("played", "better")
-                },
-                "cost": self.format(row["cost"]),
-            }
-            for row in self.rows
-        ]
+        rules, titles, told = self.replay.game.rules, seat_titles(self.replay.game), []
+        for row in self.rows:
+            position = self._faced[row["index"]].position
+            played, better = (brief_name(rules, position, row[key]) for key in ("played", "better"))
+            if played == better:  # One move of a piece, with some further choice.
+                played, better = row["played_name"], row["better_name"]
+            when = {"move": row["index"] + 1, "round": row["round"], "seat": titles[row["seat"]]}
+            told.append(
+                when | {"played": played, "better": better, "cost": self.format(row["cost"])}
+            )
+        return told
 
     def summary(self) -> dict[str, Any]:
         """What `boardgame analyse --json` prints."""

@@ -102,7 +102,6 @@ class LiveTimeline(Timeline):
         self._dice: list[Array] = [dice] * len(self.keyframes)
         self._batch = StateBatch([self.game], 1, seed)
         self._rolled = [each for each in self.keyframes if _is_roll(each)]
-        """The rolls from before it was carried on, which come again after an undo."""
 
     @classmethod
     def between(
@@ -161,19 +160,21 @@ class LiveTimeline(Timeline):
         """The next move, of chance or of a player. It may take long, and changes no keyframe."""
         state = self.keyframes[-1].whole
         if state.current_player == CHANCE:
-            return self._roll(state)
+            known = self._rolled_before(state)
+            return int(state.roll(self._dice[-1].copy())) if known is None else known
         self._batch.place(self._batch.rows, [state])
         moved = self._seating.step(self._batch, self._batch.rows)
         assert moved
         _, [action] = moved
         return int(action)
 
-    def _roll(self, state: State) -> int:
+    def _rolled_before(self, state: State) -> int | None:
+        """What this roll was, if the game was carried on from beyond it and then undone."""
         if self._rolled and (count := sum(map(_is_roll, self.keyframes))) < len(self._rolled):
             _, before, outcome, _ = self._rolled[count]
             if isinstance(before, State) and before.chance_outcomes() == state.chance_outcomes():
                 return outcome
-        return int(state.roll(self._dice[-1].copy()))
+        return None
 
     def choices_made(self) -> list[int]:
         """The number of keyframes before each choice that a person has had."""
@@ -185,7 +186,7 @@ class LiveTimeline(Timeline):
 
     def play(self, move: int) -> None:
         latest, dice = self.keyframes[-1], self._dice[-1].copy()
-        if latest.state.current_player == CHANCE:
+        if latest.state.current_player == CHANCE and self._rolled_before(latest.whole) is None:
             latest.whole.roll(dice)
         self._append(move)
         self._dice.append(dice)

@@ -103,3 +103,17 @@ def test_an_interrupted_tuning_carries_on_to_the_same_answer(monkeypatch, tmp_pa
     with pytest.raises(KeyboardInterrupt):
         run(out=tmp_path)
     assert run(out=tmp_path, resume=True) == unbroken and played[6].name == played[5].name
+
+
+def test_seats_that_were_taken_to_be_alike_are_not_fair_if_one_wins_more():
+    found = bg.tune("lots", {"odds": [33]}, ["random"], options={"is_rigged": True}, progress=False)
+    assert found.changes == {"odds": 33} and "rules, the “player_0” side" in found.verdict[0]
+
+
+def test_few_games_for_each_candidate_still_confirm_an_answer():
+    assert bg.tune("coin", {"odds": [50]}, ["random"], 30, progress=False).changes == {"odds": 50}
+
+
+def test_the_answer_stands_if_the_second_player_cannot_play():
+    found = bg.tune("coin", {"odds": [50]}, ["random"], check_with=lambda _: 7, progress=False)
+    assert found.changes == {"odds": 50} and "cannot judge it" in found.verdict[1]

@@ -82,6 +82,8 @@ def page_of(
 
 def _assembled(frames: "_Frames", home: Mapping[str, float], speed: float, maker: str) -> str:
     timeline, director = frames.timeline, frames.director
+    if frames.latest and not frames.latest.state.is_over:
+        frames.found[-1]["note"] = "The page ends here, though the game did not"
     settings = camera.SETTINGS | {
         "home": {**camera.SETTINGS["home"], "pitch": director.scene.pitch, **home},
         "bounds": director.bounds.round(3).tolist(),

@@ -12,6 +12,7 @@ import numpy as np
 
 from boardgame_envs.authoring.derived.grid_moves import grid_move
 from boardgame_envs.authoring.events import Event
+from boardgame_envs.authoring.introspection import overrides
 from boardgame_envs.engine.game import Game, State, View
 from boardgame_envs.players.seat_names import titles_of
 from boardgame_envs.support.arrays import Array
@@ -146,7 +147,10 @@ class Scene(ABC):
 
     def origin_of(self, state: Shown, action: int) -> Place | None:
         """The place of the piece that an action moves to `place_of`, if it moves one."""
-        return grid_move(self.game.rules, state.position, action).origin
+        rules = self.game.rules
+        if rules.has_secrets and overrides(type(rules), "place_of"):
+            return None  # Its rules may not bear being tried on a view.
+        return grid_move(rules, state.position, action).origin
 
     def why_not(self, state: Shown, place: Place) -> str:
         """Why a click there plays nothing, where there is more to say than that."""

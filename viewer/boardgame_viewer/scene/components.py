@@ -127,7 +127,7 @@ def _goal(field: Field) -> Mesh:
         for x in range(4)
         for y in range(3)
     )
-    figure = props.fitted(f"{field.high:g}", GOLD, 0.24, _GOAL - 0.1)
+    figure = props.fitted(f"{field.high:.10g}", GOLD, 0.24, _GOAL - 0.1)
     return join(*squares, figure.at(y=-0.12, z=0.02))
 
 
@@ -155,7 +155,7 @@ def pieces_of(field: Field, area: Component, colours: Sequence[str]) -> dict[Any
         elif value == UNSEEN:
             pieces[number] = Piece(_figure, (UNSEEN, 0.3, width), x, y)
         elif field.is_die:
-            if value > 0:
+            if value > 0 or (value == 0 and field.high == 5):  # Otherwise 0 is not yet rolled.
                 pieces[number] = Piece(props.die, (str(value), field.high in (6, None)), x, y)
         elif field.kind is bool:
             if value:

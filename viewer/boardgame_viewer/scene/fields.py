@@ -17,7 +17,7 @@ def owned_by(state: BaseState) -> dict[int | None, list[Field]]:
 
 def value_of(state: BaseState, field: Field) -> str:
     value = field.in_words(titles_of(state.game.agents))
-    return f"{value} of {field.high:g}" if field.has_limits and not field.values.ndim else value
+    return f"{value} of {field.high:.10g}" if field.has_limits and not field.values.ndim else value
 
 
 def in_words(state: BaseState, field: Field) -> str:

@@ -49,7 +49,7 @@ class Odds(NamedTuple):
         decided = counted.games if teams == 1 else counted.starters.total()
         shares = [Share(team["side"], team["wins"], decided) for team in summary["teams"]]
         if teams > 1 and match.game.rules.interchangeable_seats and not is_mixed:
-            shares = [first_player(counted)]
+            shares = _among_alike(shares, counted) if decided else []
         obstacle = ""
         if is_mostly_forfeited(summary):
             obstacle = str(sample_warning(summary))
@@ -88,10 +88,17 @@ class Odds(NamedTuple):
             return UNFAIR
         return FAIR if all(least <= low and high <= most for low, high in intervals) else IN_DOUBT
 
+    @property
+    def told(self) -> Share | None:
+        """The one to speak of: of two teams, the leader's."""
+        return max(self.shares, key=lambda it: it.wins) if len(self.shares) == 2 else self.shown
+
     def figure(self) -> str:
-        """Of two teams, the leader's."""
-        share = max(self.shares, key=lambda it: it.wins) if len(self.shares) == 2 else self.shown
-        return f"{share.in_words()} of the games that have a winner" if share else "nobody wins"
+        return (
+            f"{self.told.in_words()} of the games that have a winner"
+            if self.told
+            else "nobody wins"
+        )
 
     def in_words(self) -> str:
         if self.even == 1 and self.shown:
@@ -116,6 +123,15 @@ class Odds(NamedTuple):
             "even": self.even,
             "verdict": self.verdict,
         }
+
+
+def _among_alike(teams: list[Share], counted: MatchCounts) -> list[Share]:
+    """The first player's share, unless seats that were taken to be alike plainly are not."""
+    first, even = first_player(counted), 1 / len(teams)
+    if len({team for team, _ in counted.starters}) == 1:
+        return [first]
+    least_gap = max(max(team.interval[0] - even, even - team.interval[1]) for team in teams)
+    return teams if least_gap > max(FAIR_WITHIN / 2, abs(first.rate - even)) else [first]
 
 
 def first_player(counted: MatchCounts) -> Share:

@@ -3,6 +3,7 @@
 import json
 import warnings
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -21,7 +22,7 @@ from boardgame_viewer.page.writing import example_page, is_made_by
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_MAKER, _MOST_PAGES, _MOST_CHARTED = "study", 12, 20
+_MAKER, _MOST_PAGES, _MOST_SHOWN = "study", 12, 20
 
 
 def plain(value: Any) -> Any:
@@ -89,13 +90,16 @@ class StudyResult(RichDisplay, ABC):
         return sorted(played, key=lambda row: (row is not pick, row.odds.gap))
 
     def ranking(self) -> list[dict[str, str]]:
-        """The ranked table, for people."""
-        return [report.in_the_table(row) for row in self._ranked()]
+        """For people: the top of the ranked table, and the present rules."""
+        ranked = enumerate(self._ranked())
+        return [
+            report.in_the_table(row) for at, row in ranked if at < _MOST_SHOWN or row.is_present
+        ]
 
     def figure(self) -> "Figure":
         from boardgame_envs.arena.charts import win_rates
 
-        rows = self._ranked()[:_MOST_CHARTED]
+        rows = self._ranked()[:_MOST_SHOWN]
         matches = [row.match.summary(row.shown) for row in rows]
         return win_rates(matches, [row.title for row in rows])
 
@@ -109,13 +113,9 @@ class StudyResult(RichDisplay, ABC):
             for kind, replay in row.replays.items():
                 self.saved.append(outputs.write(_example(number, kind, "json"), replay.to_json()))
             # A page takes a second to make.
-            kinds = (
-                EXAMPLES
-                if rank == 0 or row.is_present
-                else EXAMPLES[:1]
-                if rank < _MOST_PAGES
-                else ()
-            )
+            kinds: Sequence[str] = EXAMPLES[:1] if rank < _MOST_PAGES else ()
+            if rank == 0 or row.is_present:
+                kinds = EXAMPLES
             pages = {
                 kind: page for kind in kinds if (page := self._page(outputs, row, number, kind))
             }

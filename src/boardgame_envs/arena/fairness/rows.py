@@ -18,8 +18,8 @@ from boardgame_envs.engine.replay import Replay
 SLIPS = 0.1
 """By default, the weaker player is the same one, acting at random in this share of its moves."""
 _HANDICAPPED_SHARE, _FEWEST_HANDICAPPED = 4, 200
-_LOOKS, _MOST_TO_CONFIRM = (1, 2, 4, 8), 8000
-"""A confirmation stops at the first of these multiples of a row's games that settles it."""
+_CONFIRMING_TIMES, _MOST_TO_CONFIRM = 8, 8000
+"""A confirmation plays at most this many times a row's games, and this many in all."""
 
 
 def describe(options: Mapping[str, Any]) -> str:
@@ -80,12 +80,15 @@ def _handicapped(match: Chunk, weaker: Competitor | None) -> Iterator[Chunk]:
         yield replace(match, seats=tuple(seats), count=count)
 
 
-def confirm(rounds: Rounds, row: Row, attempt: int) -> None:
-    """Play on dice that no other match has had, until it is fair or is unlikely to prove so."""
+def confirm(rounds: Rounds, row: Row, attempt: int, affordable: int = 0) -> None:
+    """Play on dice that no other match has had, until it is fair or is unlikely to prove so.
+
+    The games are doubled each time. `affordable` raises their limit.
+    """
     games, first = row.match.count, (attempt + 1) * MAX_GAMES
-    most = max(games, min(_LOOKS[-1] * games, _MOST_TO_CONFIRM))
-    for total in sorted({min(look * games, most) for look in _LOOKS}):
-        so_far = row.fresh.games
+    most = max(games, affordable, min(_CONFIRMING_TIMES * games, _MOST_TO_CONFIRM))
+    while (so_far := row.fresh.games) < most:
+        total = min(max(games, 2 * so_far), most)
         row.fresh.add(
             *rounds.play([replace(row.match, first=first + so_far, count=total - so_far)])
         )

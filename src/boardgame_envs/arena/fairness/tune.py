@@ -20,10 +20,10 @@ from boardgame_envs.arena.study.studies import Rounds, Study, StudySettings
 from boardgame_envs.engine.game import Game
 from boardgame_envs.players.familiarity import unwarned
 from boardgame_envs.players.loading import PlayerLike
-from boardgame_envs.support.errors import OptionError, PlayerError
+from boardgame_envs.support.errors import BoardgameError, OptionError, PlayerError
 from boardgame_envs.support.files import StrPath
 
-_FIRST_GAMES = 64
+_FIRST_GAMES, _ENOUGH_TO_CONFIRM = 64, 4000
 _PROVABLE, _ERRORS = 0.03, 2.5
 """A candidate is dropped this many standard errors beyond a gap that could be confirmed."""
 _SECOND_KINDS = ("greedy", "pretrained", "mcts:25", "random")
@@ -110,7 +110,7 @@ def _search(rounds: Rounds, groups: Sequence[Sequence[Row]]) -> Row | None:
     attempt = 0
     for group in groups:
         for row in sorted(_race(rounds, group), key=lambda row: row.odds.gap):
-            confirm(rounds, row, attempt)
+            confirm(rounds, row, attempt, _ENOUGH_TO_CONFIRM)
             attempt += 1
             if row.odds.verdict == FAIR:
                 return row
@@ -118,7 +118,7 @@ def _search(rounds: Rounds, groups: Sequence[Sequence[Row]]) -> Row | None:
     # One that was dropped early has few games, and may only look near.
     nearest = min(judged, key=lambda row: row.odds.gap + row.odds.error, default=None)
     if nearest and not nearest.fresh.games:
-        confirm(rounds, nearest, attempt)
+        confirm(rounds, nearest, attempt, _ENOUGH_TO_CONFIRM)
     return nearest
 
 
@@ -145,7 +145,11 @@ def _second_opinion(rounds: Rounds, row: Row, player: Competitor) -> Odds:
     for noise in (row.match.seats[0].noise, _SECOND_NOISE):
         seats = (replace(player, noise=noise),) * len(row.match.seats)
         match = replace(row.match, seats=seats, count=min(row.match.count, _SECOND_GAMES))
-        if (odds := Odds.of(match, *rounds.play([match]))).verdict != NOT_JUDGED:
+        try:
+            odds = Odds.of(match, *rounds.play([match]))
+        except BoardgameError as error:  # The answer stands without it.
+            return Odds((), 1 / len(match.game.teams), 0, str(error), is_mixed=False)
+        if odds.verdict != NOT_JUDGED:
             break
     return odds
 
@@ -155,7 +159,7 @@ class TuneResult(StudyResult):
 
     def __init__(self, grid: Grid, folder: Path | None, present: Game) -> None:
         super().__init__(grid, folder)
-        self._rules_now = present
+        self._rules_now, self._now = present, next(row for row in grid.rows if row.is_present)
         self.pick: Row | None = None
         self.second_opinion: tuple[str, Odds] | None = None
         self.games = 0
@@ -173,7 +177,7 @@ class TuneResult(StudyResult):
 
     @property
     def answer(self) -> list[str]:
-        now, pick = next(row for row in self._grid.rows if row.is_present), self.pick
+        now, pick = self._now, self.pick
         if pick is None:
             return [f"Nothing can be judged, since {now.odds.obstacle}."]
         change = pick.title
@@ -183,10 +187,8 @@ class TuneResult(StudyResult):
         else:
             start = f"Change to {change}" if change else "Change nothing: the game is fair already"
         lines = [f"{start}. In {pick.fresh.games:,} games on fresh dice, {pick.odds.figure()}."]
-        if change and now.odds.shown and pick.odds.shown:
-            lines[0] += (
-                f" Under the present rules, {now.odds.figure().partition(' of the games')[0]}."
-            )
+        if change and now.odds.told:
+            lines[0] += f" Under the present rules, {now.odds.told.in_words()}."
         return [*lines, *self._cautions(pick), self._effects(now, pick)]
 
     def _cautions(self, pick: Row) -> Iterator[str]:
@@ -225,7 +227,7 @@ class TuneResult(StudyResult):
 
     @cached_property
     def _summary(self) -> str:
-        now, pick = next(row for row in self._grid.rows if row.is_present), self.pick
+        now, pick = self._now, self.pick
         second = self.second_opinion
         document = {
             "changes": self.changes,

@@ -33,7 +33,7 @@ class MoveStatistics:
     margins: Counts = field(default_factory=Counter)
     """Games with a winner, by its lead over the best of the rest."""
     comebacks: Counts = field(default_factory=Counter)
-    """Those in which some side was clearly behind at halfway, by whether the winner was."""
+    """Their sides that were clearly behind at halfway, by whether they won."""
     scores: Counts = field(default_factory=Counter)
     """Summed, by side, outcome and round."""
     scored: Counts = field(default_factory=Counter)
@@ -43,7 +43,10 @@ class MoveStatistics:
         if won := list(filter(None, map(self._follow, ends))):
             behind = are_behind(game, [halfway for halfway, _ in won])
             pairs = zip(behind.tolist(), won, strict=True)
-            self.comebacks.update((teams[winner],) for teams, (_, winner) in pairs if any(teams))
+            for teams, (_, winner) in pairs:
+                self.comebacks.update(
+                    (team == winner,) for team, is_behind in enumerate(teams) if is_behind
+                )
 
     def _follow(self, end: State) -> tuple[Array, int] | None:
         """Gives the first decision of its second half and the winner, if the game had both."""

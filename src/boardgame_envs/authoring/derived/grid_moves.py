@@ -36,11 +36,16 @@ def grid_move(rules: RulesBase[Any], state: Position, action: int) -> GridMove:
     if (before := rules.layout.grid_in(state)) is None:
         return GridMove()
     following = rules.layout.view(state._bytes.copy())
-    rules.apply_action(following, action)
+    try:
+        rules.apply_action(following, action)
+    except Exception:
+        if not rules.has_secrets:
+            raise
+        return GridMove()  # A view's blanks may be values that the rules never meet.
     return move_between(before, np.asarray(rules.layout.grid_in(following)))
 
 
 def brief_name(rules: RulesBase[Any], state: Position, action: int) -> str:
     """For people: a piece's move by its cells, and any other action by its name."""
-    origin, target = grid_move(rules, state, action)
+    origin, target = GridMove() if rules.has_secrets else grid_move(rules, state, action)
     return f"{list(origin)} → {list(target)}" if origin and target else rules.action_names[action]

@@ -1,6 +1,7 @@
 """A position's fields for people: each with its values, and what its declaration says of them."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -31,7 +32,7 @@ class Field(NamedTuple):
     """Whether -1 means "none yet", so that the other values name things, such as cards."""
     is_die: bool
     value_names: Sequence[str]
-    """Of chance's outcomes, if it holds one; or of the actions, if it has a flag for each."""
+    """Of chance's outcomes, if it holds one; or the actions' numbers, if it flags each."""
 
     @property
     def is_amount(self) -> bool:
@@ -65,27 +66,33 @@ class Field(NamedTuple):
 def fields_of(rules: RulesBase[Any], state: Position) -> list[Field]:
     """All but the grid. A record's fields stand in its place, and a seat's are its own."""
     whole, shown = write_fields(rules.layout, state), shown_fields(rules, state)
-    found: dict[tuple[int | None, str], Field] = {}
+    found = []
     for member in rules.layout.own_members():
         if member is rules.layout.grid:
             continue
         pair = whole[member.name], shown[member.name]
         parts = enumerate(zip(*pair, strict=True)) if member.declared.per_seat else [(None, pair)]
         for seat, (values, seen) in parts:
-            for inner, array in _leaves(member, values, seen):
-                name = inner.name.replace("_", " ")
-                if (seat, name) in found:
-                    name = f"{member.name.replace('_', ' ')} {name}"
-                found[seat, name] = _described(rules, inner, name, seat, array)
-    return list(found.values())
+            found += [(seat, *leaf) for leaf in _leaves(member, values, seen)]
+    # A field goes by its records' names too only where its own is not enough.
+    counts = Counter((seat, member.name) for seat, _, member, _ in found)
+    return [
+        _described(
+            rules, member, path if counts[seat, member.name] > 1 else member.name, seat, values
+        )
+        for seat, path, member, values in found
+    ]
 
 
-def _leaves(member: Member, values: Any, seen: Any) -> Iterator[tuple[Member, Array]]:
+def _leaves(member: Member, values: Any, seen: Any) -> Iterator[tuple[str, Member, Array]]:
     if not isinstance(member.kind, Layout):
-        yield member, np.array(_hidden(values, seen), object)
+        yield member.name, member, np.array(_hidden(values, seen), object)
         return
     for inner in member.kind.own_members():
-        yield from _leaves(inner, _picked(values, inner.name), _picked(seen, inner.name))
+        for path, leaf, array in _leaves(
+            inner, _picked(values, inner.name), _picked(seen, inner.name)
+        ):
+            yield f"{member.name} {path}", leaf, array
 
 
 def _picked(records: Any, name: str) -> Any:
@@ -105,13 +112,14 @@ def _hidden(values: Any, seen: Any) -> Any:
 def _described(
     rules: RulesBase[Any], member: Member, name: str, seat: int | None, values: Array
 ) -> Field:
-    (low, high), declared = limits_of(member, rules), member.declared
+    (low, high), declared, name = limits_of(member, rules), member.declared, name.replace("_", " ")
     starts_empty = np.array_equal(declared.default, EMPTY) and declared.low in (None, EMPTY)
     outcomes = outcome_names(rules)
     is_die = member.kind is int and _is_die(rules, name, low, high)
     names = outcomes if starts_empty and high == len(outcomes) - 1 else ()
     if member.kind is bool and values.shape == (rules.num_actions,):
-        names = [action.rpartition(" ")[2] for action in rules.action_names]
+        numbers = [action.rpartition(" ")[2] for action in rules.action_names]
+        names = numbers if all(map(str.isdigit, numbers)) else ()
     may_be_empty = member.kind == Seat or starts_empty
     return Field(
         name,
@@ -127,11 +135,11 @@ def _described(
 
 
 def _is_die(rules: RulesBase[Any], name: str, low: float | None, high: float | None) -> bool:
-    """By its limits or its name. A count of dice has a name like a die's, but not its limits."""
+    """By its limits or its name, unless that says that it counts dice."""
     words, faces = set(re.findall("[a-z]+", name.lower())), rules.num_outcomes - 1
     if not rules.num_outcomes or (low, high) == (1, 6):
         return rules.num_outcomes > 0
     if words & {"die", "dice"}:
-        return high in (None, 6, faces)
+        return high in (None, 6, faces) and not words & {"left", "count", "num", "number"}
     is_named = words & {"roll", "face", "faces"}
     return high == faces and not outcome_names(rules) and bool(low == 1 or is_named)
