@@ -38,7 +38,7 @@ class Coin(bg.Rules[Tossed]):
 
 
 class Drawn(bg.Position):
-    first: bg.Seat
+    first: bg.Seat = bg.EMPTY
     to_act: int = bg.CHANCE
 
 

@@ -60,10 +60,9 @@ def test_an_expected_return_is_called_that_wherever_it_is_shown(boardgame, tmp_p
     assert review.figure().axes[0].get_ylabel() == "Expected return"
     assert json.loads(json.dumps(review.summary(), allow_nan=False))["win_chances"][0] == [None] * 2
     state = game.new_state()
-    shot = Stage(game, (640, 480), {}).shot(
+    shot = Stage(game, (640, 480), {}).director.shot(
         Keyframe(state), thought=BackgroundPlayers(game).about(state)
     )
-    assert shot.content.gauge.title.startswith("Expected return")
-    assert shot.content.gauge.figures == ("+50.0", "+50.0")
+    assert [gauge.figure for gauge in shot.content.gauges] == ["expects +50.0"] * 2
     unknown = bg.evaluate([state], BLIND).win_chances[0]
     np.testing.assert_array_equal(bg.render(state, win_chances=unknown), bg.render(state))
