@@ -12,6 +12,8 @@ from torch import Tensor, nn
 _MOMENTUM = 0.95
 _ADAMS_STEP = 0.2
 """The usual size of Adam's step in each weight, so that the same learning rate suits both."""
+_WEIGHT_DECAY = 0.05
+"""Muon's steps never shrink, so without it the weights grow until most units are dead."""
 
 
 def _orthogonalised(matrix: Tensor) -> Tensor:
@@ -62,6 +64,8 @@ class Muon(torch.optim.Adam):
                 state.update(exp_avg=torch.zeros_like(matrix), step=torch.zeros(()))
             state["step"] += 1
             momentum = state["exp_avg"].lerp_(gradient, 1 - _MOMENTUM)
-            size = self.param_groups[0]["lr"] * _ADAMS_STEP * max(matrix.shape) ** 0.5
+            rate = self.param_groups[0]["lr"]
+            size = rate * _ADAMS_STEP * max(matrix.shape) ** 0.5
+            matrix.mul_(1 - rate * _WEIGHT_DECAY)
             matrix.sub_(_orthogonalised(gradient.lerp(momentum, _MOMENTUM)), alpha=size)
             matrix.grad = None

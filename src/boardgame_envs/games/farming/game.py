@@ -26,10 +26,13 @@ class Farming(Setup):
     return_range = (-1, 1)
     is_decisive = True
     training_settings: ClassVar[Mapping[str, Any]] = {
+        "tables": 512,
+        # With shorter rollouts, it gives up advanced crops before it learns what they are worth.
+        "rollout": 32_768,
         "thinning": True,
         "batch_size": 1024,
         "learning_rate": 4e-3,
-        "entropy": 0.008,
+        "entropy": 0.03,
         "gae_lambda": 0.9,
         "truncation_reward": -1.0,
     }
