@@ -34,7 +34,7 @@ class Row(NamedTuple):
     """For each column that has a figure, the games that the row's games are shared among."""
 
 
-def rows(champion: bool, board_file: str | None) -> Iterator[Row]:
+def rows(board_file: str | None) -> Iterator[Row]:
     def on(*boards: str) -> dict[str, list[bg.Game]]:
         games = [bg.load_game("trash_pandas", board=board, random_trash=True) for board in boards]
         return {"Humans": games, "Raccoon": games}
@@ -42,6 +42,11 @@ def rows(champion: bool, board_file: str | None) -> Iterator[Row]:
     two_farmers = {"2 farmers": [bg.load_game("farming")]}
     usual = on("park") | two_farmers | {"4 farmers": [bg.load_game("farming", num_players=4)]}
     park, unseen = on("park"), on(*map(bg.generate_board, range(UNSEEN_BOARDS)))
+    yield Row("greedy", "random", 2000, "", usual)
+    yield Row("greedy", "greedy", 10_000, "", usual)
+    yield Row(SCRIPT, SCRIPT, 1000, "", park)
+    if board_file:
+        yield Row(SCRIPT, SCRIPT, 1000, f", {Path(board_file).stem}", on(board_file))
     yield Row("pretrained", "random", 2000, "", usual)
     yield Row("pretrained", SCRIPT, 1000, "", usual)
     yield Row("pretrained", "greedy", 4000, "", usual)
@@ -55,11 +60,6 @@ def rows(champion: bool, board_file: str | None) -> Iterator[Row]:
         yield Row(
             "pretrained", "greedy", 2000, where, {"2 farmers": [bg.load_game("farming", **options)]}
         )
-    if champion:
-        yield Row("pretrained", "champion-v0:1000", 200, "", {"Humans": park["Humans"]})
-        yield Row("champion:200", "pretrained-v0", 200, "", {"Raccoon": park["Raccoon"]})
-        yield Row("champion:200", "pretrained-v0", 1000, "", two_farmers)
-    yield Row("greedy", "greedy", 10_000, "", usual)
 
 
 def win_rate(study: Study, row: Row, column: str) -> str:
@@ -76,11 +76,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=Path("runs/bench"))
     parser.add_argument("--board", metavar="FILE", help="one more board to measure on")
-    parser.add_argument("--quick", action="store_true", help="skip the searches")
     parser.add_argument("--columns", nargs="+", help="only these, such as Humans Raccoon")
     parser.add_argument("--workers", type=int, default=available_cores())
     args = parser.parse_args(arguments)
-    study, planned = Study(None, args.workers), list(rows(not args.quick, args.board))
+    study, planned = Study(None, args.workers), list(rows(args.board))
     columns = args.columns or list(planned[0].tables)
     table = [["Player", "Against", "Games", *columns]]
     for row in planned:

@@ -8,13 +8,4 @@ import sys
 from boardgame_training import train
 
 if __name__ == "__main__":
-    train(
-        "farming",
-        sys.argv[1] if len(sys.argv) > 1 else "runs/farming",
-        steps=50_000_000,
-        slot=48,
-        rollout=32_768,
-        learning_rate=3e-3,
-        snapshot_every=2_000_000,
-        eval_every=5_000_000,
-    )
+    train("farming", sys.argv[1] if len(sys.argv) > 1 else "runs/farming", steps=50_000_000)
